@@ -1,0 +1,37 @@
+// Locks. All are ready to use when zeroed.
+#pragma once
+
+#include "kernel/thread.h"
+
+// Defers preemption while held. Taking or releasing one is no preemption point for a thread that had
+// already deferred preemption. Not for interrupt handlers.
+typedef struct {
+    Thread *holder;
+} SpinLock;
+
+void spin_lock(SpinLock *lock);
+void spin_unlock(SpinLock *lock);
+
+typedef struct {
+    SpinLock lock;
+    struct Waiter *first, *last;
+} WaitQueue;
+
+// Blocks, so taking one is a preemption point.
+typedef struct {
+    Thread *holder;
+    WaitQueue waiters;
+} Mutex;
+
+void mutex_lock(Mutex *mutex);
+void mutex_unlock(Mutex *mutex);
+
+typedef struct {
+    WaitQueue waiters;
+} Condition;
+
+// Returns false once `deadline` has passed. May return early.
+bool condition_wait(Condition *condition, Mutex *mutex, uint64_t deadline);
+// These never block, and need not hold the mutex.
+void condition_signal(Condition *condition);
+void condition_broadcast(Condition *condition);

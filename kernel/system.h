@@ -1,0 +1,24 @@
+// What the kernel was asked to run, and the way out.
+#pragma once
+
+#include "kernel/base.h"
+
+typedef struct {
+    int argument_count;
+    char **arguments;  // what would follow `java` on a command line, @argfiles not yet expanded
+    char **environment; // NAME=VALUE, NULL-terminated
+    const char *java_home;
+    const char *working_directory;
+} Launch;
+
+// Defined by the hosted program. Runs on a kernel thread once cores, devices and files are ready.
+_Noreturn void program_main(const Launch *launch);
+
+// Flushes output, and stops the machine with a status from 0 to 255.
+_Noreturn void system_exit(int status);
+
+// Writes to descriptor 1 or 2. May block.
+void system_print(int descriptor, const char *format, ...) PRINTF_LIKE(2);
+
+// Cryptographically strong, with or without RDRAND. Never blocks.
+void entropy_fill(void *buffer, size_t size);

@@ -1,0 +1,55 @@
+// Kernel threads, scheduled preemptively on all cores.
+//
+// A thread may defer preemption. An interrupt that wants its core (the end of a time slice, a stop of the
+// world) then only sets `preemption_requested` and clears `*poll_word`; the thread gives way when it calls
+// thread_preemption_point, blocks, or ends the deferral. Blocking is allowed while preemption is deferred,
+// but not while a spin lock is held.
+#pragma once
+
+#include "kernel/cpu.h"
+
+// The part of a thread's record that code outside the scheduler may use.
+typedef struct Thread {
+    volatile unsigned preemption_deferrals;
+    volatile bool preemption_requested;
+    volatile uintptr_t *poll_word; // NULL if the thread does not poll
+    void *guest;                   // belongs to the program that the kernel hosts
+    uintptr_t stack_low;           // lowest usable address; a guard page lies below
+    uintptr_t stack_high;
+} Thread;
+
+#define DEADLINE_NEVER UINT64_MAX
+
+static inline Thread *thread_current(void) {
+    Thread *thread;
+    __asm__ volatile("mov %%gs:8, %0" : "=r"(thread));
+    return thread;
+}
+
+// The thread exists until its function has returned and its creator has called thread_release.
+// Stack pages are committed as they are touched.
+Status thread_create(Thread **created, size_t stack_size, void (*function)(void *), void *argument);
+void thread_start(Thread *thread);
+void thread_release(Thread *thread);
+
+void thread_yield(void);
+// Blocks until the thread has a permit, which it consumes, or until clock_monotonic reaches `deadline`.
+// May return early. The kernel's own locks leave the permit alone.
+void thread_park(uint64_t deadline);
+// Gives the thread its one permit. Never blocks, and is no preemption point.
+void thread_unpark(Thread *thread);
+uint64_t thread_cpu_time(Thread *thread); // nanoseconds
+
+// Serves whatever was requested while preemption was deferred.
+void thread_preemption_point(void);
+
+static inline void thread_defer_preemption(Thread *self) {
+    self->preemption_deferrals++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); // partner: this core's interrupt handlers
+}
+
+static inline void thread_allow_preemption(Thread *self) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); // partner: this core's interrupt handlers
+    if (--self->preemption_deferrals == 0 && UNLIKELY(self->preemption_requested))
+        thread_preemption_point();
+}

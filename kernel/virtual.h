@@ -1,0 +1,36 @@
+// Address space: ranges are reserved first, and then backed with pages from the physical page allocator.
+// Nothing here blocks or is a preemption point, so all of it may be called in a stopped world.
+#pragma once
+
+#include "kernel/base.h"
+
+#define SMALL_PAGE_SIZE (4 * KIB)
+#define LARGE_PAGE_SIZE (2 * MIB)
+
+// These return NULL when there is no room. A range of a large page or more starts on a large page boundary.
+void *virtual_reserve(size_t size);
+// The lowest free range that ends at or below `limit`, for addresses that must fit in few bits.
+void *virtual_reserve_below(size_t size, uintptr_t limit);
+// Decommits the range, which must be a whole reservation, and forgets it.
+void virtual_release(void *start, size_t size);
+
+typedef enum {
+    COMMIT_ZEROED = 0,
+    COMMIT_UNINITIALIZED = 1, // the caller overwrites the contents
+} CommitContents;
+
+// Backs the range with writable pages, large ones where alignment and free memory allow. All or nothing.
+Status virtual_commit(void *start, size_t size, CommitContents contents);
+// Returns the range's pages, if it has any. A later access faults.
+void virtual_decommit(void *start, size_t size);
+// Moves the pages behind `from` to the uncommitted range at `to`, without copying them.
+Status virtual_move(void *from, void *to, size_t size);
+
+typedef enum { PROTECT_NONE = 0, PROTECT_READ = 1, PROTECT_WRITE = 2, PROTECT_EXECUTE = 4 } Protection;
+Status virtual_protect(void *start, size_t size, Protection protection);
+
+// In a stopped world, the edits above share one TLB shootdown, which each core performs before it next runs
+// stopped-world work or resumes.
+
+size_t physical_total_bytes(void);
+size_t physical_free_bytes(void);
