@@ -1,0 +1,37 @@
+# `make help` lists the targets. Sources are found by folder, so a new file needs no edit here.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.DEFAULT_GOAL := all
+
+include make/flags.mk
+include make/build.mk
+
+.PHONY: all hosted sanitized kernel launcher objects unit format clean help
+
+all: hosted kernel launcher ## build the kernel, its hosted port and the command build/ibrik
+hosted: build/ibrik-hosted ## build the kernel and JVM as a Linux program
+sanitized: build/ibrik-sanitized ## the same under ASan and UBSan
+kernel: build/ibrik.efi ## build the UEFI application
+launcher: build/ibrik ## build only the command
+objects: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES)) \
+         $(call objects,booted,$(BOOTED_SOURCES) $(JVM_SOURCES)) ## compile without linking
+
+unit: build/unit/$(or $(FILE),all)-sanitized ## run unit tests hosted; FILE=lock picks tests/unit/lock_test.c
+	$< --cpus 2 --memory 536870912 --java-home $(JDK) -- $(ONLY)
+
+format: ## format the C sources
+	clang-format -i $(C_FILES)
+
+compile_commands.json: $(C_FILES) make/flags.mk ## write the compilation database for editors and clang-tidy
+	$(file >$@,[)
+	$(foreach source,$(filter %.c,$(C_FILES)),$(file >>$@,$(call compile_command,$(source))))
+	@sed -i '$$s/,$$/]/' $@
+
+clean: ## remove everything that was built
+	rm -rf build compile_commands.json
+
+help: ## list these targets
+	@sed -e ':join' -e '/\\$$/{N;s/\\\n//;b join' -e '}' Makefile | \
+	    awk -F ':.*## ' '/^[a-z_.-]+:.*## / { printf "  make %-22s %s\n", $$1, $$2 }'
