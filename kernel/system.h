@@ -23,3 +23,15 @@ void system_print(int descriptor, const char *format, ...) PRINTF_LIKE(2);
 
 // Cryptographically strong, with or without RDRAND. Never blocks.
 void entropy_fill(void *buffer, size_t size);
+
+// Defined by drivers/ when booted, and by the port when hosted. Runs on the first thread, once all cores are
+// up: starts the devices, attaches files and the standard streams, and fills in `launch`.
+void devices_start(Launch *launch);
+
+// Hooks for drivers. Hooks on exit run in the reverse order of registration, and may not block. The first
+// one registered may stop the machine; if it returns, the kernel powers off. A panic calls them as well.
+void system_on_exit(void (*hook)(int status));
+// `write` runs with the other cores frozen, perhaps holding locks, so it must take none.
+void system_on_panic(void (*write)(const char *text, size_t size));
+
+enum { EXIT_STATUS_PANIC = 134 }; // as for a HotSpot that aborts

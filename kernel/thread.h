@@ -16,6 +16,7 @@ typedef struct Thread {
     void *guest;                   // belongs to the program that the kernel hosts
     uintptr_t stack_low;           // lowest usable address; a guard page lies below
     uintptr_t stack_high;
+    int error_number; // errno, for the C library layer and for musl
 } Thread;
 
 #define DEADLINE_NEVER UINT64_MAX

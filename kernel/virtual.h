@@ -29,6 +29,11 @@ Status virtual_move(void *from, void *to, size_t size);
 typedef enum { PROTECT_NONE = 0, PROTECT_READ = 1, PROTECT_WRITE = 2, PROTECT_EXECUTE = 4 } Protection;
 Status virtual_protect(void *start, size_t size, Protection protection);
 
+// Hands frames from physical_allocate, already filled, to the uncommitted range at `start`. No core sees the
+// range without its contents. On failure the frames remain the caller's; EEXIST if a page was committed.
+Status virtual_install(void *start, uintptr_t frames, size_t size, Protection protection);
+bool virtual_is_committed(const void *address);
+
 // In a stopped world, the edits above share one TLB shootdown, which each core performs before it next runs
 // stopped-world work or resumes.
 

@@ -1,0 +1,26 @@
+// Pages that are supplied when first touched, such as those of a mapped file.
+#pragma once
+
+#include "kernel/virtual.h"
+
+typedef struct FaultRange {
+    void *start; // within a reservation
+    size_t size;
+    // Runs on the faulting thread's stack with preemption deferred. The thread may be anywhere, even between
+    // safepoints or in a stopped world, so this must not block: it may take spin locks, allocate, edit page
+    // tables and call interrupt_wait_until. Several cores may fault on one page at once. Returns true to
+    // retry the access, and false if the access is invalid.
+    bool (*handle)(struct FaultRange *range, void *address, bool is_write);
+    struct FaultRange *next;
+} FaultRange;
+
+// The caller owns the record, and keeps it until it has unregistered it.
+void fault_register(FaultRange *range);
+void fault_unregister(FaultRange *range);
+
+// For the ports, from the exception or signal handler. `registers` is as the fault left them. Returns the
+// address at which the thread is to continue.
+typedef struct {
+    uintptr_t instruction, stack, frame;
+} Registers;
+uintptr_t fault_divert(Registers registers, void *address, bool is_write);
