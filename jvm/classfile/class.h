@@ -1,0 +1,201 @@
+// Classes, their members and their constant pools. The parser fills in what the class file says, and the
+// linker the rest. All of it lives in the arena of the defining loader, and never moves.
+#pragma once
+
+#include "jvm/classfile/symbol.h"
+#include "jvm/classfile/types.h"
+
+#include <classfile_constants.h>
+
+typedef struct {
+    const uint8_t *data; // NULL if the attribute is absent
+    uint32_t length;
+} Bytes;
+
+typedef union {
+    Symbol *utf8;
+    Value number;   // Integer, Float, Long, Double
+    uint16_t index; // Class, String, MethodType: of the Utf8 entry
+    struct {
+        uint16_t class_index, name_and_type_index;
+    } member;
+    struct {
+        uint16_t name_index, descriptor_index;
+    } name_and_type;
+    struct {
+        uint16_t kind, member_index;
+    } method_handle;
+    struct {
+        uint16_t bootstrap_index, name_and_type_index;
+    } dynamic;
+} Constant;
+
+typedef struct {
+    uint16_t method_handle_index, argument_count;
+    uint16_t *arguments;
+} BootstrapMethod;
+
+typedef struct {
+    uint16_t count, bootstrap_count;
+    uint8_t *tags; // JVM_CONSTANT_*; resolution changes neither tags nor entries
+    Constant *entries;
+    void **resolved; // the linker's cache
+    BootstrapMethod *bootstraps;
+} ConstantPool;
+
+struct Field {
+    Class *holder;
+    Symbol *name, *descriptor, *generic_signature;
+    uint16_t access, constant_value_index;
+    BasicType type;
+    bool is_injected; // added by the JVM, and hidden from reflection
+    bool is_stable;   // @Stable in a privileged class
+    uint32_t offset;  // in the instance, or in the holder's mirror if static
+    Bytes annotations, type_annotations;
+};
+
+typedef struct {
+    uint16_t start, end, handler, catch_type_index;
+} ExceptionHandler;
+
+// From the JDK's own annotations, which count only in privileged classes.
+typedef enum {
+    METHOD_HIDDEN = 1 << 0, // also set on every method of a hidden class
+    METHOD_CALLER_SENSITIVE = 1 << 1,
+    METHOD_FORCE_INLINE = 1 << 2,
+    METHOD_DONT_INLINE = 1 << 3,
+    METHOD_LAMBDA_FORM = 1 << 4,
+    METHOD_SCOPED = 1 << 5,
+    METHOD_INTRINSIC_CANDIDATE = 1 << 6,
+} MethodFlag;
+
+enum { NO_TABLE_INDEX = -1 };
+
+struct Method {
+    const struct Instruction *entry; // starts as interpreter_first_entry
+    Class *holder;
+    Symbol *name, *descriptor, *generic_signature;
+    uint16_t access, flags;
+    uint16_t argument_slots; // with the receiver; long and double count twice
+    BasicType return_type;
+    int32_t table_index; // in the vtable, or in the interface's row of the itable if the holder is one
+
+    uint16_t max_stack, max_locals, handler_count;
+    Bytes code;
+    ExceptionHandler *handlers;
+    // Attribute bodies as in the class file, already checked for format.
+    Bytes stack_map_table, line_numbers, local_variables, checked_exceptions, parameters;
+    Bytes annotations, parameter_annotations, type_annotations, annotation_default;
+
+    // Set on the stand-in that fills a table slot for which method selection fails: a call throws this.
+    const char *failure_class, *failure_message;
+    void *native_function;
+    struct Translation *translation; // the interpreter's
+};
+
+typedef enum __attribute__((packed)) {
+    CLASS_LOADED,
+    CLASS_LINKED,
+    CLASS_INITIALIZING,
+    CLASS_INITIALIZED,
+    CLASS_ERRONEOUS,
+} ClassState;
+
+// How a collector finds an object's size and references.
+typedef enum __attribute__((packed)) {
+    LAYOUT_INSTANCE,
+    LAYOUT_REFERENCE_ARRAY,
+    LAYOUT_PRIMITIVE_ARRAY,
+    LAYOUT_WEAK_REFERENCE, // a java.lang.ref.Reference; `referent` and `discovered` are in no run
+    LAYOUT_MIRROR,         // a java.lang.Class, with the statics of its class after its own fields
+    LAYOUT_LOADER,         // a java.lang.ClassLoader, which keeps its Loader alive
+} Layout;
+
+typedef enum __attribute__((packed)) {
+    STRENGTH_NONE,
+    STRENGTH_SOFT,
+    STRENGTH_WEAK,
+    STRENGTH_FINAL,
+    STRENGTH_PHANTOM,
+} ReferenceStrength;
+
+typedef struct {
+    uint32_t offset, count;
+} ReferenceRun;
+
+typedef struct {
+    Class *interface;
+    Method **methods; // by Method.table_index
+} ItableRow;
+
+enum { CLASS_DISPLAY_SIZE = 8, CLASS_NOT_IN_DISPLAY = CLASS_DISPLAY_SIZE };
+
+// Classes lie below 4 GiB on 8-byte boundaries, so that an object's header holds the address in 32 bits.
+struct Class {
+    uint32_t instance_size; // bytes, a multiple of 8; for an array class, the offset of element 0
+    Layout layout;
+    uint8_t element_shift; // arrays: log2 of the element size
+    ClassState state;
+    // This class's place in the display of each of its subtypes. Interfaces, arrays of them and deep
+    // classes are CLASS_NOT_IN_DISPLAY.
+    uint8_t display_index;
+    uint32_t reference_run_count;
+    ReferenceStrength strength;
+    bool has_finalizer;
+    BasicType type; // TYPE_REFERENCE unless this is a primitive class or void
+    bool is_hidden;
+    ReferenceRun *reference_runs; // inherited fields included
+    Loader *loader;               // the defining loader, or a hidden class's own
+    Method **vtable;
+    ItableRow *itable; // one row for each superinterface, direct or not
+    uint32_t itable_length, vtable_length;
+    Class *component;                       // arrays
+    Class *display[CLASS_DISPLAY_SIZE + 1]; // supertypes by depth; the last is always NULL
+    Ref *mirror;                            // a root of the loader
+
+    Symbol *name;
+    Class *super, *array_class;
+    Class **interfaces;
+    Field *fields;
+    Method *methods;
+    uint16_t interface_count, field_count, method_count;
+    uint16_t access, major_version, minor_version;
+    uint16_t this_index, super_index, *interface_indexes;
+    ConstantPool pool;
+    Symbol *source_file, *generic_signature;
+    // Attribute bodies as in the class file, already checked for format.
+    Bytes inner_classes, enclosing_method, nest_host_attribute, nest_members, permitted_subclasses, record;
+    Bytes annotations, type_annotations;
+};
+
+static inline bool class_is_array(const Class *class) {
+    return class->component != NULL;
+}
+
+static inline bool class_is_interface(const Class *class) {
+    return class->access & JVM_ACC_INTERFACE;
+}
+
+static inline bool method_is_static(const Method *method) {
+    return method->access & JVM_ACC_STATIC;
+}
+
+static inline Symbol *pool_utf8(const ConstantPool *pool, unsigned index) {
+    return pool->entries[index].utf8;
+}
+
+// The text of a Class, String or MethodType entry.
+static inline Symbol *pool_text(const ConstantPool *pool, unsigned index) {
+    return pool_utf8(pool, pool->entries[index].index);
+}
+
+// These two take a Fieldref, Methodref, InterfaceMethodref, Dynamic or InvokeDynamic entry.
+static inline Symbol *pool_member_name(const ConstantPool *pool, unsigned index) {
+    unsigned name_and_type = pool->entries[index].member.name_and_type_index;
+    return pool_utf8(pool, pool->entries[name_and_type].name_and_type.name_index);
+}
+
+static inline Symbol *pool_member_descriptor(const ConstantPool *pool, unsigned index) {
+    unsigned name_and_type = pool->entries[index].member.name_and_type_index;
+    return pool_utf8(pool, pool->entries[name_and_type].name_and_type.descriptor_index);
+}

@@ -1,0 +1,25 @@
+// Calls between C and Java.
+#pragma once
+
+#include "jvm/classfile/class.h"
+
+// What every method's `entry` starts as.
+extern const struct Instruction *const interpreter_first_entry;
+
+// Runs exactly `method`, whose class the caller has initialised. `arguments` has one value for the receiver
+// and one for each parameter; they are in a frame before anything can collect. No exception may be pending.
+Value call_method(JavaThread *thread, Method *method, const Value *arguments);
+#define CALL(thread, method, ...) call_method(thread, method, (const Value[]){__VA_ARGS__})
+
+// A method written in the JVM's own C. It runs in the JVM, in a frame of its own, inside a handle scope.
+// `arguments` are its local variables: long and double take two, and `&arguments[n].ref` is a handle.
+typedef Value (*BuiltinFunction)(JavaThread *thread, Value *arguments);
+
+typedef struct {
+    const char *name, *descriptor;
+    BuiltinFunction function;
+} Builtin;
+
+// Gives methods of a boot class, native or not, their bodies. `builtins` ends with a zeroed row.
+// Only during start-up, before Java code runs.
+void builtins_register(const char *class_name, const Builtin *builtins);

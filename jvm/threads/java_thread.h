@@ -1,0 +1,87 @@
+// Java threads.
+//
+// A thread is *in the JVM* (preemption deferred; it may touch the heap) or *in native code* (it may not).
+// In the JVM it gives way, and so lets a collection happen, only at a safepoint: a poll, an allocation, a
+// Java call, or anything that blocks, Mutex included. All JVM code runs in the JVM unless it says otherwise.
+#pragma once
+
+#include "jvm/heap/roots.h"
+
+// java.lang.Thread.threadStatus, in JVMTI's encoding.
+typedef enum {
+    THREAD_NEW = 0,
+    THREAD_TERMINATED = 0x2,
+    THREAD_RUNNABLE = 0x5,
+    THREAD_SLEEPING = 0xe1,
+    THREAD_WAITING = 0x191,
+    THREAD_WAITING_TIMED = 0x1a1,
+    THREAD_PARKED = 0x291,
+    THREAD_PARKED_TIMED = 0x2a1,
+    THREAD_BLOCKED = 0x401,
+} ThreadStatus;
+
+// The monitors that a thread holds, innermost last, once for each entry.
+typedef struct {
+    Ref *base, *top, *end;
+} LockStack;
+
+struct JavaThread {
+    const void *jni_functions; // first, so that a JNIEnv* is the thread
+    // Frames may start below this. An interrupt clears it, so the overflow check is the safepoint poll too.
+    volatile uintptr_t stack_limit;
+    Value *frame;                  // the newest frame, and its instruction; valid outside the interpreter
+    const struct Instruction *pc;
+    Ref exception;  // pending, or null
+    Ref object;     // the java.lang.Thread
+    Ref blocked_on; // the monitor that it is entering or waiting on
+    ThreadStatus status;
+    LockStack locks;
+    Ref *handle_top, *handle_end;
+    struct HandleChunk *handle_chunk;
+    Thread *kernel_thread;
+    uint32_t hash_state;
+    bool is_daemon;
+    bool park_permit;
+    uint64_t allocated_bytes;
+    uint64_t blocked_count, waited_count;
+    JavaThread *next, *previous;
+    Value *stack_base, *stack_committed, *stack_end;
+    bool is_overflowing; // building a StackOverflowError in the stack's reserve
+};
+
+static inline JavaThread *java_thread_current(void) {
+    return thread_current()->guest;
+}
+
+// A safepoint.
+static inline void java_thread_enter_native(JavaThread *thread) {
+    thread_allow_preemption(thread->kernel_thread);
+}
+
+static inline void java_thread_leave_native(JavaThread *thread) {
+    thread_defer_preemption(thread->kernel_thread);
+}
+
+// A safepoint, for long loops in C.
+static inline void java_thread_poll(JavaThread *thread) {
+    if (UNLIKELY(thread->kernel_thread->preemption_requested))
+        thread_preemption_point();
+}
+
+// Thread.start. A `stack_size` of zero means -Xss.
+void java_thread_start(JavaThread *thread, const Ref *thread_object, size_t stack_size);
+// Starts a daemon in the system thread group that runs `function` in the JVM.
+void java_thread_start_service(JavaThread *thread, const char *name, void (*function)(JavaThread *));
+// NULL unless it is alive. Good until the caller's next safepoint.
+JavaThread *java_thread_of(Ref thread_object);
+
+// The live threads, linked by `next`. To be read in a stopped world or under java_threads_lock.
+extern JavaThread *java_threads;
+extern SpinLock java_threads_lock;
+typedef struct {
+    uint64_t started, live, daemons, peak;
+} ThreadCounts;
+extern ThreadCounts java_thread_counts;
+
+// In a stopped world; workers may visit different threads at once.
+void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor);
