@@ -2,15 +2,11 @@
 // linker the rest. All of it lives in the arena of the defining loader, and never moves.
 #pragma once
 
+#include "jvm/classfile/bytes.h"
 #include "jvm/classfile/symbol.h"
 #include "jvm/classfile/types.h"
 
 #include <classfile_constants.h>
-
-typedef struct {
-    const uint8_t *data; // NULL if the attribute is absent
-    uint32_t length;
-} Bytes;
 
 typedef union {
     Symbol *utf8;
@@ -48,9 +44,10 @@ struct Field {
     Symbol *name, *descriptor, *generic_signature;
     uint16_t access, constant_value_index;
     BasicType type;
-    bool is_injected; // added by the JVM, and hidden from reflection
-    bool is_stable;   // @Stable in a privileged class
-    uint32_t offset;  // in the instance, or in the holder's mirror if static
+    bool is_injected;  // added by the JVM, and hidden from reflection
+    bool is_stable;    // @Stable in a privileged class
+    bool is_contended; // @Contended in a privileged class
+    uint32_t offset;   // in the instance, or in the holder's mirror if static
     Bytes annotations, type_annotations;
 };
 
@@ -67,6 +64,7 @@ typedef enum {
     METHOD_LAMBDA_FORM = 1 << 4,
     METHOD_SCOPED = 1 << 5,
     METHOD_INTRINSIC_CANDIDATE = 1 << 6,
+    METHOD_RESERVED_STACK_ACCESS = 1 << 7,
 } MethodFlag;
 
 enum { NO_TABLE_INDEX = -1 };
@@ -163,6 +161,7 @@ struct Class {
     uint16_t this_index, super_index, *interface_indexes;
     ConstantPool pool;
     Symbol *source_file, *generic_signature;
+    bool is_contended; // @Contended in a privileged class
     // Attribute bodies as in the class file, already checked for format.
     Bytes inner_classes, enclosing_method, nest_host_attribute, nest_members, permitted_subclasses, record;
     Bytes annotations, type_annotations;

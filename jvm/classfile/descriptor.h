@@ -11,5 +11,6 @@ BasicType descriptor_return_type(const char *method_descriptor);
 // Without a receiver; long and double count twice.
 unsigned descriptor_argument_slots(const char *method_descriptor);
 
-#define FOR_EACH_PARAMETER(parameter, method_descriptor) \
-    for (const char *parameter = (method_descriptor) + 1; *parameter != ')'; parameter = descriptor_skip(parameter))
+#define FOR_EACH_PARAMETER(parameter, method_descriptor)                     \
+    for (const char *parameter = (method_descriptor) + 1; *parameter != ')'; \
+         parameter = descriptor_skip(parameter))

@@ -4,14 +4,14 @@
 #include "kernel/base.h"
 
 // constant, descriptor character, Java name, C type, box class
-#define PRIMITIVE_TYPES(X)                   \
+#define PRIMITIVE_TYPES(X)                     \
     X(BOOLEAN, 'Z', boolean, uint8_t, Boolean) \
-    X(CHAR, 'C', char, uint16_t, Character)  \
-    X(FLOAT, 'F', float, float, Float)       \
-    X(DOUBLE, 'D', double, double, Double)   \
-    X(BYTE, 'B', byte, int8_t, Byte)         \
-    X(SHORT, 'S', short, int16_t, Short)     \
-    X(INT, 'I', int, int32_t, Integer)       \
+    X(CHAR, 'C', char, uint16_t, Character)    \
+    X(FLOAT, 'F', float, float, Float)         \
+    X(DOUBLE, 'D', double, double, Double)     \
+    X(BYTE, 'B', byte, int8_t, Byte)           \
+    X(SHORT, 'S', short, int16_t, Short)       \
+    X(INT, 'I', int, int32_t, Integer)         \
     X(LONG, 'J', long, int64_t, Long)
 
 // The primitives come in the order of newarray's type codes, which start at 4.
@@ -19,7 +19,7 @@ typedef enum __attribute__((packed)) {
 #define X(constant, ...) TYPE_##constant,
     PRIMITIVE_TYPES(X)
 #undef X
-    TYPE_REFERENCE,
+        TYPE_REFERENCE,
     TYPE_VOID,
     TYPE_COUNT
 } BasicType;

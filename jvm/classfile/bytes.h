@@ -1,0 +1,22 @@
+// Runs of class-file bytes, and the big-endian numbers in them.
+#pragma once
+
+#include "kernel/base.h"
+
+typedef struct {
+    const uint8_t *data; // NULL if the attribute is absent
+    uint32_t length;
+} Bytes;
+
+static inline uint16_t bytes_u2(const uint8_t *at) {
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
+static inline uint32_t bytes_u4(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+// The `index`th u2 of an attribute's body. In a counted list, such as NestMembers, number 0 is the count.
+static inline uint16_t bytes_u2_at(Bytes body, size_t index) {
+    return bytes_u2(body.data + 2 * index);
+}
