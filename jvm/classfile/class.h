@@ -152,7 +152,14 @@ struct Class {
     Ref *mirror;                            // a root of the loader
 
     Symbol *name;
-    Class *super, *array_class;
+    Class *super, *array_class, *next_in_loader;
+    struct Package *package;
+    Class *nest_host; // NULL until it is first asked for
+    struct JavaThread *initializer; // while it is CLASS_INITIALIZING
+    const Ref *initialization_error; // of a CLASS_ERRONEOUS class, or NULL
+    uint32_t mirror_size, static_reference_count;
+    uint32_t fields_end; // where the instance fields end, before padding
+    bool has_default_methods; // an interface that declares one
     Class **interfaces;
     Field *fields;
     Method *methods;

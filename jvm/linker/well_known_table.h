@@ -1,0 +1,258 @@
+// The one table of JDK classes, fields and methods that the JVM knows by name. See well_known.h for its use.
+// It is included several times, with different meanings for the rows, so it has no include guard.
+//
+// EARLY_CLASS(id, name)                  loaded by linker_start
+// LAZY_CLASS(id, name)                   loaded on first use
+// FIELD(class, name, descriptor)         instance or static, declared by that very class
+// INJECTED(class, name, descriptor)      an instance field that the JVM adds
+// METHOD(class, id, name, descriptor)    declared by that very class
+//
+// A class's members follow its row.
+
+#define J_OBJECT "Ljava/lang/Object;"
+#define J_STRING "Ljava/lang/String;"
+#define J_CLASS "Ljava/lang/Class;"
+#define J_THREAD "Ljava/lang/Thread;"
+#define J_THREAD_GROUP "Ljava/lang/ThreadGroup;"
+#define J_THROWABLE "Ljava/lang/Throwable;"
+#define J_CLASS_LOADER "Ljava/lang/ClassLoader;"
+#define J_MODULE "Ljava/lang/Module;"
+#define J_REFERENCE "Ljava/lang/ref/Reference;"
+#define J_MEMBER_NAME "Ljava/lang/invoke/MemberName;"
+#define J_METHOD_HANDLE "Ljava/lang/invoke/MethodHandle;"
+#define J_METHOD_TYPE "Ljava/lang/invoke/MethodType;"
+
+EARLY_CLASS(Object, "java/lang/Object")
+METHOD(Object, finalize, "finalize", "()V")
+
+EARLY_CLASS(Class, "java/lang/Class")
+FIELD(Class, name, J_STRING)
+FIELD(Class, module, J_MODULE)
+FIELD(Class, classLoader, J_CLASS_LOADER)
+FIELD(Class, classData, J_OBJECT)
+FIELD(Class, componentType, J_CLASS)
+INJECTED(Class, record, "I")                 // the address of the Class
+INJECTED(Class, size, "I")                   // bytes, statics included
+INJECTED(Class, static_reference_count, "I") // they start at java.lang.Class's instance_size
+INJECTED(Class, protection_domain, J_OBJECT)
+INJECTED(Class, signers, J_OBJECT)
+
+EARLY_CLASS(Cloneable, "java/lang/Cloneable")
+EARLY_CLASS(Serializable, "java/io/Serializable")
+
+EARLY_CLASS(String, "java/lang/String")
+FIELD(String, value, "[B")
+FIELD(String, coder, "B")
+FIELD(String, hash, "I")
+
+EARLY_CLASS(System, "java/lang/System")
+FIELD(System, in, "Ljava/io/InputStream;")
+FIELD(System, out, "Ljava/io/PrintStream;")
+FIELD(System, err, "Ljava/io/PrintStream;")
+METHOD(System, initPhase1, "initPhase1", "()V")
+METHOD(System, initPhase2, "initPhase2", "(ZZ)I")
+METHOD(System, initPhase3, "initPhase3", "()V")
+
+EARLY_CLASS(Thread, "java/lang/Thread")
+FIELD(Thread, name, J_STRING)
+FIELD(Thread, priority, "I")
+FIELD(Thread, daemon, "Z")
+FIELD(Thread, interrupted, "Z")
+FIELD(Thread, eetop, "J")
+FIELD(Thread, group, J_THREAD_GROUP)
+FIELD(Thread, contextClassLoader, J_CLASS_LOADER)
+FIELD(Thread, inheritedAccessControlContext, "Ljava/security/AccessControlContext;")
+FIELD(Thread, stackSize, "J")
+FIELD(Thread, tid, "J")
+FIELD(Thread, threadStatus, "I")
+FIELD(Thread, parkBlocker, J_OBJECT)
+METHOD(Thread, construct, "<init>", "(" J_THREAD_GROUP J_STRING ")V")
+METHOD(Thread, run, "run", "()V")
+METHOD(Thread, exit, "exit", "()V")
+METHOD(Thread, dispatchUncaughtException, "dispatchUncaughtException", "(" J_THROWABLE ")V")
+
+EARLY_CLASS(ThreadGroup, "java/lang/ThreadGroup")
+FIELD(ThreadGroup, parent, J_THREAD_GROUP)
+FIELD(ThreadGroup, name, J_STRING)
+METHOD(ThreadGroup, construct_system, "<init>", "()V")
+METHOD(ThreadGroup, construct, "<init>", "(Ljava/lang/Void;" J_THREAD_GROUP J_STRING ")V")
+METHOD(ThreadGroup, add, "add", "(" J_THREAD ")V")
+
+EARLY_CLASS(Throwable, "java/lang/Throwable")
+FIELD(Throwable, backtrace, J_OBJECT)
+FIELD(Throwable, detailMessage, J_STRING)
+FIELD(Throwable, cause, J_THROWABLE)
+FIELD(Throwable, stackTrace, "[Ljava/lang/StackTraceElement;")
+FIELD(Throwable, depth, "I")
+METHOD(Throwable, getStackTrace, "getStackTrace", "()[Ljava/lang/StackTraceElement;")
+
+LAZY_CLASS(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError")
+METHOD(ExceptionInInitializerError, construct, "<init>", "(" J_THROWABLE ")V")
+
+LAZY_CLASS(StackTraceElement, "java/lang/StackTraceElement")
+FIELD(StackTraceElement, declaringClassObject, J_CLASS)
+FIELD(StackTraceElement, classLoaderName, J_STRING)
+FIELD(StackTraceElement, moduleName, J_STRING)
+FIELD(StackTraceElement, moduleVersion, J_STRING)
+FIELD(StackTraceElement, declaringClass, J_STRING)
+FIELD(StackTraceElement, methodName, J_STRING)
+FIELD(StackTraceElement, fileName, J_STRING)
+FIELD(StackTraceElement, lineNumber, "I")
+
+EARLY_CLASS(ClassLoader, "java/lang/ClassLoader")
+FIELD(ClassLoader, parent, J_CLASS_LOADER)
+FIELD(ClassLoader, name, J_STRING)
+FIELD(ClassLoader, nameAndId, J_STRING)
+FIELD(ClassLoader, unnamedModule, J_MODULE)
+FIELD(ClassLoader, parallelLockMap, "Ljava/util/concurrent/ConcurrentHashMap;")
+INJECTED(ClassLoader, record, "J") // the Loader, or NULL until one is needed
+METHOD(ClassLoader, loadClass, "loadClass", "(" J_STRING ")" J_CLASS)
+METHOD(ClassLoader, findNative, "findNative", "(" J_CLASS_LOADER J_STRING ")J")
+METHOD(ClassLoader, getSystemClassLoader, "getSystemClassLoader", "()" J_CLASS_LOADER)
+
+LAZY_CLASS(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader")
+LAZY_CLASS(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader")
+LAZY_CLASS(DelegatingClassLoader, "jdk/internal/reflect/DelegatingClassLoader")
+LAZY_CLASS(MagicAccessorImpl, "jdk/internal/reflect/MagicAccessorImpl")
+
+EARLY_CLASS(Module, "java/lang/Module")
+FIELD(Module, name, J_STRING)
+FIELD(Module, loader, J_CLASS_LOADER)
+INJECTED(Module, record, "J") // the Module
+
+EARLY_CLASS(Reference, "java/lang/ref/Reference")
+FIELD(Reference, referent, J_OBJECT)
+FIELD(Reference, queue, "Ljava/lang/ref/ReferenceQueue;")
+FIELD(Reference, next, J_REFERENCE)
+FIELD(Reference, discovered, J_REFERENCE)
+
+EARLY_CLASS(SoftReference, "java/lang/ref/SoftReference")
+FIELD(SoftReference, timestamp, "J")
+FIELD(SoftReference, clock, "J")
+
+LAZY_CLASS(WeakReference, "java/lang/ref/WeakReference")
+LAZY_CLASS(FinalReference, "java/lang/ref/FinalReference")
+LAZY_CLASS(PhantomReference, "java/lang/ref/PhantomReference")
+
+LAZY_CLASS(Finalizer, "java/lang/ref/Finalizer")
+METHOD(Finalizer, register, "register", "(" J_OBJECT ")V")
+
+LAZY_CLASS(Shutdown, "java/lang/Shutdown")
+METHOD(Shutdown, shutdown, "shutdown", "()V")
+
+LAZY_CLASS(Boolean, "java/lang/Boolean")
+FIELD(Boolean, value, "Z")
+LAZY_CLASS(Character, "java/lang/Character")
+FIELD(Character, value, "C")
+LAZY_CLASS(Float, "java/lang/Float")
+FIELD(Float, value, "F")
+LAZY_CLASS(Double, "java/lang/Double")
+FIELD(Double, value, "D")
+LAZY_CLASS(Byte, "java/lang/Byte")
+FIELD(Byte, value, "B")
+LAZY_CLASS(Short, "java/lang/Short")
+FIELD(Short, value, "S")
+LAZY_CLASS(Integer, "java/lang/Integer")
+FIELD(Integer, value, "I")
+LAZY_CLASS(Long, "java/lang/Long")
+FIELD(Long, value, "J")
+
+LAZY_CLASS(Record, "java/lang/Record")
+
+LAZY_CLASS(AccessibleObject, "java/lang/reflect/AccessibleObject")
+FIELD(AccessibleObject, override, "Z")
+
+// `slot` is the index in the holder's `fields` or `methods`.
+LAZY_CLASS(Field, "java/lang/reflect/Field")
+FIELD(Field, clazz, J_CLASS)
+FIELD(Field, slot, "I")
+FIELD(Field, name, J_STRING)
+FIELD(Field, type, J_CLASS)
+FIELD(Field, modifiers, "I")
+FIELD(Field, trustedFinal, "Z")
+FIELD(Field, signature, J_STRING)
+FIELD(Field, annotations, "[B")
+
+LAZY_CLASS(Method, "java/lang/reflect/Method")
+FIELD(Method, clazz, J_CLASS)
+FIELD(Method, slot, "I")
+FIELD(Method, name, J_STRING)
+FIELD(Method, returnType, J_CLASS)
+FIELD(Method, parameterTypes, "[" J_CLASS)
+FIELD(Method, exceptionTypes, "[" J_CLASS)
+FIELD(Method, modifiers, "I")
+FIELD(Method, signature, J_STRING)
+FIELD(Method, annotations, "[B")
+FIELD(Method, parameterAnnotations, "[B")
+FIELD(Method, annotationDefault, "[B")
+
+LAZY_CLASS(Constructor, "java/lang/reflect/Constructor")
+FIELD(Constructor, clazz, J_CLASS)
+FIELD(Constructor, slot, "I")
+FIELD(Constructor, parameterTypes, "[" J_CLASS)
+FIELD(Constructor, exceptionTypes, "[" J_CLASS)
+FIELD(Constructor, modifiers, "I")
+FIELD(Constructor, signature, J_STRING)
+FIELD(Constructor, annotations, "[B")
+FIELD(Constructor, parameterAnnotations, "[B")
+
+LAZY_CLASS(Parameter, "java/lang/reflect/Parameter")
+FIELD(Parameter, name, J_STRING)
+FIELD(Parameter, modifiers, "I")
+FIELD(Parameter, executable, "Ljava/lang/reflect/Executable;")
+FIELD(Parameter, index, "I")
+
+LAZY_CLASS(RecordComponent, "java/lang/reflect/RecordComponent")
+FIELD(RecordComponent, clazz, J_CLASS)
+FIELD(RecordComponent, name, J_STRING)
+FIELD(RecordComponent, type, J_CLASS)
+FIELD(RecordComponent, accessor, "Ljava/lang/reflect/Method;")
+FIELD(RecordComponent, signature, J_STRING)
+FIELD(RecordComponent, annotations, "[B")
+FIELD(RecordComponent, typeAnnotations, "[B")
+
+LAZY_CLASS(ConstantPool, "jdk/internal/reflect/ConstantPool")
+FIELD(ConstantPool, constantPoolOop, J_OBJECT)
+
+LAZY_CLASS(MemberName, "java/lang/invoke/MemberName")
+FIELD(MemberName, clazz, J_CLASS)
+FIELD(MemberName, name, J_STRING)
+FIELD(MemberName, type, J_OBJECT)
+FIELD(MemberName, flags, "I")
+INJECTED(MemberName, target, "J")      // the Method or Field, or NULL until it is resolved
+INJECTED(MemberName, table_index, "I") // for linkToVirtual and linkToInterface
+INJECTED(MemberName, holder, J_CLASS)  // keeps the target alive
+
+LAZY_CLASS(MethodHandle, "java/lang/invoke/MethodHandle")
+FIELD(MethodHandle, type, J_METHOD_TYPE)
+FIELD(MethodHandle, form, "Ljava/lang/invoke/LambdaForm;")
+
+LAZY_CLASS(VarHandle, "java/lang/invoke/VarHandle")
+
+LAZY_CLASS(LambdaForm, "java/lang/invoke/LambdaForm")
+FIELD(LambdaForm, vmentry, J_MEMBER_NAME)
+
+LAZY_CLASS(MethodType, "java/lang/invoke/MethodType")
+FIELD(MethodType, rtype, J_CLASS)
+FIELD(MethodType, ptypes, "[" J_CLASS)
+
+LAZY_CLASS(CallSite, "java/lang/invoke/CallSite")
+FIELD(CallSite, target, J_METHOD_HANDLE)
+
+LAZY_CLASS(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives")
+METHOD(MethodHandleNatives, findMethodHandleType, "findMethodHandleType",
+       "(" J_CLASS "[" J_CLASS ")" J_METHOD_TYPE)
+METHOD(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant",
+       "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT ")" J_METHOD_HANDLE)
+METHOD(MethodHandleNatives, linkMethod, "linkMethod",
+       "(" J_CLASS "I" J_CLASS J_STRING J_OBJECT "[" J_OBJECT ")" J_MEMBER_NAME)
+METHOD(MethodHandleNatives, linkCallSite, "linkCallSite",
+       "(" J_OBJECT "I" J_OBJECT J_OBJECT J_OBJECT J_OBJECT "[" J_OBJECT ")" J_MEMBER_NAME)
+METHOD(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant",
+       "(" J_OBJECT "I" J_OBJECT J_OBJECT J_OBJECT J_OBJECT ")" J_OBJECT)
+
+#undef EARLY_CLASS
+#undef LAZY_CLASS
+#undef FIELD
+#undef INJECTED
+#undef METHOD
