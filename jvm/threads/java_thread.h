@@ -6,6 +6,7 @@
 #pragma once
 
 #include "jvm/heap/roots.h"
+#include "jvm/jni/locals.h"
 
 // java.lang.Thread.threadStatus, in JVMTI's encoding.
 typedef enum {
@@ -38,6 +39,7 @@ struct JavaThread {
     LockStack locks;
     Ref *handle_top, *handle_end;
     struct HandleChunk *handle_chunk;
+    Locals jni_locals;
     Thread *kernel_thread;
     uint32_t hash_state;
     bool is_daemon;

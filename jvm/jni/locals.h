@@ -1,0 +1,58 @@
+// A thread's JNI local references: a stack of slots cut into frames. A deleted slot is used again by the
+// frame that deleted it. Only for the owning thread, in the JVM. Nothing here blocks or collects.
+#pragma once
+
+#include "jvm/heap/roots.h"
+
+typedef struct LocalSlot {
+    Ref ref; // null while the slot is free
+    struct LocalSlot *next_free;
+} LocalSlot;
+
+// Ready to use when zeroed. A copy marks the start of a frame.
+typedef struct {
+    LocalSlot *top, *end, *first_free;
+    struct LocalChunk *chunk;
+    struct PushedFrame *pushed; // the newest frame from PushLocalFrame
+} Locals;
+
+// These return false when memory has run out.
+bool locals_grow(Locals *locals);
+bool locals_push_frame(Locals *locals);
+// Does nothing unless the current native method has pushed a frame.
+void locals_pop_frame(Locals *locals);
+void locals_unwind(Locals *locals, const Locals *mark);
+// Does nothing for another kind of handle, such as an argument.
+void locals_delete(Locals *locals, const Ref *handle);
+void locals_visit(const Locals *locals, RootVisitor *visitor);
+// When the thread ends.
+void locals_destroy(Locals *locals);
+
+// NULL when memory has run out.
+static inline Ref *locals_add(Locals *locals, Ref ref) {
+    LocalSlot *slot = locals->first_free;
+    if (slot)
+        locals->first_free = slot->next_free;
+    else if (LIKELY(locals->top != locals->end) || locals_grow(locals))
+        slot = locals->top++;
+    else
+        return NULL;
+    slot->ref = ref;
+    return &slot->ref;
+}
+
+// These two go around any call from the JVM to native code.
+static inline Locals locals_open(Locals *locals) {
+    if (UNLIKELY(!locals->chunk))
+        locals_grow(locals); // outside the frame, so that the thread keeps its first chunk
+    Locals mark = *locals;
+    locals->first_free = NULL;
+    locals->pushed = NULL;
+    return mark;
+}
+
+static inline void locals_close(Locals *locals, const Locals *mark) {
+    if (UNLIKELY(locals->chunk != mark->chunk || locals->pushed))
+        locals_unwind(locals, mark);
+    *locals = *mark;
+}
