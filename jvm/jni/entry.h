@@ -8,6 +8,7 @@
 // A function that touches neither the heap nor the JVM's locks may stay in native code.
 #pragma once
 
+#include "jvm/heap/object.h"
 #include "jvm/jni/locals.h"
 #include "jvm/threads/handles.h"
 
