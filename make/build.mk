@@ -8,6 +8,8 @@ Q = $(if $(V),,@)
 
 KERNEL_SOURCES := $(call sources,kernel)
 HOSTED_SOURCES := $(filter-out kernel/x86_64/%,$(KERNEL_SOURCES))
+# ASan brings its own malloc.
+SANITIZED_SOURCES := $(filter-out kernel/malloc.c,$(HOSTED_SOURCES))
 BOOTED_SOURCES := $(filter-out kernel/hosted/%,$(KERNEL_SOURCES)) $(call sources,drivers)
 LOADER_SOURCES := $(call sources,boot)
 JVM_SOURCES := $(call sources,jvm)
@@ -43,7 +45,7 @@ endef
 
 build/ibrik-hosted: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES))
 	$(call link_hosted)
-build/ibrik-sanitized: $(call objects,sanitized,$(HOSTED_SOURCES) $(JVM_SOURCES))
+build/ibrik-sanitized: $(call objects,sanitized,$(SANITIZED_SOURCES) $(JVM_SOURCES))
 	$(call link_hosted,$(SANITIZERS))
 build/ibrik: $(call objects,hosted,$(LAUNCHER_SOURCES) $(filter jvm/options/%,$(JVM_SOURCES)))
 	$(call link_hosted)
@@ -82,7 +84,7 @@ build/%.efi: build/%.embedded.o $(call objects,loader,$(LOADER_SOURCES))
 UNIT_TESTS := $(filter %_test.c,$(UNIT_SOURCES))
 UNIT_SUPPORT := $(filter-out %_test.c,$(UNIT_SOURCES))
 unit_sources = $(UNIT_SUPPORT) $(if $(filter all,$(1)),$(UNIT_TESTS),$(filter %/$(1)_test.c,$(UNIT_TESTS)))
-hosted_unit_sources = $(HOSTED_SOURCES) $(filter-out tests/unit/booted/%,$(call unit_sources,$(1)))
+hosted_unit_sources = $(SANITIZED_SOURCES) $(filter-out tests/unit/booted/%,$(call unit_sources,$(1)))
 booted_unit_sources = $(BOOTED_SOURCES) $(filter-out tests/unit/hosted/%,$(call unit_sources,$(1)))
 
 .SECONDEXPANSION:
