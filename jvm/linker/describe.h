@@ -1,0 +1,18 @@
+// HotSpot's phrases for where a class comes from, which end its linkage errors and ClassCastException.
+// Nothing here collects.
+#pragma once
+
+#include "jvm/classfile/names.h"
+
+// 'bootstrap', 'app' or com.example.Loader @1b6d3586
+Name describe_loader(const Loader *loader);
+// class, abstract class or interface
+const char *describe_kind(const Class *class);
+// Main is in unnamed module of loader 'app'
+Name describe_place(const Class *class);
+// The same, followed by: , parent loader 'platform'
+Name describe_place_and_parent(const Class *class);
+// "A and B are in ..." if they share a module, and otherwise "A is in ...; B is in ..."
+Name describe_places(const Class *first, const Class *second);
+// Receiver class C does not define or inherit an implementation of the resolved method...
+Name describe_abstract_call(const Class *receiver_class, const Method *resolved, const Method *selected);
