@@ -82,8 +82,9 @@ struct Method {
     Bytes code;
     ExceptionHandler *handlers;
     // Attribute bodies as in the class file, already checked for format.
-    Bytes stack_map_table, line_numbers, local_variables, checked_exceptions, parameters;
+    Bytes stack_map_table, checked_exceptions, parameters;
     Bytes annotations, parameter_annotations, type_annotations, annotation_default;
+    Bytes line_numbers, local_variables; // see debug_tables.h
 
     // Set on the stand-in that fills a table slot for which method selection fails: a call throws this.
     const char *failure_class, *failure_message;
@@ -154,11 +155,11 @@ struct Class {
     Symbol *name;
     Class *super, *array_class, *next_in_loader;
     struct Package *package;
-    Class *nest_host; // NULL until it is first asked for
-    struct JavaThread *initializer; // while it is CLASS_INITIALIZING
+    Class *nest_host;                // NULL until it is first asked for
+    struct JavaThread *initializer;  // while it is CLASS_INITIALIZING
     const Ref *initialization_error; // of a CLASS_ERRONEOUS class, or NULL
     uint32_t mirror_size, static_reference_count;
-    uint32_t fields_end; // where the instance fields end, before padding
+    uint32_t fields_end;      // where the instance fields end, before padding
     bool has_default_methods; // an interface that declares one
     Class **interfaces;
     Field *fields;
@@ -184,6 +185,11 @@ static inline bool class_is_interface(const Class *class) {
 
 static inline bool method_is_static(const Method *method) {
     return method->access & JVM_ACC_STATIC;
+}
+
+// Zero for an index that names no entry.
+static inline uint8_t pool_tag(const ConstantPool *pool, unsigned index) {
+    return index < pool->count ? pool->tags[index] : 0;
 }
 
 static inline Symbol *pool_utf8(const ConstantPool *pool, unsigned index) {

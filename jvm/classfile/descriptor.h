@@ -7,6 +7,8 @@
 BasicType descriptor_type(char first);
 // What follows the field type at `text`.
 const char *descriptor_skip(const char *text);
+// What follows the parameters.
+const char *descriptor_result(const char *method_descriptor);
 BasicType descriptor_return_type(const char *method_descriptor);
 // Without a receiver; long and double count twice.
 unsigned descriptor_argument_slots(const char *method_descriptor);
