@@ -17,3 +17,5 @@ typedef struct {
 // for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);) ...
 StackWalk stack_walk_start(const JavaThread *thread);
 bool stack_walk_next(StackWalk *walk);
+// A local variable of the current frame, which the method must still have a use for.
+Value stack_walk_local(const StackWalk *walk, unsigned slot);

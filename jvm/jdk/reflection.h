@@ -10,3 +10,7 @@ Ref reflection_new_field(JavaThread *thread, Field *field);
 // These never collect.
 Method *reflection_method_of(Ref method_or_constructor);
 Field *reflection_field_of(Ref field);
+
+// Converts `object` to `type` as a method invocation would, or throws IllegalArgumentException. Only then
+// can it collect.
+bool reflection_unbox(JavaThread *thread, Ref object, const Class *type, Value *value);

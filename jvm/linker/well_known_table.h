@@ -21,6 +21,8 @@
 #define J_MEMBER_NAME "Ljava/lang/invoke/MemberName;"
 #define J_METHOD_HANDLE "Ljava/lang/invoke/MethodHandle;"
 #define J_METHOD_TYPE "Ljava/lang/invoke/MethodType;"
+#define J_PROTECTION_DOMAIN "Ljava/security/ProtectionDomain;"
+#define J_ACCESS_CONTEXT "Ljava/security/AccessControlContext;"
 
 EARLY_CLASS(Object, "java/lang/Object")
 METHOD(Object, finalize, "finalize", "()V")
@@ -61,7 +63,7 @@ FIELD(Thread, interrupted, "Z")
 FIELD(Thread, eetop, "J")
 FIELD(Thread, group, J_THREAD_GROUP)
 FIELD(Thread, contextClassLoader, J_CLASS_LOADER)
-FIELD(Thread, inheritedAccessControlContext, "Ljava/security/AccessControlContext;")
+FIELD(Thread, inheritedAccessControlContext, J_ACCESS_CONTEXT)
 FIELD(Thread, stackSize, "J")
 FIELD(Thread, tid, "J")
 FIELD(Thread, threadStatus, "I")
@@ -85,6 +87,7 @@ FIELD(Throwable, cause, J_THROWABLE)
 FIELD(Throwable, stackTrace, "[Ljava/lang/StackTraceElement;")
 FIELD(Throwable, depth, "I")
 METHOD(Throwable, getStackTrace, "getStackTrace", "()[Ljava/lang/StackTraceElement;")
+METHOD(Throwable, fillInStackTrace, "fillInStackTrace", "()" J_THROWABLE)
 
 LAZY_CLASS(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError")
 METHOD(ExceptionInInitializerError, construct, "<init>", "(" J_THROWABLE ")V")
@@ -185,6 +188,7 @@ FIELD(Method, signature, J_STRING)
 FIELD(Method, annotations, "[B")
 FIELD(Method, parameterAnnotations, "[B")
 FIELD(Method, annotationDefault, "[B")
+METHOD(Method, invoke, "invoke", "(" J_OBJECT "[" J_OBJECT ")" J_OBJECT)
 
 LAZY_CLASS(Constructor, "java/lang/reflect/Constructor")
 FIELD(Constructor, clazz, J_CLASS)
@@ -213,6 +217,36 @@ FIELD(RecordComponent, typeAnnotations, "[B")
 
 LAZY_CLASS(ConstantPool, "jdk/internal/reflect/ConstantPool")
 FIELD(ConstantPool, constantPoolOop, J_OBJECT)
+
+LAZY_CLASS(InvocationTargetException, "java/lang/reflect/InvocationTargetException")
+METHOD(InvocationTargetException, construct, "<init>", "(" J_THROWABLE ")V")
+
+LAZY_CLASS(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl")
+
+LAZY_CLASS(Signal, "jdk/internal/misc/Signal")
+METHOD(Signal, dispatch, "dispatch", "(I)V")
+
+LAZY_CLASS(StackWalker, "java/lang/StackWalker")
+LAZY_CLASS(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker")
+METHOD(AbstractStackWalker, doStackWalk, "doStackWalk", "(JIIII)" J_OBJECT)
+
+LAZY_CLASS(StackFrameInfo, "java/lang/StackFrameInfo")
+FIELD(StackFrameInfo, memberName, J_OBJECT)
+FIELD(StackFrameInfo, bci, "I")
+
+LAZY_CLASS(ProtectionDomain, "java/security/ProtectionDomain")
+
+LAZY_CLASS(AccessController, "java/security/AccessController")
+METHOD(AccessController, execute_action, "executePrivileged",
+       "(Ljava/security/PrivilegedAction;" J_ACCESS_CONTEXT J_CLASS ")" J_OBJECT)
+METHOD(AccessController, execute_exception_action, "executePrivileged",
+       "(Ljava/security/PrivilegedExceptionAction;" J_ACCESS_CONTEXT J_CLASS ")" J_OBJECT)
+
+LAZY_CLASS(AccessControlContext, "java/security/AccessControlContext")
+FIELD(AccessControlContext, context, "[" J_PROTECTION_DOMAIN)
+FIELD(AccessControlContext, privilegedContext, J_ACCESS_CONTEXT)
+FIELD(AccessControlContext, isPrivileged, "Z")
+FIELD(AccessControlContext, isAuthorized, "Z")
 
 LAZY_CLASS(MemberName, "java/lang/invoke/MemberName")
 FIELD(MemberName, clazz, J_CLASS)
