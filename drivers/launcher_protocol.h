@@ -8,16 +8,16 @@
 #define LAUNCH_FILE_NAME "opt/ibrik/launch"
 
 typedef enum {
-    LAUNCH_ARGUMENT = 'a',
-    LAUNCH_VARIABLE = 'e',
-    LAUNCH_JAVA_HOME = 'j',
-    LAUNCH_WORKING_DIRECTORY = 'd',
-    LAUNCH_USER = 'u',
-    LAUNCH_GROUP = 'g',
-    LAUNCH_TERMINAL = 't', // a standard descriptor that is a terminal
+    RECORD_ARGUMENT = 'a',
+    RECORD_VARIABLE = 'e',
+    RECORD_JAVA_HOME = 'j',
+    RECORD_WORKING_DIRECTORY = 'd',
+    RECORD_USER = 'u',
+    RECORD_GROUP = 'g',
+    RECORD_TERMINAL = 't', // a standard descriptor that is a terminal
     // The path of a shared folder. The Nth of these is the 9P device whose tag is N in decimal, from 0.
-    LAUNCH_READ_ONLY_SHARE = 'r',
-    LAUNCH_WRITABLE_SHARE = 'w',
+    RECORD_READ_ONLY_SHARE = 'r',
+    RECORD_WRITABLE_SHARE = 'w',
 } LaunchRecordKind;
 
 // A write to this port ends QEMU.

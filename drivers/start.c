@@ -70,15 +70,15 @@ static char **collect(Records records, LaunchRecordKind kind, int *count) {
 static unsigned read_launch(Records records, Launch *launch) {
     unsigned terminals = 0;
     int variable_count;
-    launch->arguments = collect(records, LAUNCH_ARGUMENT, &launch->argument_count);
-    launch->environment = collect(records, LAUNCH_VARIABLE, &variable_count);
+    launch->arguments = collect(records, RECORD_ARGUMENT, &launch->argument_count);
+    launch->environment = collect(records, RECORD_VARIABLE, &variable_count);
     for (char *record = records.start; record < records.end; record = next_record(record)) {
         switch (record[0]) {
-        case LAUNCH_JAVA_HOME: launch->java_home = record + 1; break;
-        case LAUNCH_WORKING_DIRECTORY: launch->working_directory = record + 1; break;
-        case LAUNCH_USER: launch->user_id = strtoul(record + 1, NULL, 10); break;
-        case LAUNCH_GROUP: launch->group_id = strtoul(record + 1, NULL, 10); break;
-        case LAUNCH_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;
+        case RECORD_JAVA_HOME: launch->java_home = record + 1; break;
+        case RECORD_WORKING_DIRECTORY: launch->working_directory = record + 1; break;
+        case RECORD_USER: launch->user_id = strtoul(record + 1, NULL, 10); break;
+        case RECORD_GROUP: launch->group_id = strtoul(record + 1, NULL, 10); break;
+        case RECORD_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;
         default: break;
         }
     }
@@ -98,8 +98,8 @@ static void mount_share(unsigned index, const char *path, bool is_writable, cons
 static void mount_shares(Records records, const Launch *launch) {
     unsigned index = 0;
     for (char *record = records.start; record < records.end; record = next_record(record))
-        if (record[0] == LAUNCH_READ_ONLY_SHARE || record[0] == LAUNCH_WRITABLE_SHARE)
-            mount_share(index++, record + 1, record[0] == LAUNCH_WRITABLE_SHARE, launch);
+        if (record[0] == RECORD_READ_ONLY_SHARE || record[0] == RECORD_WRITABLE_SHARE)
+            mount_share(index++, record + 1, record[0] == RECORD_WRITABLE_SHARE, launch);
 }
 
 static Records read_records(void) {

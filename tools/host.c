@@ -1,0 +1,125 @@
+#include "tools/host.h"
+
+#include <cpuid.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/kvm.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SUPPORTED_JAVA_VERSION = 17 };
+#define JDK_ADVICE "install OpenJDK 17 (Debian package openjdk-17-jdk-headless) or point JAVA_HOME at one"
+
+static bool is_program(const char *path) {
+    struct stat attributes;
+    return stat(path, &attributes) == 0 && S_ISREG(attributes.st_mode) && access(path, X_OK) == 0;
+}
+
+char *host_find_program(const char *name) {
+    const char *search_path = getenv("PATH");
+    for (const char *entry = search_path; entry; entry = strchr(entry, ':') ? strchr(entry, ':') + 1 : NULL) {
+        int length = (int)strcspn(entry, ":");
+        char *path = length ? text_format("%.*s/%s", length, entry, name) : text_format("./%s", name);
+        if (is_program(path))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+static char *locate_java_home(void) {
+    const char *chosen = getenv("JAVA_HOME");
+    if (chosen && *chosen) {
+        char *home = realpath(chosen, NULL);
+        if (!home)
+            fail("JAVA_HOME is %s: %s", chosen, strerror(errno));
+        return home;
+    }
+    char *java = host_find_program("java");
+    char *real_java = java ? realpath(java, NULL) : NULL;
+    if (!real_java)
+        fail("there is no `java` on PATH: " JDK_ADVICE);
+    free(java);
+    return dirname(dirname(real_java));
+}
+
+static void check_java_version(const char *home) {
+    static const char key[] = "JAVA_VERSION=\"";
+    char *path = text_format("%s/release", home), *release;
+    size_t size;
+    if (read_whole_file(path, &release, &size) != STATUS_OK || !strstr(release, key))
+        fail("%s is not a JDK, since no `release` file there gives its version: " JDK_ADVICE, home);
+    const char *version = strstr(release, key) + strlen(key);
+    if (strtol(version, NULL, 10) != SUPPORTED_JAVA_VERSION)
+        fail("the JDK at %s is version %.*s, but Ibrik needs %d: " JDK_ADVICE, home,
+             (int)strcspn(version, "\"\n"), version, SUPPORTED_JAVA_VERSION);
+    free(release);
+    free(path);
+}
+
+char *host_java_home(void) {
+    char *home = locate_java_home();
+    check_java_version(home);
+    char *modules = text_format("%s/lib/modules", home);
+    if (access(modules, R_OK) != 0)
+        fail("the JDK's classes are missing: %s: %s", modules, strerror(errno));
+    free(modules);
+    return home;
+}
+
+char *host_companion_file(const char *name) {
+    char *command = realpath("/proc/self/exe", NULL);
+    if (!command)
+        fail("cannot tell where this command is: %s", strerror(errno));
+    char *path = text_format("%s/%s", dirname(command), name);
+    if (access(path, R_OK) != 0)
+        fail("%s: %s; `make` builds it", path, strerror(errno));
+    free(command);
+    return path;
+}
+
+unsigned host_cpu_count(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) // the host has more than a set can hold
+        return CPU_SETSIZE;
+    return CPU_COUNT(&allowed);
+}
+
+size_t host_memory_size(void) {
+    return (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+static bool has_feature_in_ecx(unsigned leaf, unsigned bit) {
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid(leaf, &eax, &ebx, &ecx, &edx) && ecx >> bit & 1;
+}
+
+// Inside some virtual machines /dev/kvm opens although the processor shows neither VMX nor SVM. Firmware then
+// hangs with "KVM internal error".
+bool host_has_working_kvm(void) {
+    enum { VMX_BIT = 5, SVM_BIT = 2 };
+    if (!has_feature_in_ecx(1, VMX_BIT) && !has_feature_in_ecx(0x80000001, SVM_BIT))
+        return false;
+    int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+    if (kvm < 0)
+        return false;
+    int machine = ioctl(kvm, KVM_CREATE_VM, 0);
+    if (machine >= 0)
+        close(machine);
+    close(kvm);
+    return machine >= 0;
+}
+
+bool path_is_within(const char *path, const char *directory) {
+    size_t length = strcmp(directory, "/") == 0 ? 0 : strlen(directory);
+    return strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool path_is_hidden(const char *path) {
+    return path_is_within(path, "/proc") || path_is_within(path, "/sys") || path_is_within(path, "/dev");
+}

@@ -1,0 +1,20 @@
+// Finds what the command needs on the user's computer. What is missing ends it, with advice.
+#pragma once
+
+#include "tools/support.h"
+
+// From JAVA_HOME, or else the `java` on PATH. Its version is one that the JVM supports.
+char *host_java_home(void);
+// NULL if PATH has no such program.
+char *host_find_program(const char *name);
+// A file that was built with the command, and lies beside it.
+char *host_companion_file(const char *name);
+
+unsigned host_cpu_count(void);
+size_t host_memory_size(void);
+bool host_has_working_kvm(void);
+
+// Whether `path` is `directory` or lies below it. Both are real paths.
+bool path_is_within(const char *path, const char *directory);
+// Whether a real path lies in /proc, /sys or /dev, which programs are not shown.
+bool path_is_hidden(const char *path);

@@ -1,0 +1,183 @@
+#include "tools/qemu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "drivers/launcher_protocol.h"
+#include "tools/confinement.h"
+#include "tools/firmware.h"
+#include "tools/host.h"
+
+#define QEMU_PROGRAM "qemu-system-x86_64"
+
+// Within the value of a QEMU option, a comma is written twice.
+static char *escape_commas(const char *text) {
+    char *escaped = text_format("%s%s", text, text), *end = escaped;
+    for (; *text; text++) {
+        *end++ = *text;
+        if (*text == ',')
+            *end++ = ',';
+    }
+    *end = '\0';
+    return escaped;
+}
+
+static void add_record(int launch, LaunchRecordKind kind, const char *value) {
+    require(dprintf(launch, "%c%s%c", kind, value, '\0'), "pass the arguments to QEMU");
+}
+
+static void add_number_record(int launch, LaunchRecordKind kind, unsigned value) {
+    require(dprintf(launch, "%c%u%c", kind, value, '\0'), "pass the arguments to QEMU");
+}
+
+static void describe_program(int launch, const RunRequest *request) {
+    for (int i = 0; i < request->argument_count; i++)
+        add_record(launch, RECORD_ARGUMENT, request->arguments[i]);
+    for (char **variable = environ; *variable; variable++)
+        add_record(launch, RECORD_VARIABLE, *variable);
+    add_record(launch, RECORD_JAVA_HOME, request->java_home);
+    add_record(launch, RECORD_WORKING_DIRECTORY, request->working_directory);
+    add_number_record(launch, RECORD_USER, geteuid());
+    add_number_record(launch, RECORD_GROUP, getegid());
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (isatty(descriptor))
+            add_number_record(launch, RECORD_TERMINAL, descriptor);
+}
+
+static void add_share(Words *command, int launch, unsigned index, const char *path, bool is_writable) {
+    char *escaped = escape_commas(path);
+    WORDS_ADD_OPTION(command, "-fsdev",
+                     "local,id=share%u,security_model=none,multidevs=remap,readonly=%s,path=%s", index,
+                     is_writable ? "off" : "on", escaped);
+    WORDS_ADD_OPTION(command, "-device", "virtio-9p-pci,disable-legacy=on,fsdev=share%u,mount_tag=%u", index,
+                     index);
+    add_record(launch, is_writable ? RECORD_WRITABLE_SHARE : RECORD_READ_ONLY_SHARE, path);
+    free(escaped);
+}
+
+static void add_launch_and_shares(Words *command, const RunRequest *request) {
+    int launch = memory_file_create("launch");
+    describe_program(launch, request);
+    const Words *writable = &request->writable_directories;
+    unsigned index = 0;
+    if (strcmp(writable->items[0], "/") != 0)
+        add_share(command, launch, index++, "/", false);
+    for (size_t i = 0; i < writable->count; i++)
+        add_share(command, launch, index++, writable->items[i], true);
+    WORDS_ADD_OPTION(command, "-fw_cfg", "name=%s,file=%s", LAUNCH_FILE_NAME, descriptor_path(launch));
+}
+
+// The firmware probes every device that the board has, so it has few.
+static void add_board(Words *command, const RunRequest *request) {
+    bool is_emulated = request->is_emulated || !host_has_working_kvm();
+    words_add(command, "-nodefaults");
+    words_add(command, "-no-user-config");
+    words_add(command, "-no-reboot");
+    WORDS_ADD_OPTION(command, "-display", "none");
+    WORDS_ADD_OPTION(command, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off,vmport=off,usb=off");
+    WORDS_ADD_OPTION(command, "-accel", "%s", is_emulated ? "tcg,thread=multi" : "kvm");
+    WORDS_ADD_OPTION(command, "-cpu", "%s", is_emulated ? "max" : "host");
+    WORDS_ADD_OPTION(command, "-smp", "%u", request->cpu_count);
+    WORDS_ADD_OPTION(command, "-m", "%zuM", request->memory_size / MIB);
+    WORDS_ADD_OPTION(command, "-bios", "%s", descriptor_path(firmware_create_rom(is_emulated)));
+    WORDS_ADD_OPTION(command, "-kernel", "%s", request->kernel);
+    WORDS_ADD_OPTION(command, "-device", "isa-debug-exit,iobase=%#x", EXIT_PORT);
+}
+
+// Without ioeventfd, the core that sends a frame also delivers it, which saves waking another thread.
+static void add_consoles(Words *command, int channel, int serial_log) {
+    WORDS_ADD_OPTION(command, "-chardev", "socket,id=channel,fd=%d", channel);
+    WORDS_ADD_OPTION(command, "-device", "virtio-serial-pci,disable-legacy=on,ioeventfd=off,max_ports=%d",
+                     CHANNEL_PORT + 1);
+    WORDS_ADD_OPTION(command, "-device", "virtserialport,chardev=channel,nr=%d", CHANNEL_PORT);
+    WORDS_ADD_OPTION(command, "-chardev", "file,id=serial,path=%s", descriptor_path(serial_log));
+    WORDS_ADD_OPTION(command, "-serial", "chardev:serial");
+}
+
+static void add_gdb_stub(Words *command, const char *socket) {
+    WORDS_ADD_OPTION(command, "-chardev", "socket,id=gdb,server=on,wait=off,path=%s", escape_commas(socket));
+    WORDS_ADD_OPTION(command, "-gdb", "chardev:gdb");
+    words_add(command, "-S");
+}
+
+// In a process group of its own, QEMU does not get the terminal's Ctrl-C, which is for the Java program.
+static _Noreturn void become_qemu(const Words *command, const RunRequest *request, int log, pid_t parent) {
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    setpgid(0, 0);
+    pthread_sigmask(SIG_SETMASK, &no_signals, NULL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    confine_to_ordinary_files(&request->writable_directories);
+    execv(command->items[0], command->items);
+    fail("cannot start %s: %s", command->items[0], strerror(errno));
+}
+
+Machine qemu_start(const RunRequest *request, const char *gdb_socket) {
+    char *program = host_find_program(QEMU_PROGRAM);
+    if (!program)
+        fail("QEMU is missing: install " QEMU_PROGRAM " (Debian package qemu-system-x86), or use --hosted");
+    int ends[2];
+    require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), "create a socket");
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    Machine machine = {0, ends[0], memory_file_create("serial"), memory_file_create("qemu")};
+
+    Words command = {0};
+    words_add(&command, "%s", program);
+    add_board(&command, request);
+    add_consoles(&command, ends[1], machine.serial_log);
+    add_launch_and_shares(&command, request);
+    if (gdb_socket)
+        add_gdb_stub(&command, gdb_socket);
+
+    pid_t parent = getpid();
+    machine.process = require(fork(), "start QEMU");
+    if (machine.process == 0)
+        become_qemu(&command, request, machine.qemu_log, parent);
+    close(ends[1]);
+    return machine;
+}
+
+int qemu_stop(const Machine *machine) {
+    int status = 0;
+    kill(machine->process, SIGKILL);
+    waitpid(machine->process, &status, 0);
+    return status;
+}
+
+// Leaves out the terminal control sequences and carriage returns, which are all that a sound firmware prints.
+static bool print_log(int log) {
+    char *text;
+    size_t size, kept = 0;
+    if (read_whole_file(descriptor_path(log), &text, &size) != STATUS_OK)
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\033')
+            i += 1 + strspn(text + i + 1, "[=;?0123456789");
+        else if (text[i] != '\r' && (text[i] != '\n' || kept > 0))
+            text[kept++] = text[i];
+    }
+    write_fully(STDERR_FILENO, text, kept);
+    free(text);
+    return kept > 0;
+}
+
+bool qemu_print_serial_log(const Machine *machine) {
+    return print_log(machine->serial_log);
+}
+
+bool qemu_print_own_log(const Machine *machine) {
+    return print_log(machine->qemu_log);
+}

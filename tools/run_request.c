@@ -1,0 +1,191 @@
+#include "tools/run_request.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "jvm/options/options.h"
+#include "tools/host.h"
+
+// QEMU needs x2APIC for more cores, and has a PCI slot for each shared folder.
+enum { CPU_COUNT_LIMIT = 255, WRITABLE_DIRECTORY_LIMIT = 24 };
+#define LEAST_MEMORY (64 * MIB)
+#define USUAL_MEMORY (4 * GIB) // the host provides only the pages that are touched
+
+static void set_cpus(RunRequest *request, const char *text) {
+    char *end;
+    unsigned long count = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || count < 1 || count > CPU_COUNT_LIMIT)
+        fail("--cpus needs a number from 1 to %d, not '%s'", CPU_COUNT_LIMIT, text);
+    request->cpu_count = count;
+}
+
+// Zero if it is not a size.
+static size_t parse_size(const char *text) {
+    static const char units[] = "KMGT";
+    char *unit;
+    size_t size = strtoull(text, &unit, 10);
+    if (!isdigit((unsigned char)*text))
+        return 0;
+    if (!*unit)
+        return size;
+    const char *known = strchr(units, toupper((unsigned char)*unit));
+    if (!known || (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
+        return 0;
+    return __builtin_mul_overflow(size, KIB << 10 * (known - units), &size) ? SIZE_MAX : size;
+}
+
+static void set_memory(RunRequest *request, const char *text) {
+    size_t size = parse_size(text);
+    if (size < LEAST_MEMORY)
+        fail("--memory needs a size of at least %zuM, such as 512M or 2G, not '%s'", LEAST_MEMORY / MIB,
+             text);
+    if (size > host_memory_size())
+        fail("--memory %s is more than this computer's %zuM", text, host_memory_size() / MIB);
+    request->memory_size = align_down(size, MIB);
+}
+
+static char *real_directory(const char *path, const char *role) {
+    char *real_path = realpath(path, NULL);
+    struct stat attributes;
+    if (!real_path || stat(real_path, &attributes) != 0)
+        fail("%s %s: %s", role, path, strerror(errno));
+    if (!S_ISDIR(attributes.st_mode))
+        fail("%s %s: %s", role, path, strerror(ENOTDIR));
+    if (path_is_hidden(real_path))
+        fail("%s %s: the host's /proc, /sys and /dev are not shared", role, real_path);
+    return real_path;
+}
+
+// Nested folders become one share, so that files can be renamed between them.
+static void share_writable(Words *shared, const char *directory) {
+    size_t kept = 0;
+    for (size_t i = 0; i < shared->count; i++) {
+        if (path_is_within(directory, shared->items[i]))
+            return;
+        if (!path_is_within(shared->items[i], directory))
+            shared->items[kept++] = shared->items[i];
+    }
+    if (kept == WRITABLE_DIRECTORY_LIMIT)
+        fail("at most %d folders can be writable; name one that holds several", WRITABLE_DIRECTORY_LIMIT);
+    shared->count = kept;
+    words_add(shared, "%s", directory);
+}
+
+static void add_writable(RunRequest *request, const char *path) {
+    char *directory = real_directory(path, "--writable");
+    share_writable(&request->writable_directories, directory);
+    free(directory);
+}
+
+static void set_kernel(RunRequest *request, const char *path) {
+    request->kernel = realpath(path, NULL);
+    if (!request->kernel)
+        fail("--kernel %s: %s", path, strerror(errno));
+}
+
+static void set_hosted(RunRequest *request, const char *value UNUSED) {
+    request->is_hosted = true;
+}
+
+static void set_emulated(RunRequest *request, const char *value UNUSED) {
+    request->is_emulated = true;
+}
+
+static void set_gdb(RunRequest *request, const char *value UNUSED) {
+    request->waits_for_gdb = true;
+}
+
+typedef struct {
+    const char *name, *value_name; // the latter is empty for a switch
+    void (*apply)(RunRequest *request, const char *value);
+    const char *description;
+} RunOption;
+
+static const RunOption run_options[] = {
+    {"--cpus", "N", set_cpus, "cores of the machine (default: as many as this computer has)"},
+    {"--memory", "SIZE", set_memory, "its RAM, such as 512M (default: 4G, or more if the heap needs it)"},
+    {"--writable", "DIR", add_writable, "let the program change DIR as well as the working directory"},
+    {"--hosted", "", set_hosted, "run the same kernel and JVM as a Linux process, without QEMU"},
+    {"--emulate", "", set_emulated, "emulate the processor even where KVM works"},
+    {"--gdb", "", set_gdb, "run under gdb"},
+    {"--kernel", "FILE", set_kernel, "use another build of the kernel"},
+};
+
+void run_request_print_options(void) {
+    for (const RunOption *option = run_options; option < run_options + COUNT_OF(run_options); option++)
+        printf("  %s %-*s %s\n", option->name, 15 - (int)strlen(option->name), option->value_name,
+               option->description);
+}
+
+static const RunOption *find_option(const char *argument) {
+    size_t length = strcspn(argument, "=");
+    for (const RunOption *option = run_options; option < run_options + COUNT_OF(run_options); option++)
+        if (strlen(option->name) == length && strncmp(option->name, argument, length) == 0)
+            return option;
+    return NULL;
+}
+
+// Returns the arguments that follow the option and its value.
+static char **apply_option(RunRequest *request, const RunOption *option, char **arguments) {
+    const char *equals = strchr(*arguments++, '=');
+    const char *value = equals ? equals + 1 : NULL;
+    if (value && !*option->value_name)
+        fail("%s takes no value", option->name);
+    if (!value && *option->value_name) {
+        value = *arguments++;
+        if (!value)
+            fail("%s needs a value: %s %s", option->name, option->name, option->value_name);
+    }
+    option->apply(request, value);
+    return arguments;
+}
+
+// The JVM parses its arguments again. Doing it here too reports mistakes without a boot.
+static void parse_java_options(Options *parsed, const RunRequest *request) {
+    OptionsHost host = {
+        .java_home = request->java_home, .environment = environ, .read_file = read_whole_file};
+    if (options_parse(parsed, &host, request->argument_count, request->arguments))
+        return;
+    for (int i = 0; i < request->argument_count; i++)
+        if (find_option(request->arguments[i]) && strstr(parsed->error, request->arguments[i]))
+            fail("%s must come before the Java arguments", request->arguments[i]);
+    fprintf(stderr, "%s\n", parsed->error);
+    exit(EXIT_FAILURE);
+}
+
+static void choose_memory(RunRequest *request, const Options *parsed) {
+    size_t heap = MAX(parsed->max_heap_size, parsed->initial_heap_size);
+    size_t limit = request->memory_size ? request->memory_size : align_down(host_memory_size(), MIB);
+    if (heap >= limit)
+        fail("a heap of %zuM does not fit in %s %zuM of memory", heap / MIB,
+             request->memory_size ? "the machine's" : "this computer's", limit / MIB);
+    if (request->memory_size)
+        return;
+    // Beside the heap: the collector's tables, direct buffers, classes, stacks and cached files.
+    size_t needed = heap + heap / 4 + MIN(parsed->max_direct_memory_size, limit) + GIB;
+    request->memory_size = MIN(align_up(MAX(needed, USUAL_MEMORY), MIB), limit);
+}
+
+void run_request_parse(RunRequest *request, char **arguments) {
+    *request = (RunRequest){.cpu_count = MIN(host_cpu_count(), CPU_COUNT_LIMIT)};
+    request->working_directory = real_directory(".", "working directory");
+    share_writable(&request->writable_directories, request->working_directory);
+    for (const RunOption *option; *arguments && (option = find_option(*arguments));)
+        arguments = apply_option(request, option, arguments);
+    request->arguments = arguments + (*arguments && strcmp(*arguments, "--") == 0);
+    while (request->arguments[request->argument_count])
+        request->argument_count++;
+    request->java_home = host_java_home();
+
+    Options parsed;
+    parse_java_options(&parsed, request);
+    choose_memory(request, &parsed);
+    options_destroy(&parsed);
+    if (!request->kernel)
+        request->kernel = host_companion_file(request->is_hosted ? "ibrik-hosted" : "ibrik.efi");
+}
