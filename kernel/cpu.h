@@ -9,7 +9,7 @@ enum { CPU_LIMIT = 256 };
 typedef struct Cpu {
     struct Cpu *self;
     struct Thread *thread;
-    unsigned index;            // dense, from 0
+    unsigned index;                  // dense, from 0
     _Alignas(64) uint8_t guest[192]; // zeroed; belongs to the program that the kernel hosts
 } Cpu;
 
@@ -23,9 +23,18 @@ static inline Cpu *cpu_current(void) {
 unsigned cpu_count(void);
 Cpu *cpu_at(unsigned index);
 
-// Sends an IPI to every other core and returns once each has reached a point where its thread could be
-// preempted. Until cpu_resume_world, no other thread runs. If another core is first, the caller is
-// stopped with the rest and then has its turn, so this is itself a preemption point.
+// What has disturbed a core since it started.
+typedef struct {
+    uint64_t timer_interrupts, device_interrupts, interprocessor_interrupts;
+    uint64_t page_faults, context_switches, migrations;
+} CpuCounters;
+
+CpuCounters cpu_counters(unsigned index);
+
+// Sends an IPI to every other core that is not idle, and returns once each has reached a point where its
+// thread could be preempted. Until cpu_resume_world, no other thread runs. If another core is first, the
+// caller is stopped with the rest and then has its turn, so this is itself a preemption point. Nothing may
+// block in a stopped world.
 void cpu_stop_world(void);
 // Runs `work` on cores numbered 0 (the caller) to `worker_count - 1` of the stopped world, and waits for all.
 void cpu_run_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument);

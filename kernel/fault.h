@@ -1,6 +1,7 @@
 // Pages that are supplied when first touched, such as those of a mapped file.
 #pragma once
 
+#include "kernel/panic.h"
 #include "kernel/virtual.h"
 
 typedef struct FaultRange {
@@ -20,7 +21,4 @@ void fault_unregister(FaultRange *range);
 
 // For the ports, from the exception or signal handler. `registers` is as the fault left them. Returns the
 // address at which the thread is to continue.
-typedef struct {
-    uintptr_t instruction, stack, frame;
-} Registers;
 uintptr_t fault_divert(Registers registers, void *address, bool is_write);

@@ -1,6 +1,7 @@
 // Locks. All are ready to use when zeroed.
 #pragma once
 
+#include "kernel/list.h"
 #include "kernel/thread.h"
 
 // Defers preemption while held. Taking or releasing one is no preemption point for a thread that had
@@ -10,11 +11,12 @@ typedef struct {
 } SpinLock;
 
 void spin_lock(SpinLock *lock);
+bool spin_try_lock(SpinLock *lock);
 void spin_unlock(SpinLock *lock);
 
 typedef struct {
     SpinLock lock;
-    struct Waiter *first, *last;
+    List waiters;
 } WaitQueue;
 
 // Blocks, so taking one is a preemption point.

@@ -9,7 +9,7 @@
 
 _Noreturn void kernel_main(void);
 
-// Cores. Each one started gets a record from core_create, and calls scheduler_run.
+// Cores. Each one started gets a record from core_prepare, and calls scheduler_run.
 void machine_start_cpus(void);
 // Makes the core call core_take_interrupt.
 void machine_interrupt_cpu(unsigned index);
@@ -31,14 +31,14 @@ void machine_arm_timer(uint64_t deadline);
 // The memory management unit follows an edit of the page tables. Hardware needs at most a TLB shootdown;
 // Linux needs to be told everything.
 void machine_zero_frames(uintptr_t frame, size_t size);
-Status machine_pages_mapped(void *start, size_t size);
+Status machine_pages_mapped(void *start, size_t size, bool suits_large_pages);
 Status machine_pages_installed(void *start, const void *contents, size_t size, Protection protection);
 void machine_pages_unmapped(void *start, size_t size);
 void machine_pages_moved(void *from, void *to, size_t size);
 void machine_pages_protected(void *start, size_t size, Protection protection);
 
-// Bracket every change of stack, for the sanitizers. `previous` is NULL if it has ended.
-void machine_begin_switch(Thread *previous, Thread *next);
+// Bracket every change of stack, for the sanitizers.
+void machine_begin_switch(const Thread *next);
 void machine_end_switch(void);
 
 // Fills the buffer with the least predictable bytes that the machine has.

@@ -5,5 +5,14 @@
 
 _Noreturn void panic(const char *format, ...) PRINTF_LIKE(1);
 
+// For an exception handler: the backtrace is that of the code which faulted.
+typedef struct {
+    uintptr_t instruction, stack, frame;
+} Registers;
+_Noreturn void panic_at(Registers registers, const char *format, ...) PRINTF_LIKE(2);
+
+// No bug, but as final: memory has run out for something that cannot fail. Prints one line.
+_Noreturn void panic_out_of_memory(void);
+
 #define ASSERT(condition) \
     (LIKELY(condition) ? (void)0 : panic("%s:%d: assertion failed: %s", __FILE__, __LINE__, #condition))

@@ -5,7 +5,7 @@
 
 typedef struct {
     int argument_count;
-    char **arguments;  // what would follow `java` on a command line, @argfiles not yet expanded
+    char **arguments;   // what would follow `java` on a command line, @argfiles not yet expanded
     char **environment; // NAME=VALUE, NULL-terminated
     const char *java_home;
     const char *working_directory;
@@ -34,4 +34,8 @@ void system_on_exit(void (*hook)(int status));
 // `write` runs with the other cores frozen, perhaps holding locks, so it must take none.
 void system_on_panic(void (*write)(const char *text, size_t size));
 
-enum { EXIT_STATUS_PANIC = 134 }; // as for a HotSpot that aborts
+// Runs the hooks and stops the machine, flushing nothing. Never blocks.
+_Noreturn void system_stop(int status);
+
+// What a shell reports for a HotSpot that aborts, and for one that Linux kills for its memory.
+enum { EXIT_STATUS_PANIC = 134, EXIT_STATUS_OUT_OF_MEMORY = 137 };

@@ -14,12 +14,13 @@ typedef struct Thread {
     volatile bool preemption_requested;
     volatile uintptr_t *poll_word; // NULL if the thread does not poll
     void *guest;                   // belongs to the program that the kernel hosts
-    uintptr_t stack_low;           // lowest usable address; a guard page lies below
+    uintptr_t stack_low;           // lowest usable address; guard pages lie below
     uintptr_t stack_high;
     int error_number; // errno, for the C library layer and for musl
 } Thread;
 
 #define DEADLINE_NEVER UINT64_MAX
+#define THREAD_GUARD_SIZE (64 * KIB)
 
 static inline Thread *thread_current(void) {
     Thread *thread;
@@ -32,6 +33,8 @@ static inline Thread *thread_current(void) {
 Status thread_create(Thread **created, size_t stack_size, void (*function)(void *), void *argument);
 void thread_start(Thread *thread);
 void thread_release(Thread *thread);
+// The stacks of ended threads are kept for reuse. This returns their pages.
+void thread_free_cached_stacks(void);
 
 void thread_yield(void);
 // Blocks until the thread has a permit, which it consumes, or until clock_monotonic reaches `deadline`.

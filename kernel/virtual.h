@@ -19,8 +19,13 @@ typedef enum {
     COMMIT_UNINITIALIZED = 1, // the caller overwrites the contents
 } CommitContents;
 
-// Backs the range with writable pages, large ones where alignment and free memory allow. All or nothing.
+// Backs an uncommitted range with writable pages, large ones where alignment and free memory allow. All or
+// nothing.
 Status virtual_commit(void *start, size_t size, CommitContents contents);
+// For stacks: each page gets a zeroed frame when first accessed, by way of virtual_touch.
+Status virtual_commit_on_touch(void *start, size_t size);
+// Returns false if the page was not waiting for a frame.
+bool virtual_touch(const void *address);
 // Returns the range's pages, if it has any. A later access faults.
 void virtual_decommit(void *start, size_t size);
 // Moves the pages behind `from` to the uncommitted range at `to`, without copying them.
@@ -34,8 +39,8 @@ Status virtual_protect(void *start, size_t size, Protection protection);
 Status virtual_install(void *start, uintptr_t frames, size_t size, Protection protection);
 bool virtual_is_committed(const void *address);
 
-// In a stopped world, the edits above share one TLB shootdown, which each core performs before it next runs
-// stopped-world work or resumes.
+// A waiting core is left out of TLB shootdowns, and flushes once when its wait ends. So in a stopped world,
+// all the edits between two rounds of work cost the other cores one flush and no IPI.
 
 size_t physical_total_bytes(void);
 size_t physical_free_bytes(void);

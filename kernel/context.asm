@@ -1,0 +1,76 @@
+; See context.h.
+default rel
+extern context_components, context_vector_size, core_run_diversion
+global context_switch:function hidden, context_diverted:function hidden
+
+RED_ZONE_SIZE equ 128
+XSAVE_HEADER equ 512
+
+%macro push_all 1-*
+  %rep %0
+    push %1
+    %rotate 1
+  %endrep
+%endmacro
+
+%macro pop_all 1-* ; in reverse
+  %rep %0
+    %rotate -1
+    pop %1
+  %endrep
+%endmacro
+
+%define CALLEE_SAVED rbp, rbx, r12, r13, r14, r15
+%define CALLER_SAVED rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+
+section .text
+
+context_switch:
+    push_all CALLEE_SAVED
+    mov [rdi], rsp
+    mov rsp, rsi
+    pop_all CALLEE_SAVED
+    ret
+
+; The frame looks like that of a call from the interrupted instruction, so backtraces pass through it.
+context_diverted:
+    lea rsp, [rsp - RED_ZONE_SIZE - 8] ; the 8 are for the return address; lea leaves the flags alone
+    push rbp
+    mov rbp, rsp
+    pushfq
+    push_all CALLER_SAVED, rbx
+    cld
+    mov rbx, rsp
+    sub rsp, [context_vector_size]
+    and rsp, -64
+    lea rdi, [rbp + 8]
+    xor edx, edx
+    mov eax, [context_components]
+    test eax, eax
+    jz .without_xsave
+
+  %assign offset 0
+  %rep 8
+    mov [rsp + XSAVE_HEADER + offset], rdx ; xrstor faults unless the header's unused part is zero
+    %assign offset offset + 8
+  %endrep
+    xsave64 [rsp]
+    call core_run_diversion
+    xor edx, edx
+    mov eax, [context_components]
+    xrstor64 [rsp]
+    jmp .resume
+
+.without_xsave:
+    fxsave64 [rsp]
+    call core_run_diversion
+    fxrstor64 [rsp]
+
+.resume:
+    mov rsp, rbx
+    pop_all CALLER_SAVED, rbx
+    popfq
+    pop rbp
+    ret RED_ZONE_SIZE
+
+section .note.GNU-stack noalloc noexec nowrite progbits

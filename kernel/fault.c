@@ -1,0 +1,52 @@
+#include "kernel/fault.h"
+
+#include "kernel/core.h"
+#include "kernel/panic.h"
+
+// What a diversion needs for the registers, and a panic for its message.
+#define SMALLEST_STACK_ROOM (8 * KIB)
+
+static SpinLock lock;
+static FaultRange *ranges;
+
+void fault_register(FaultRange *range) {
+    spin_lock(&lock);
+    range->next = ranges;
+    ranges = range;
+    spin_unlock(&lock);
+}
+
+void fault_unregister(FaultRange *range) {
+    spin_lock(&lock);
+    FaultRange **link = &ranges;
+    while (*link != range)
+        link = &(*link)->next;
+    *link = range->next;
+    spin_unlock(&lock);
+}
+
+static FaultRange *find_range(const void *address) {
+    spin_lock(&lock);
+    FaultRange *range = ranges;
+    while (range && (uintptr_t)address - (uintptr_t)range->start >= range->size)
+        range = range->next;
+    spin_unlock(&lock);
+    return range;
+}
+
+static void handle(void *address, bool is_write) {
+    FaultRange *range = find_range(address);
+    if (!range || !range->handle(range, address, is_write))
+        panic("page fault: %s address %#lx", is_write ? "writing" : "reading", (uintptr_t)address);
+}
+
+uintptr_t fault_divert(Registers registers, void *address, bool is_write) {
+    const Thread *thread = thread_current();
+    if (registers.stack < thread->stack_low + SMALLEST_STACK_ROOM || registers.stack > thread->stack_high) {
+        bool is_overflow = thread->stack_low - (uintptr_t)address - 1 < THREAD_GUARD_SIZE;
+        panic_at(registers, "%s at address %#lx", is_overflow ? "stack overflow" : "page fault",
+                 (uintptr_t)address);
+    }
+    core_current()->counters.page_faults++;
+    return core_divert((Diversion){registers.instruction, handle, address, is_write});
+}

@@ -1,0 +1,104 @@
+#include "kernel/panic.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "kernel/machine.h"
+#include "kernel/symbols.h"
+#include "kernel/system.h"
+
+enum { WRITER_LIMIT = 4, FRAME_LIMIT = 48, MESSAGE_SIZE = 512 };
+
+static void (*writers[WRITER_LIMIT])(const char *text, size_t size);
+static unsigned writer_count;
+
+void system_on_panic(void (*write)(const char *text, size_t size)) {
+    ASSERT(writer_count < WRITER_LIMIT);
+    writers[writer_count++] = write;
+}
+
+PRINTF_LIKE(1) static void report(const char *format, ...) {
+    static char line[MESSAGE_SIZE + 64];
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    size = MIN(size, sizeof line - 1);
+    for (unsigned i = 0; i < writer_count; i++)
+        writers[i](line, size);
+    if (writer_count == 0)
+        machine_write_emergency(line, size);
+}
+
+static void report_address(uintptr_t address) {
+    size_t offset;
+    const char *name = symbols_find(address, &offset);
+    if (name)
+        report("    at %s+%#zx\n", name, offset);
+    else
+        report("    at %#lx\n", address);
+}
+
+// Code without frame pointers leaves anything in rbp, so a frame must lie further up the thread's stack.
+__attribute__((no_sanitize("address"))) static void report_backtrace(Registers registers) {
+    const Thread *thread = thread_current();
+    uintptr_t lowest = thread->stack_low, frame = registers.frame;
+    report_address(registers.instruction);
+    for (unsigned depth = 0; depth < FRAME_LIMIT; depth++) {
+        const uintptr_t *words = (const uintptr_t *)frame;
+        if (frame < lowest || frame % sizeof *words != 0 || frame >= thread->stack_high ||
+            thread->stack_high - frame < 2 * sizeof *words || !words[1])
+            return;
+        report_address(words[1]);
+        lowest = frame + 1;
+        frame = words[0];
+    }
+    report("    ...\n");
+}
+
+// Returns on one core only. A panic within a panic goes straight to the exit, and a third to power-off.
+static void take_machine(void) {
+    static Cpu *_Atomic owner;
+    static unsigned attempts;
+    thread_defer_preemption(thread_current());
+    Cpu *first = NULL;
+    if (!atomic_compare_exchange_strong(&owner, &first, cpu_current()))
+        while (first != cpu_current())
+            machine_pause();
+    if (++attempts == 2)
+        system_stop(EXIT_STATUS_PANIC);
+    if (attempts > 2)
+        machine_power_off(EXIT_STATUS_PANIC);
+    machine_freeze_other_cpus();
+}
+
+static _Noreturn void report_and_stop(Registers registers, const char *format, va_list arguments) {
+    static char message[MESSAGE_SIZE];
+    take_machine();
+    vsnprintf(message, sizeof message, format, arguments);
+    report("Kernel panic on CPU %u: %s\n", cpu_current()->index, message);
+    report_backtrace(registers);
+    system_stop(EXIT_STATUS_PANIC);
+}
+
+_Noreturn void panic_at(Registers registers, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_and_stop(registers, format, arguments);
+}
+
+_Noreturn void panic(const char *format, ...) {
+    const uintptr_t *frame = __builtin_frame_address(0);
+    va_list arguments;
+    va_start(arguments, format);
+    report_and_stop((Registers){.instruction = (uintptr_t)__builtin_return_address(0), .frame = frame[0]},
+                    format, arguments);
+}
+
+_Noreturn void panic_out_of_memory(void) {
+    take_machine();
+    report("Out of memory: the machine's %zu MB have no page left for a stack or a page table.\n",
+           physical_total_bytes() / MIB);
+    system_stop(EXIT_STATUS_OUT_OF_MEMORY);
+}

@@ -1,0 +1,129 @@
+// One bit for each frame, and a count of the free frames in each block, which is a large page's worth.
+// Small requests are served from the bottom of memory and large pages from the top, so that the first do
+// not break up the second.
+#include "kernel/physical.h"
+
+#include <string.h>
+
+#include "kernel/bitmap.h"
+#include "kernel/lock.h"
+#include "kernel/machine.h"
+#include "kernel/panic.h"
+
+enum { BLOCK_FRAMES = LARGE_PAGE_SIZE / SMALL_PAGE_SIZE, RESERVE_FRAMES = 512 };
+
+uintptr_t physical_direct_map;
+static size_t total_frames, block_count;
+
+static struct {
+    SpinLock lock;
+    uint64_t *used;
+    uint16_t *block_free_frames;
+    size_t free_frames;
+    size_t lowest_open_block; // no frame below this block is free
+    size_t whole_blocks_end;  // from here on, no block is wholly free
+} frames;
+
+// A stack that grows takes the lock from the page fault handler. So that handler must never find its own
+// core holding it, which touching the stack beforehand ensures, and a waiter must not halt.
+static void lock_frames(void) {
+    __asm__ volatile("testb $0, -2048(%rsp)");
+    while (!spin_try_lock(&frames.lock))
+        machine_pause();
+}
+
+static void free_within_block(size_t first, size_t count) {
+    size_t block = first / BLOCK_FRAMES;
+    bitmap_change(frames.used, first, count, false);
+    frames.free_frames += count;
+    frames.block_free_frames[block] += count;
+    frames.lowest_open_block = MIN(frames.lowest_open_block, block);
+    if (frames.block_free_frames[block] == BLOCK_FRAMES)
+        frames.whole_blocks_end = MAX(frames.whole_blocks_end, block + 1);
+}
+
+void physical_free(uintptr_t start, size_t size) {
+    size_t first = start / SMALL_PAGE_SIZE, end = first + size / SMALL_PAGE_SIZE;
+    lock_frames();
+    while (first < end) {
+        size_t next = MIN(align_up(first + 1, BLOCK_FRAMES), end);
+        free_within_block(first, next - first);
+        first = next;
+    }
+    spin_unlock(&frames.lock);
+}
+
+static size_t find_whole_block(void) {
+    for (; frames.whole_blocks_end > 0; frames.whole_blocks_end--)
+        if (frames.block_free_frames[frames.whole_blocks_end - 1] == BLOCK_FRAMES)
+            return (frames.whole_blocks_end - 1) * BLOCK_FRAMES;
+    return BITMAP_NO_RUN;
+}
+
+static size_t find_run(size_t count, size_t alignment) {
+    while (frames.block_free_frames[frames.lowest_open_block] == 0)
+        frames.lowest_open_block++;
+    for (size_t block = frames.lowest_open_block; block < block_count; block++) {
+        if (frames.block_free_frames[block] < count)
+            continue;
+        size_t start = block * BLOCK_FRAMES;
+        size_t first = bitmap_find_clear_run(frames.used, start, start + BLOCK_FRAMES, count, alignment);
+        if (first != BITMAP_NO_RUN)
+            return first;
+    }
+    return BITMAP_NO_RUN;
+}
+
+static uintptr_t allocate(size_t count, size_t alignment, size_t frames_to_leave) {
+    size_t first = BITMAP_NO_RUN;
+    lock_frames();
+    if (frames.free_frames >= count + frames_to_leave)
+        first = count == BLOCK_FRAMES ? find_whole_block() : find_run(count, alignment);
+    if (first != BITMAP_NO_RUN) {
+        bitmap_change(frames.used, first, count, true);
+        frames.free_frames -= count;
+        frames.block_free_frames[first / BLOCK_FRAMES] -= count;
+    }
+    spin_unlock(&frames.lock);
+    return first == BITMAP_NO_RUN ? 0 : first * SMALL_PAGE_SIZE;
+}
+
+uintptr_t physical_allocate(size_t size, size_t alignment) {
+    return allocate(size / SMALL_PAGE_SIZE, alignment / SMALL_PAGE_SIZE, RESERVE_FRAMES);
+}
+
+uintptr_t physical_allocate_urgently(void) {
+    uintptr_t frame = allocate(1, 1, 0);
+    if (!frame)
+        panic_out_of_memory();
+    return frame;
+}
+
+size_t physical_total_bytes(void) {
+    return total_frames * SMALL_PAGE_SIZE;
+}
+
+size_t physical_free_bytes(void) {
+    size_t free_frames = __atomic_load_n(&frames.free_frames, __ATOMIC_RELAXED);
+    return (MAX(free_frames, RESERVE_FRAMES) - RESERVE_FRAMES) * SMALL_PAGE_SIZE;
+}
+
+void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size_t count) {
+    physical_direct_map = direct_map;
+    block_count = align_up(ranges[count - 1].end, LARGE_PAGE_SIZE) / LARGE_PAGE_SIZE;
+    size_t bitmap_size = bitmap_bytes(block_count * BLOCK_FRAMES);
+    size_t records_size = align_up(bitmap_size + block_count * sizeof(uint16_t), SMALL_PAGE_SIZE);
+
+    // The allocator's own records come out of the first range that can hold them.
+    size_t home = 0;
+    while (ranges[home].end - ranges[home].start < records_size)
+        ASSERT(++home < count);
+    frames.used = memset(physical_to_pointer(ranges[home].start), 0xFF, bitmap_size);
+    frames.block_free_frames = memset((char *)frames.used + bitmap_size, 0, records_size - bitmap_size);
+
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t start = ranges[i].start + (i == home ? records_size : 0);
+        physical_free(start, ranges[i].end - start);
+        total_frames += (ranges[i].end - ranges[i].start) / SMALL_PAGE_SIZE;
+    }
+}

@@ -1,0 +1,21 @@
+// The cores' queues of runnable threads, and how work spreads between them. Preemption must be deferred.
+//
+// An idle core searches the others' queues for a while, and then halts. A core that queues a thread wakes a
+// halted one only if none is searching. So while a core is idle, no thread waits for long.
+#pragma once
+
+#include "kernel/core.h"
+
+void run_queue_add(Core *core, KernelThread *thread);
+// NULL if the queue is empty.
+KernelThread *run_queue_take(Core *core);
+// Call after adding a thread that the core cannot run at once.
+void run_queue_offer_work(void);
+bool run_queue_has_idle_core(void);
+
+// For the idle thread. Returns a stolen thread, or NULL when the core has something else to look at.
+KernelThread *run_queue_search(Core *core);
+// Moves a waiting thread from another core's queue to this one's, if there is one.
+void run_queue_pull(Core *core);
+// Moves a waiting thread to a core that has at least two fewer, if there is one.
+void run_queue_push(Core *core);

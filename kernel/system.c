@@ -1,0 +1,58 @@
+#include "kernel/system.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernel/files/driver.h"
+#include "kernel/libc/libc.h"
+#include "kernel/machine.h"
+#include "kernel/panic.h"
+
+enum { EXIT_HOOK_LIMIT = 8, SHORT_TEXT_SIZE = 512 };
+
+static void (*exit_hooks[EXIT_HOOK_LIMIT])(int status);
+static unsigned exit_hook_count;
+
+void system_on_exit(void (*hook)(int status)) {
+    ASSERT(exit_hook_count < EXIT_HOOK_LIMIT);
+    exit_hooks[exit_hook_count++] = hook;
+}
+
+// Each hook is taken off before it runs, so one that panics is not run again.
+_Noreturn void system_stop(int status) {
+    thread_defer_preemption(thread_current());
+    while (exit_hook_count > 0)
+        exit_hooks[--exit_hook_count](status);
+    machine_power_off(status);
+}
+
+_Noreturn void system_exit(int status) {
+    static atomic_bool is_exiting;
+    while (atomic_exchange(&is_exiting, true))
+        thread_park(DEADLINE_NEVER);
+    libc_flush();
+    files_flush();
+    system_stop(status & 0xFF);
+}
+
+// Short of memory, a long text is cut rather than lost.
+void system_print(int descriptor, const char *format, ...) {
+    char short_text[SHORT_TEXT_SIZE];
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    int formatted = vsnprintf(short_text, sizeof short_text, format, arguments);
+    size_t size = MAX(formatted, 0);
+    char *long_text = size < sizeof short_text ? NULL : malloc(size + 1);
+    if (long_text) {
+        vsnprintf(long_text, size + 1, format, again);
+        file_write(descriptor, long_text, size);
+        free(long_text);
+    } else {
+        file_write(descriptor, short_text, MIN(size, sizeof short_text - 1));
+    }
+    va_end(again);
+    va_end(arguments);
+}
