@@ -4,11 +4,13 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 .DEFAULT_GOAL := all
+JOBS ?= $(shell nproc)
 
 include make/flags.mk
 include make/build.mk
+include make/lint.mk
 
-.PHONY: all hosted sanitized kernel launcher objects unit format clean help
+.PHONY: all hosted sanitized kernel launcher objects run test test-all unit bench lint format clean help
 
 all: hosted kernel launcher ## build the kernel, its hosted port and the command build/ibrik
 hosted: build/ibrik-hosted ## build the kernel and JVM as a Linux program
@@ -17,6 +19,27 @@ kernel: build/ibrik.efi ## build the UEFI application
 launcher: build/ibrik ## build only the command
 objects: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES)) \
          $(call objects,booted,$(BOOTED_SOURCES) $(JVM_SOURCES)) ## compile without linking
+
+# Packages are installed before a second make starts, which then finds the compilers.
+run: ## install what is missing, build, and boot an example
+	@scripts/set-up
+	@$(MAKE) -j$(JOBS) --silent all
+	build/ibrik run --cpus 4 -Xmx64m -Xlog:gc examples/Cores.java
+
+test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or booted2 picks machines
+	@scripts/set-up test
+	@$(MAKE) --silent $(RUNNER)
+	@$(RUN_JAVA) TestRunner
+
+test-all: ## the same with the slow tests, and every Java test under every collector
+	@$(MAKE) test THOROUGH=yes
+
+bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
+	@scripts/set-up bench
+	@$(MAKE) --silent $(RUNNER)
+	@$(RUN_JAVA) BenchmarkRunner
+
+lint: lint-format lint-shell lint-layers lint-java lint-tidy ## run the linters and check the layering
 
 unit: build/unit/$(or $(FILE),all)-sanitized ## run unit tests hosted; FILE=lock picks tests/unit/lock_test.c
 	$< --cpus 2 --memory 536870912 --java-home $(JDK) -- $(ONLY)

@@ -92,3 +92,12 @@ build/unit/%-sanitized: $$(call objects,sanitized,$$(call hosted_unit_sources,$$
 	$(call link_hosted,$(SANITIZERS))
 build/unit/%.elf: $$(call objects,booted,$$(call booted_unit_sources,$$*)) build/objects/booted/jvm.a linker.ld
 	$(link_booted)
+
+# The test and benchmark runners, which run on HotSpot, and the programs of the command-line tests
+
+RUNNER = build/tests/runner/compiled
+RUN_JAVA = $(JDK)/bin/java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp $(dir $(RUNNER))
+
+build/tests/%/compiled: $$(wildcard tests/$$*/*.java)
+	$(call step,JAVAC)
+	$(Q)$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -d $(@D) $^ && touch $@

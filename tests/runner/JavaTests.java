@@ -1,0 +1,126 @@
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Compares what the programs in tests/java print, and their exit status, with the installed HotSpot's. */
+final class JavaTests {
+    private final Report report;
+    private final Map<JavaTest, JavaTest.Outcome> expected = new ConcurrentHashMap<>();
+    private final Set<JavaTest> loners = ConcurrentHashMap.newKeySet();
+
+    JavaTests(Report report) {
+        this.report = report;
+    }
+
+    List<Job> jobs(List<Target> targets) throws IOException {
+        List<JavaTest> tests = Program.findIn("tests/java").parallelStream()
+                .filter(this::isWanted)
+                .filter(this::compiles)
+                .flatMap(program -> JavaTest.of(program).stream())
+                .toList();
+        tests.parallelStream().forEach(this::learnOutcome);
+        List<Batch> batches = Batch.group(tests.stream().filter(test -> !loners.contains(test)).toList());
+        batches.parallelStream().forEach(this::findLoners);
+
+        List<Job> jobs = new ArrayList<>();
+        for (Target target : targets) {
+            addJobs(jobs, target, batches, tests.stream().filter(test -> test.runsOn(target)).toList());
+        }
+        if (targets.stream().anyMatch(target -> !target.isBooted())) {
+            addCollectorJobs(jobs, batches, tests);
+        }
+        return jobs;
+    }
+
+    private boolean isWanted(Program program) {
+        return TestRunner.isSelected(program.name())
+                && (!program.has("slow") || TestRunner.IS_THOROUGH || !TestRunner.NAMES.isEmpty());
+    }
+
+    private boolean compiles(Program program) {
+        try {
+            program.compile();
+            return true;
+        } catch (IOException e) {
+            report.fail(program.name() + ", compiling", e.getMessage());
+            return false;
+        }
+    }
+
+    private void learnOutcome(JavaTest test) {
+        expected.put(test, test.isIbrikOnly() ? test.writtenOutcome() : outcomeOnHotSpot(test));
+        if (test.asksForOwnProcess() || expected.get(test).status() != 0) {
+            loners.add(test);
+        }
+    }
+
+    /** A program that fails on HotSpot by accident would otherwise pass wherever it fails too. */
+    private JavaTest.Outcome outcomeOnHotSpot(JavaTest test) {
+        Command.Result result = test.runAlone(Target.HOTSPOT);
+        if (result.status() != 0 && !test.program().words("status").contains("" + result.status())) {
+            report.fail(test.name() + ", HotSpot",
+                    result.ending() + ", which no `// status:` line announces\n" + Report.excerpt(result.error()));
+        }
+        return outcomeOf(result);
+    }
+
+    private static JavaTest.Outcome outcomeOf(Command.Result result) {
+        return new JavaTest.Outcome(result.status(), result.output());
+    }
+
+    /** A program that behaves otherwise in company even on HotSpot gets a JVM of its own. */
+    private void findLoners(Batch batch) {
+        List<JavaTest> comparable = batch.tests.stream().filter(test -> !test.isIbrikOnly()).toList();
+        if (batch.tests.size() == 1) {
+            loners.addAll(batch.tests);
+            return;
+        }
+        batch.run(comparable, Target.HOTSPOT, (test, result) -> {
+            if (!outcomeOf(result).equals(expected.get(test))) {
+                loners.add(test);
+            }
+        });
+    }
+
+    /** Epsilon is left out, as tests allocate more than their heaps hold. */
+    private void addCollectorJobs(List<Job> jobs, List<Batch> batches, List<JavaTest> tests) {
+        Target hosted = Target.named("hosted");
+        List<JavaTest> chosen = tests.stream()
+                .filter(test -> test.runsOn(hosted) && (TestRunner.IS_THOROUGH || test.program().has("collectors")))
+                .filter(test -> test.command(hosted).stream().noneMatch(word -> word.matches("-XX:\\+Use\\w+GC")))
+                .toList();
+        String table = Project.read(Project.ROOT.resolve("jvm/options/flags.h"));
+        for (String flag : Project.findAll("^ +X\\((Use(?!Epsilon)\\w+GC),", table)) {
+            addJobs(jobs, hosted.withOption("-XX:+" + flag), batches, chosen);
+        }
+    }
+
+    private void addJobs(List<Job> jobs, Target target, List<Batch> batches, List<JavaTest> tests) {
+        for (Batch batch : batches) {
+            List<JavaTest> chosen = batch.tests.stream().filter(test -> tests.contains(test) && !loners.contains(test)).toList();
+            if (!chosen.isEmpty()) {
+                jobs.add(new Job(chosen.get(0).name() + " and " + (chosen.size() - 1) + " more, " + target.name(), target.products(),
+                        () -> batch.run(chosen, target, (test, result) -> judge(test, target, result))));
+            }
+        }
+        for (JavaTest test : tests.stream().filter(loners::contains).toList()) {
+            jobs.add(new Job(test.name() + ", " + target.name(), target.products(),
+                    () -> judge(test, target, test.runAlone(target))));
+        }
+    }
+
+    private void judge(JavaTest test, Target target, Command.Result result) {
+        JavaTest.Outcome wanted = expected.get(test);
+        if (outcomeOf(result).equals(wanted)) {
+            report.pass();
+            return;
+        }
+        String status = result.status() == wanted.status() ? "" : result.ending() + ", expected " + wanted.status() + "\n";
+        String output = result.output().equals(wanted.output()) ? "" : Report.firstDifference(wanted.output(), result.output());
+        String again = String.join(" ", test.command(target)).replace(Project.ROOT + "/", "");
+        report.fail(test.name() + ", " + target.name(), status + output + "alone: " + again + "\n" + Report.excerpt(result.error()));
+    }
+}

@@ -1,0 +1,35 @@
+import java.util.List;
+
+/** Something that Java programs run on. {@code products} are what make has to build for it. */
+record Target(String name, List<String> launcher, List<String> products) {
+    static final Target HOTSPOT = new Target("HotSpot", List.of(Project.JAVA), List.of());
+
+    /** {@code hosted}, {@code sanitized}, or {@code booted} and a number of cores. */
+    static Target named(String name) {
+        if (!name.matches("hosted|sanitized|booted[1-9][0-9]*")) {
+            throw new IllegalArgumentException("ON takes hosted, sanitized and bootedN, not " + name);
+        }
+        return withKernel(name, name.startsWith("booted") ? "build/ibrik.efi" : "build/ibrik-" + name);
+    }
+
+    private static Target withKernel(String name, String kernel) {
+        List<String> machine = name.startsWith("booted")
+                ? List.of("--cpus", name.substring("booted".length()))
+                : List.of("--cpus", "2", "--hosted");
+        return new Target(name, Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine),
+                List.of("build/ibrik", kernel));
+    }
+
+    /** The same machine, with the unit tests in place of the JVM. */
+    Target forUnitTests() {
+        return withKernel(name, isBooted() ? "build/unit/all.efi" : "build/unit/all-sanitized");
+    }
+
+    Target withOption(String option) {
+        return new Target(name + " " + option, Project.command(launcher, option), products);
+    }
+
+    boolean isBooted() {
+        return name.startsWith("booted");
+    }
+}
