@@ -1,6 +1,6 @@
 # The linters. clang-tidy looks again only at files whose objects were rebuilt.
 
-SHELL_SCRIPTS = .ci/run $(wildcard scripts/* tests/cli/*.sh tests/bench/linux-java)
+SHELL_SCRIPTS = .ci/run $(wildcard scripts/* tests/cli/*.sh tests/bench/linux-*)
 TIDY_SOURCES := $(filter %.c,$(KERNEL_SOURCES) $(LOADER_SOURCES) $(JVM_SOURCES) $(LAUNCHER_SOURCES) \
                              $(UNIT_SOURCES) $(call sources,drivers))
 

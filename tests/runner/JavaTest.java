@@ -38,13 +38,9 @@ record JavaTest(Program program, List<String> options) {
 
     /** All of the command line that precedes the main class. */
     List<String> launch(Target target, Path classes) {
-        boolean isIbrik = target != Target.HOTSPOT;
-        List<String> launcher = target.launcher();
-        int split = isIbrik ? 2 : 1; // the machine's options come before any for the JVM
-        List<String> machine = isIbrik ? program.words("machine") : List.of();
-        return Project.command(launcher.subList(0, split), machine, launcher.subList(split, launcher.size()), options,
-                isIbrik ? program.words("ibrik-options") : List.of(), "-Djava.library.path=" + classes, "-cp",
-                program.classPath(classes));
+        return Project.command(target.launcher(), target.isMachine() ? program.words("machine") : List.of(), target.options(),
+                options, target.isIbrik() ? program.words("ibrik-options") : List.of(), "-Djava.library.path=" + classes,
+                "-cp", program.classPath(classes));
     }
 
     List<String> command(Target target) {

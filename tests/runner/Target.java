@@ -1,8 +1,10 @@
 import java.util.List;
 
 /** Something that Java programs run on. {@code products} are what make has to build for it. */
-record Target(String name, List<String> launcher, List<String> products) {
-    static final Target HOTSPOT = new Target("HotSpot", List.of(Project.JAVA), List.of());
+record Target(String name, List<String> launcher, List<String> options, List<String> products) {
+    static final Target HOTSPOT = new Target("HotSpot", List.of(Project.JAVA), List.of(), List.of());
+    static final Target LINUX = new Target("Linux+HotSpot", List.of(Project.ROOT.resolve("tests/bench/linux-java").toString()),
+            List.of(), List.of("build/linux/initrd"));
 
     /** {@code hosted}, {@code sanitized}, or {@code booted} and a number of cores. */
     static Target named(String name) {
@@ -16,8 +18,12 @@ record Target(String name, List<String> launcher, List<String> products) {
         List<String> machine = name.startsWith("booted")
                 ? List.of("--cpus", name.substring("booted".length()))
                 : List.of("--cpus", "2", "--hosted");
+        return ibrik(name, kernel, machine);
+    }
+
+    static Target ibrik(String name, String kernel, List<String> machine) {
         return new Target(name, Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine),
-                List.of("build/ibrik", kernel));
+                List.of(), List.of("build/ibrik", kernel));
     }
 
     /** The same machine, with the unit tests in place of the JVM. */
@@ -26,10 +32,19 @@ record Target(String name, List<String> launcher, List<String> products) {
     }
 
     Target withOption(String option) {
-        return new Target(name + " " + option, Project.command(launcher, option), products);
+        return new Target(name + " " + option, launcher, Project.command(options, option), products);
     }
 
     boolean isBooted() {
         return name.startsWith("booted");
+    }
+
+    boolean isIbrik() {
+        return launcher.get(0).equals(Project.IBRIK);
+    }
+
+    /** Whether it takes --cpus and --memory. */
+    boolean isMachine() {
+        return !launcher.get(0).equals(Project.JAVA);
     }
 }

@@ -1,0 +1,55 @@
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What a suite measured: a row for each figure, and a column for each side. Smaller is better. */
+final class Figures {
+    private final List<Target> sides;
+    private final Map<String, double[]> rows = new LinkedHashMap<>();
+
+    Figures(List<Target> sides) {
+        this.sides = sides;
+    }
+
+    /** Of several repetitions, the best is kept. Microseconds are shown as milliseconds. */
+    void add(String name, Target side, double value, String unit) {
+        if (unit.equals("us")) {
+            add(name, side, value / 1000, "ms");
+            return;
+        }
+        double[] row = rows.computeIfAbsent(name + " (" + unit + ")", key -> new double[sides.size()]);
+        int column = sides.indexOf(side);
+        row[column] = row[column] == 0 ? value : Math.min(row[column], value);
+    }
+
+    /** The best peer's figure over Ibrik's; not a number if a figure is missing. */
+    private static double ratio(double[] row) {
+        return Arrays.stream(row).anyMatch(value -> value == 0)
+                ? Double.NaN
+                : Arrays.stream(row).skip(1).min().orElseThrow() / row[0];
+    }
+
+    void print(String title) {
+        String label = "%-" + rows.keySet().stream().mapToInt(String::length).reduce(20, Math::max) + "s";
+        System.out.printf(label, title);
+        sides.forEach(side -> System.out.printf(" %20s", side.name()));
+        System.out.printf(" %16s%n", "best peer/Ibrik");
+        rows.forEach((name, row) -> {
+            System.out.printf(label, name);
+            Arrays.stream(row).forEach(value -> System.out.printf(" %20s", value == 0 ? "-" : format(value)));
+            System.out.printf(" %16s%n", format(ratio(row)));
+        });
+        double[] ratios = rows.values().stream().mapToDouble(Figures::ratio).toArray();
+        if (ratios.length > 1) {
+            System.out.printf("geometric mean %s, least %s%n", format(Math.exp(Arrays.stream(ratios).map(Math::log).average().orElseThrow())),
+                    format(Arrays.stream(ratios).min().orElseThrow()));
+        }
+        System.out.println();
+    }
+
+    private static String format(double value) {
+        return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, value < 100 ? "%.2f" : "%.0f", value);
+    }
+}

@@ -1,0 +1,27 @@
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The programs in a folder of tests/bench, and the JVMs that are compared on them: Ibrik first, then its peers.
+ * Programs that time themselves may share a JVM, which saves boots.
+ */
+record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, List<Target> sides) {
+    private static final Target HOSTED = Target.ibrik("Ibrik hosted", "build/ibrik-hosted", List.of("--hosted"));
+    private static final Target BOOTED = Target.ibrik("Ibrik booted", "build/ibrik.efi", List.of("--emulate"));
+    private static final Target ZERO = new Target("Zero", List.of(Project.JAVA, "-zero"), List.of(), List.of());
+
+    static final List<Suite> ALL = List.of(
+            new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
+            new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
+            new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
+            new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))));
+
+    private static List<Target> interpreting(Target... sides) {
+        return Stream.of(sides).map(side -> side.withOption("-Xint")).toList();
+    }
+
+    private static List<Target> withOneRound(List<Target> sides) {
+        return sides.stream().map(side -> new Target(side.name(), side.launcher(),
+                Project.command(side.options(), "-Drounds=1"), side.products())).toList();
+    }
+}
