@@ -19,13 +19,12 @@ int method_line_number(const Method *method, uint32_t bci) {
     return line;
 }
 
-// The end is inclusive, as in HotSpot's messages.
 Symbol *method_local_name(const Method *method, unsigned slot, uint32_t bci) {
     const ConstantPool *pool = &method->holder->pool;
     Bytes table = method->local_variables;
     for (uint32_t at = 0; at < table.length; at += LOCAL_VARIABLE_ENTRY_SIZE) {
         LocalVariable local = local_variable_at(table.data + at);
-        if (local.slot == slot && bci >= local.start && bci - local.start <= local.length)
+        if (local.slot == slot && bci >= local.start && bci - local.start < local.length)
             return pool_tag(pool, local.name_index) == JVM_CONSTANT_Utf8 ? pool_utf8(pool, local.name_index)
                                                                          : NULL;
     }
