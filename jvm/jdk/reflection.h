@@ -8,7 +8,7 @@ Ref reflection_new_executable(JavaThread *thread, Method *method);
 Ref reflection_new_field(JavaThread *thread, Field *field);
 
 // These never collect.
-Method *reflection_method_of(Ref method_or_constructor);
+Method *reflection_method_of(Ref executable);
 Field *reflection_field_of(Ref field);
 
 // Converts `object` to `type` as a method invocation would, or throws IllegalArgumentException. Only then

@@ -3,12 +3,14 @@
 #include "jvm/jdk/stack_trace.h"
 
 #include "jvm/classfile/debug_tables.h"
+#include "jvm/classfile/null_message.h"
 #include "jvm/interpreter/stack_walk.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/linker/members.h"
 #include "jvm/linker/module.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/options/options.h"
+#include "jvm/runtime/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,7 +160,8 @@ static uint32_t backtrace_length(Ref backtrace) {
     return array_length(has_mirrors ? array_get_ref(backtrace, 0) : backtrace);
 }
 
-Method *stack_trace_top_frame(Ref throwable, uint32_t *bci) {
+// Where the throwable was made. NULL if that is unknown or in a hidden frame.
+static Method *top_frame(Ref throwable, uint32_t *bci) {
     Ref backtrace = GET_REF(throwable, Throwable, backtrace);
     PackedFrame top = backtrace_length(backtrace) ? backtrace_frames(backtrace)[0] : 0;
     *bci = frame_bci(top);
@@ -226,6 +229,16 @@ BUILTIN(initialize_elements) {
     return VALUE_VOID;
 }
 
+BUILTIN(describe_null) {
+    uint32_t bci;
+    const Method *method = options.show_code_details ? top_frame(arguments[0].ref, &bci) : NULL;
+    char *text = method && method->code.data ? null_message(method, bci) : NULL;
+    Ref message = string_from_utf8(thread, text);
+    free(text);
+    return value_ref(message);
+}
+
+static const Builtin null_builtins[] = {{"getExtendedNPEMessage", "()" J_STRING, describe_null}, {0}};
 static const Builtin throwable_builtins[] = {{"fillInStackTrace", "(I)" J_THROWABLE, fill_in_stack_trace},
                                              {0}};
 static const Builtin element_builtins[] = {
@@ -233,5 +246,6 @@ static const Builtin element_builtins[] = {
 
 void stack_trace_natives_start(void) {
     builtins_register("java/lang/Throwable", throwable_builtins);
+    builtins_register("java/lang/NullPointerException", null_builtins);
     builtins_register("java/lang/StackTraceElement", element_builtins);
 }

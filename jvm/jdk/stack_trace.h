@@ -12,9 +12,6 @@ void stack_trace_fill(JavaThread *thread, Handle throwable);
 void stack_trace_reserve(JavaThread *thread, Handle throwable);
 void stack_trace_fill_reserved(JavaThread *thread, Ref throwable);
 
-// Where the throwable was made. NULL if that is unknown or in a hidden frame. Never collects.
-Method *stack_trace_top_frame(Ref throwable, uint32_t *bci);
-
 // -XX:MaxJavaStackTraceDepth.
 uint32_t stack_trace_depth_limit(void);
 
