@@ -23,8 +23,8 @@ objects: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES)) \
 # Packages are installed before a second make starts, which then finds the compilers.
 run: ## install what is missing, build, and boot an example
 	@scripts/set-up
-	@$(MAKE) -j$(JOBS) --silent all
-	build/ibrik run --cpus 4 -Xmx64m -Xlog:gc examples/Cores.java
+	@$(MAKE) -j$(JOBS) --silent all build/examples/Cores.class
+	build/ibrik run --cpus 4 -Xmx64m -Xlog:gc -cp build/examples Cores
 
 test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or booted2 picks machines
 	@scripts/set-up test

@@ -30,16 +30,26 @@ static Key ratchet(Key *key) {
     return block.halves[1];
 }
 
-static void seed(void) {
-    Key gathered[SEED_KEYS];
-    machine_gather_entropy(gathered, sizeof gathered);
-    for (size_t i = 0; i < SEED_KEYS; i++) {
-        for (size_t word = 0; word < CHACHA_KEY_WORDS; word++)
-            generator.key.words[word] ^= gathered[i].words[word];
-        ratchet(&generator.key);
+static void absorb(const uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        ((uint8_t *)&generator.key)[i % sizeof(Key)] ^= bytes[i];
+        if ((i + 1) % sizeof(Key) == 0 || i + 1 == size)
+            ratchet(&generator.key);
     }
+}
+
+static void seed(void) {
+    uint8_t gathered[SEED_KEYS * sizeof(Key)];
+    machine_gather_entropy(gathered, sizeof gathered);
+    absorb(gathered, sizeof gathered);
     explicit_bzero(gathered, sizeof gathered);
     generator.is_seeded = true;
+}
+
+void entropy_add(const void *bytes, size_t size) {
+    spin_lock(&generator.lock);
+    absorb(bytes, size);
+    spin_unlock(&generator.lock);
 }
 
 void entropy_fill(void *buffer, size_t size) {

@@ -23,6 +23,8 @@ void system_print(int descriptor, const char *format, ...) PRINTF_LIKE(2);
 
 // Cryptographically strong, with or without RDRAND. Never blocks.
 void entropy_fill(void *buffer, size_t size);
+// Mixes in what a driver knows to be unpredictable.
+void entropy_add(const void *bytes, size_t size);
 
 // Defined by drivers/ when booted, and by the port when hosted. Runs on the first thread, once all cores are
 // up: starts the devices, attaches files and the standard streams, and fills in `launch`.

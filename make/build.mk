@@ -33,7 +33,7 @@ $(foreach variant,hosted sanitized booted loader,$(eval $(call compile_rules,$(v
 -include $(shell find build/objects -name '*.d' 2>/dev/null)
 
 variant_of = $(if $(filter boot/%,$(1)),loader,$(if $(filter $(BOOTED_ONLY),$(1)),booted,hosted))
-BOOTED_ONLY = kernel/x86_64/% drivers/% tests/unit/booted/%
+BOOTED_ONLY = kernel/x86_64/% drivers/% tests/unit/booted/% tests/cli/%
 compile_command = {"directory": "$(CURDIR)", "file": "$(1)", "command": "gcc $($(call variant_of,$(1))_FLAGS) -c $(1)"},
 
 # Linux programs
@@ -61,6 +61,8 @@ define link_booted
 endef
 
 build/ibrik.elf: $(call objects,booted,$(BOOTED_SOURCES) $(JVM_SOURCES)) linker.ld
+	$(link_booted)
+build/tests/unruly_kernel.elf: $(call objects,booted,$(BOOTED_SOURCES) tests/cli/unruly_kernel.c) linker.ld
 	$(link_booted)
 
 # The loader finds the kernel's ELF file, symbols included, between kernel_file_start and kernel_file_end.
@@ -105,3 +107,7 @@ build/tests/%/compiled: $$(wildcard tests/$$*/*.java)
 build/linux/initrd: scripts/build-linux-guest tests/bench/linux-init
 	$(call step,LINUX)
 	$(Q)$< $(@D)
+
+build/examples/%.class: examples/%.java
+	$(call step,JAVAC)
+	$(Q)$(JDK)/bin/javac -encoding UTF-8 -d $(@D) $<

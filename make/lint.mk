@@ -2,7 +2,7 @@
 
 SHELL_SCRIPTS = .ci/run $(wildcard scripts/* tests/cli/*.sh tests/bench/linux-*)
 TIDY_SOURCES := $(filter %.c,$(KERNEL_SOURCES) $(LOADER_SOURCES) $(JVM_SOURCES) $(LAUNCHER_SOURCES) \
-                             $(UNIT_SOURCES) $(call sources,drivers))
+                             $(UNIT_SOURCES) $(call sources,drivers tests/cli))
 
 .PHONY: lint-format lint-shell lint-layers lint-java lint-tidy
 

@@ -38,6 +38,13 @@ static void add_number_record(int launch, LaunchRecordKind kind, unsigned value)
     require(dprintf(launch, "%c%u%c", kind, value, '\0'), "pass the arguments to QEMU");
 }
 
+static void add_seed(int launch) {
+    uint32_t words[8];
+    require(getentropy(words, sizeof words), "get random bytes");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        add_number_record(launch, RECORD_SEED, words[i]);
+}
+
 static void describe_program(int launch, const RunRequest *request) {
     for (int i = 0; i < request->argument_count; i++)
         add_record(launch, RECORD_ARGUMENT, request->arguments[i]);
@@ -66,6 +73,7 @@ static void add_share(Words *command, int launch, unsigned index, const char *pa
 static void add_launch_and_shares(Words *command, const RunRequest *request) {
     int launch = memory_file_create("launch");
     describe_program(launch, request);
+    add_seed(launch);
     const Words *writable = &request->writable_directories;
     unsigned index = 0;
     if (strcmp(writable->items[0], "/") != 0)

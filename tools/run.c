@@ -12,7 +12,8 @@ static void add_gdb(Words *command) {
     words_add(command, "gdb");
     words_add(command, "-q");
     words_add(command, "-ex");
-    words_add(command, "handle SIGUSR1 SIGUSR2 SIGURG SIGSEGV nostop noprint pass"); // the port's interrupts
+    words_add(command,
+              "handle SIGURG SIGALRM SIGIO SIGUSR2 SIGSEGV nostop noprint pass"); // the port's interrupts
     words_add(command, "-ex");
     words_add(command, "break panic");
     words_add(command, "--args");

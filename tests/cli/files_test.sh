@@ -1,0 +1,31 @@
+# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
+# Which of the host's files a program can see and change.
+
+write_here_and_there() {
+    rm -f ./*.txt '../open, too/b.txt'
+    run --writable '../open, too' -cp "$classes" Probe write a.txt '../open, too/b.txt' ../closed/c.txt ../closed/old.txt link/d.txt
+    expect_success written written '(Read-only file system)' '(Read-only file system)' '(Read-only file system)'
+    [[ $(cat a.txt '../open, too/b.txt' ../closed/*) == xxold ]] || fail "the host's files are wrong"
+}
+
+test_only_chosen_folders_are_writable() {
+    mkdir work 'open, too' closed
+    echo old >closed/old.txt
+    ln -s ../closed work/link
+    cd work || return
+    on_both_ports write_here_and_there
+}
+
+look_for_host_state() {
+    probe exists /etc/passwd "/proc/$$/environ" /sys/kernel /dev/pts
+    expect_success true false false false
+}
+
+test_proc_sys_and_dev_are_hidden() {
+    on_both_ports look_for_host_state
+}
+
+test_temporary_files() {
+    probe temporary
+    expect_success kept
+}

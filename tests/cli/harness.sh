@@ -1,0 +1,94 @@
+#!/bin/bash
+# harness.sh FILE FUNCTION: runs one test of the `ibrik` command, in the current directory.
+set -euo pipefail
+
+root=$(realpath "$(dirname "$0")/../..")
+ibrik=$root/build/ibrik
+classes=$root/build/tests/cli
+out=$PWD/.out
+err=$PWD/.err
+machine=() # options of `ibrik run`, which on_both_ports sets
+status=0
+
+fail() {
+    echo "line ${BASH_LINENO[-3]:-?}${machine[*]:+, ${machine[*]}}: $*"
+    tail --bytes 2000 --verbose "$out" "$err"
+    exit 1
+}
+
+# Leaves the results in $out, $err and $status.
+capture() {
+    status=0
+    "$@" >"$out" 2>"$err" || status=$?
+}
+
+ibrik_run() {
+    "$ibrik" run "${machine[@]}" "$@"
+}
+
+run() {
+    capture ibrik_run "$@"
+}
+
+probe() {
+    run -cp "$classes" Probe "$@"
+}
+
+on_both_ports() {
+    machine=(--hosted)
+    "$@"
+    machine=()
+    "$@"
+}
+
+expect_status() {
+    ((status == $1)) || fail "exit status $status, expected $1"
+}
+
+# Each argument is a line.
+expect_output() {
+    [[ $(<"$out") == "$(printf '%s\n' "$@")" ]] || fail "expected this output: $*"
+}
+
+expect_success() {
+    expect_status 0
+    expect_output "$@"
+    [[ ! -s $err ]] || fail "expected nothing on standard error"
+}
+
+# Status 1, no output, and a short message that holds the text.
+expect_refusal() {
+    expect_status 1
+    expect_output
+    grep --quiet --fixed-strings -- "$1" "$err" || fail "expected a message with: $1"
+    (($(wc --lines <"$err") <= 4)) || fail "expected a short message"
+}
+
+# Starts a program that waits for a signal, as a terminal would: in a process group of its own, numbered $waiter.
+start_waiter() {
+    rm -f "$out"
+    set -m
+    env --default-signal "$ibrik" run "${machine[@]}" -cp "$classes" Probe wait >"$out" 2>"$err" &
+    waiter=$!
+    set +m
+    until grep --quiet --no-messages waiting "$out"; do
+        kill -0 "$waiter" || fail "the program ended early"
+        sleep 0.1
+    done
+}
+
+await_waiter() {
+    status=0
+    wait "$waiter" || status=$?
+}
+
+# A process that nobody has reaped yet counts as gone.
+await_end_of() {
+    while [[ $(ps -o state= -p "$1") == [^Z] ]]; do
+        sleep 0.1
+    done
+}
+
+# shellcheck source=/dev/null
+source "$1"
+"$2"

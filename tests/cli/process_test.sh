@@ -1,0 +1,89 @@
+# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
+# The machine behaves as a process: streams, signals and the exit status.
+
+exit_with_statuses() {
+    for wanted in 128 255; do
+        probe exit $wanted
+        expect_status $wanted
+    done
+    probe throw
+    expect_status 1
+    expect_output
+    grep --quiet '^Exception in thread "main" java.lang.IllegalStateException: as asked' "$err" || fail "expected a trace"
+}
+
+test_exit_status() {
+    on_both_ports exit_with_statuses
+}
+
+# The reader starts late, so that every buffer on the way fills.
+copy_bytes() {
+    ibrik_run -cp "$classes" Probe copy <bytes | { sleep 3 && cat; } >copied
+    cmp bytes copied
+}
+
+test_streams_carry_any_bytes() {
+    head --bytes 3000000 "$JAVA_HOME/lib/modules" >bytes
+    on_both_ports copy_bytes
+}
+
+test_input_is_read_only_on_demand() {
+    echo -n 12345 >input
+    {
+        probe available
+        expect_success 5
+        [[ $(cat) == 12345 ]] || fail "the input was consumed"
+    } <input
+}
+
+test_output_and_error_stay_apart_and_in_order() {
+    probe interleave
+    cmp "$out" <(seq 1 2 500)
+    cmp "$err" <(seq 2 2 500)
+    ibrik_run -cp "$classes" Probe interleave 2>&1 | cmp - <(seq 500)
+}
+
+first_line_of_flood() {
+    ibrik_run -cp "$classes" Probe flood | head --lines 1
+}
+
+write_to_closed_pipe() {
+    capture first_line_of_flood
+    expect_status 7
+    expect_output more
+}
+
+test_closed_pipe_fails_the_writes() {
+    on_both_ports write_to_closed_pipe
+}
+
+interrupt() {
+    start_waiter
+    kill "-$1" -- "-$waiter"
+    await_waiter
+    expect_status "$2"
+    expect_output waiting hook
+}
+
+test_control_c_runs_shutdown_hooks() {
+    on_both_ports interrupt INT 130
+}
+
+test_termination_runs_shutdown_hooks() {
+    on_both_ports interrupt TERM 143
+}
+
+test_qemu_dies_with_the_command() {
+    start_waiter
+    qemu=$(pgrep --parent "$waiter")
+    kill -KILL "$waiter"
+    await_end_of "$qemu"
+}
+
+test_command_ends_with_qemu() {
+    start_waiter
+    kill -KILL "$(pgrep --parent "$waiter")"
+    await_waiter
+    expect_status 134
+    grep --quiet 'stopped before the program ended' "$err" || fail "expected an explanation"
+}

@@ -1,0 +1,40 @@
+// Stands in for the JVM, and does what a program with Unsafe could do to the machine.
+#include <fcntl.h>
+#include <string.h>
+
+#include "drivers/plan9_message.h"
+#include "kernel/panic.h"
+#include "kernel/system.h"
+#include "kernel/x86_64/device.h"
+
+enum { RESET_CONTROL_PORT = 0xcf9, HARD_RESET = 0x06 };
+enum { ROOT_FID = 0, SPARE_FID = INT32_MAX };
+
+// Asks QEMU directly, past the kernel's own checks.
+static Status open_on_host(char *path, int flags) {
+    static uint32_t fid = SPARE_FID;
+    Virtio9p *root_share = virtio_9p_find("0");
+    Plan9Message message;
+    uint32_t from = ROOT_FID;
+    for (const char *name = strtok(path, "/"); name; name = strtok(NULL, "/")) {
+        plan9_begin(&message, PLAN9_WALK, from);
+        from = ++fid;
+        plan9_put32(&message, fid);
+        plan9_put16(&message, 1);
+        plan9_put_string(&message, name);
+        ASSERT(plan9_call(root_share, &message) == STATUS_OK);
+    }
+    plan9_begin(&message, PLAN9_OPEN, fid);
+    plan9_put32(&message, flags);
+    return plan9_call(root_share, &message);
+}
+
+_Noreturn void program_main(const Launch *launch) {
+    const char *action = launch->arguments[0];
+    system_print(1, "before\n");
+    if (strcmp(action, "panic") == 0)
+        panic("as asked");
+    while (strcmp(action, "reset") == 0)
+        port_write8(RESET_CONTROL_PORT, HARD_RESET);
+    system_exit(open_on_host(launch->arguments[1], strcmp(action, "write") == 0 ? O_WRONLY : O_RDONLY));
+}
