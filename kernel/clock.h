@@ -3,6 +3,10 @@
 
 #include "kernel/base.h"
 
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+
 // Since the kernel started. Never goes back, on any core.
 uint64_t clock_monotonic(void);
 // Since 1970-01-01 UTC.

@@ -10,10 +10,6 @@
 #include "kernel/deadline_heap.h"
 #include "kernel/lock.h"
 
-#define MICROSECOND UINT64_C(1000)
-#define MILLISECOND (1000 * MICROSECOND)
-#define SECOND (1000 * MILLISECOND)
-
 typedef enum {
     THREAD_ACTIVE,  // running, or on its way off a core
     THREAD_WOKEN,   // woken since it last blocked: queued, or to return at once from its next block

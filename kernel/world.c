@@ -2,6 +2,7 @@
 // thread at its next preemption point. A halted core is only marked, and sleeps on unless it is given work.
 #include "kernel/world.h"
 
+#include "kernel/clock.h"
 #include "kernel/panic.h"
 #include "kernel/scheduler.h"
 
