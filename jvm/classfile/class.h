@@ -127,6 +127,12 @@ typedef struct {
     Method **methods; // by Method.table_index
 } ItableRow;
 
+// What an object has left for the fields of a subclass.
+typedef struct {
+    uint32_t end;
+    uint32_t holes[3]; // the offsets of a free 1, 2 and 4 bytes, or zero
+} FieldSpace;
+
 enum { CLASS_DISPLAY_SIZE = 8, CLASS_NOT_IN_DISPLAY = CLASS_DISPLAY_SIZE };
 
 // Classes lie below 4 GiB on 8-byte boundaries, so that an object's header holds the address in 32 bits.
@@ -159,7 +165,10 @@ struct Class {
     struct JavaThread *initializer;  // while it is CLASS_INITIALIZING
     const Ref *initialization_error; // of a CLASS_ERRONEOUS class, or NULL
     uint32_t mirror_size, static_reference_count;
-    uint32_t fields_end;      // where the instance fields end, before padding
+    FieldSpace field_space;
+    uint32_t method_index_mask;
+    uint16_t *method_index; // a hash table of positions in `methods`, counted from 1
+    bool needs_verification;
     bool has_default_methods; // an interface that declares one
     Class **interfaces;
     Field *fields;

@@ -24,3 +24,15 @@ static inline Method *method_handle_entry(Ref method_handle) {
 
 // Makes it name exactly `method`, as a stack frame's does. The JDK expands the rest later. Never collects.
 void member_name_set_method(Ref member_name, Method *method);
+
+// MethodHandleNatives' operations on one. They can collect and throw.
+// From a reflected Field, Method or Constructor.
+void member_name_init(JavaThread *thread, Handle member_name, Ref reflected);
+// Fills in whichever of the class, name and type are missing.
+void member_name_expand(JavaThread *thread, Handle member_name);
+// Finds the member by class, name and type. `caller` may be NULL, for no checks.
+bool member_name_resolve(JavaThread *thread, Handle member_name, Class *caller, bool adds_constraints);
+// A quick answer for a speculative lookup, which would otherwise make an error only to drop it.
+bool member_name_is_absent(JavaThread *thread, Ref member_name);
+// NULL unless it is a field's, and resolved. Never collects.
+Field *member_name_field(Ref member_name);

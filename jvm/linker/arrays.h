@@ -26,4 +26,8 @@ static inline Class *class_element(const Class *class) {
 
 unsigned class_dimensions(const Class *class);
 
+// The field descriptor of any class. The second writes no NUL, and returns the end.
+size_t class_descriptor_length(const Class *class);
+char *class_write_descriptor(const Class *class, char *buffer);
+
 void arrays_start(JavaThread *thread);

@@ -8,6 +8,8 @@
 Name describe_loader(const Loader *loader);
 // class, abstract class or interface
 const char *describe_kind(const Class *class);
+// "private ", "protected " or nothing, from access flags
+const char *describe_restriction(unsigned access);
 // Main is in unnamed module of loader 'app'
 Name describe_place(const Class *class);
 // The same, followed by: , parent loader 'platform'
@@ -16,3 +18,7 @@ Name describe_place_and_parent(const Class *class);
 Name describe_places(const Class *first, const Class *second);
 // Receiver class C does not define or inherit an implementation of the resolved method...
 Name describe_abstract_call(const Class *receiver_class, const Method *resolved, const Method *selected);
+// Conflicting default methods: I.m J.m
+Name describe_conflict(const Method *first, const Method *second);
+// Why modules keep `accessor` from the public `class`.
+Name describe_module_barrier(JavaThread *thread, const Class *accessor, const Class *class);

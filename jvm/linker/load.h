@@ -5,9 +5,11 @@
 
 #include "jvm/linker/loader.h"
 
-// Opens the run-time image and loads the early well-known classes, with their mirrors. Runs no Java code, but
+// Registers builtins, opens the run-time image and loads the early well-known classes. Runs no Java code, but
 // needs the heap and a current thread.
 void linker_start(JavaThread *thread, const char *java_home);
+// Ends the JVM, because the JDK or the machine cannot support it.
+_Noreturn void linker_abort(const char *format, ...) PRINTF_LIKE(1);
 
 // A missing class is a NoClassDefFoundError.
 Class *class_load(JavaThread *thread, Loader *loader, Symbol *name);
@@ -21,10 +23,21 @@ Class *class_load_descriptor(JavaThread *thread, Loader *loader, const char *des
 // A Class[] of the parameter types.
 Ref class_load_parameter_types(JavaThread *thread, Loader *loader, const char *method_descriptor);
 
+// The internal form of a String with dots. The caller releases it. Can collect only when it fails.
+Symbol *name_from_binary(JavaThread *thread, Ref binary_name);
+
 // What `loader` has already defined or initiated, array classes included, or NULL. Never collects or throws.
 Class *class_find_loaded(Loader *loader, Symbol *name);
 
+typedef enum {
+    ORIGIN_PROGRAM,
+    // The boot loader takes no lock: threads may race to define a class, and the losers get the winner's.
+    ORIGIN_IMAGE,
+    ORIGIN_BOOT_PATH,
+} ClassOrigin;
+
 typedef struct {
+    ClassOrigin origin;
     const char *name; // what the class file must say, or NULL; for a hidden class, what to call it
     Bytes bytes;      // copied
     Handle protection_domain, class_data; // may be NULL

@@ -41,7 +41,7 @@ extern Loader *loaders;
 
 // Of a java.lang.ClassLoader, or of null. Can collect only when it fails, for lack of memory.
 Loader *loader_of(JavaThread *thread, Ref class_loader);
-// For one hidden class. It is unloaded by the next collection unless a mirror keeps it alive.
+// For one hidden class. It is permanent until the definer, holding the mirror, says otherwise.
 Loader *loader_create_hidden(JavaThread *thread, Loader *host);
 
 // Never collects. NULL if the ClassLoader has no Loader yet.
@@ -57,6 +57,11 @@ static inline bool class_is_boot(const Class *class) {
 static inline Ref class_loader_object(const Class *class) {
     return *class->loader->object;
 }
+
+// Under linker_lock, for a class that is complete.
+void loader_add_class(Class *class);
+// For a hidden class that could not be defined.
+void loader_discard(Loader *loader);
 
 // Keeps `class` alive for as long as `loader` is. False, with OutOfMemoryError pending, if it cannot.
 bool loader_depend_on(JavaThread *thread, Loader *loader, const Class *class);

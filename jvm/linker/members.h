@@ -1,6 +1,7 @@
 // Looking up fields and methods, with no access check. Nothing here collects or throws: NULL means absent.
 #pragma once
 
+#include "jvm/classfile/arena.h"
 #include "jvm/classfile/class.h"
 
 // Declared by that very class. Injected fields are never found.
@@ -32,6 +33,16 @@ static inline bool method_is_class_initializer(const Method *method) {
     return method->name->text[0] == '<' && method->name->text[1] == 'c';
 }
 
+// Whether it takes part in overriding.
+static inline bool method_is_virtual(const Method *method) {
+    return !(method->access & (JVM_ACC_STATIC | JVM_ACC_PRIVATE)) && method->name->text[0] != '<';
+}
+
+// Whether it is public or protected.
+static inline bool method_is_inherited_anywhere(const Method *method) {
+    return method->access & (JVM_ACC_PUBLIC | JVM_ACC_PROTECTED);
+}
+
 // Whether no class can override it.
 static inline bool method_is_final(const Method *method) {
     return (method->access & (JVM_ACC_FINAL | JVM_ACC_PRIVATE)) || (method->holder->access & JVM_ACC_FINAL);
@@ -40,3 +51,6 @@ static inline bool method_is_final(const Method *method) {
 // Whether not even reflection may change it.
 bool field_is_trusted_final(const Field *field);
 bool class_is_record(const Class *class);
+
+// For the definer, before any method is looked up. False when memory has run out.
+bool class_index_methods(Class *class, Arena *arena);

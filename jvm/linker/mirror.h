@@ -13,5 +13,9 @@ static inline Ref class_mirror(const Class *class) {
     return *class->mirror;
 }
 
-// For the definer. The handles may be NULL. Leaves a handle to the mirror in the caller's scope. Can collect.
+// For the definer. The handles may be NULL. Lays out the static fields too. Can collect.
 bool mirror_create(JavaThread *thread, Class *class, Handle protection_domain, Handle class_data);
+// Under linker_lock. The boot loader's first modules get their objects late, so this may come twice.
+void mirror_set_module(const Class *class);
+// For a class that will not be published, whether or not it has a mirror.
+void mirror_discard(const Class *class);

@@ -40,5 +40,25 @@ Package *package_of_class_name(Loader *loader, const char *class_name);
 // NULL if the loader has no such package.
 Package *package_find(Loader *loader, const char *name, size_t length);
 
+// The named module of the boot loader that has the package of a class with this name, or NULL.
+Module *module_of_boot_class(const Symbol *class_name);
+
 bool module_reads(const Module *module, const Module *other);
 bool package_is_exported_to(const Package *package, const Module *module);
+
+// For the rest of the linker.
+
+// Registers the native methods of Module and BootLoader.
+void module_natives_start(void);
+void modules_start(void);
+// Until then, every class of the boot loader is in java.base.
+extern bool modules_have_java_base;
+// Under linker_lock. These return NULL or false when memory has run out.
+Module *module_create(Loader *loader, Ref object);
+bool module_create_unnamed(Loader *loader, Ref object);
+Package *package_create(Loader *loader, Symbol *name, Module *module);
+bool module_set_add(ModuleSet *set, Module *module);
+
+// In the stopped world.
+void modules_forget_dying(void);
+void modules_destroy(Loader *loader);

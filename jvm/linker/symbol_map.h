@@ -13,11 +13,17 @@ typedef struct {
     uint32_t capacity, count;
 } SymbolMap;
 
+// Equal symbols have equal addresses, so hashing one need not read it.
+static inline uint32_t symbol_address_hash(const Symbol *symbol) {
+    return ((uintptr_t)symbol * 0x9e3779b97f4a7c15) >> 32;
+}
+
 // NULL if the key is absent.
 void *symbol_map_get(const SymbolMap *map, const Symbol *key);
 // Adds or replaces. False when memory has run out.
 bool symbol_map_put(SymbolMap *map, Symbol *key, void *value);
-void symbol_map_remove(SymbolMap *map, const Symbol *key);
+// Removes the keys whose values have been set to NULL, without reading them.
+void symbol_map_remove_null_values(SymbolMap *map);
 void symbol_map_destroy(SymbolMap *map);
 
 #define FOR_EACH_SLOT(slot, map)                                                                    \

@@ -58,8 +58,10 @@ Ref well_known_instance(JavaThread *thread, KnownRow row);
 
 // For the definer. KNOWN_COUNT if the boot class of this name has no row.
 KnownRow well_known_row(const Symbol *class_name);
-// Appends the row's injected fields to the class. False when metaspace has run out.
-bool well_known_inject_fields(KnownRow row, Class *class);
-// Once the fields are laid out. Ends the JVM if the class lacks a member.
-void well_known_bind(KnownRow row, Class *class);
-void well_known_start(JavaThread *thread);
+unsigned well_known_injected_count(KnownRow row);
+// Appends the injected fields of the row to the class, which has room for them.
+void well_known_inject_fields(KnownRow row, Class *class);
+// Once the fields are laid out. Returns the name of a member that the class lacks, or NULL.
+const char *well_known_bind(KnownRow row, Class *class);
+void well_known_start(void);
+void well_known_load_early_classes(JavaThread *thread);

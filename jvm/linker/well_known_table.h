@@ -38,6 +38,7 @@ INJECTED(Class, size, "I")                   // bytes, statics included
 INJECTED(Class, static_reference_count, "I") // they start at java.lang.Class's instance_size
 INJECTED(Class, protection_domain, J_OBJECT)
 INJECTED(Class, signers, J_OBJECT)
+METHOD(Class, initializer, "<clinit>", "()V") // lends its name and descriptor to all others
 
 EARLY_CLASS(Cloneable, "java/lang/Cloneable")
 EARLY_CLASS(Serializable, "java/io/Serializable")
@@ -48,6 +49,7 @@ FIELD(String, coder, "B")
 FIELD(String, hash, "I")
 
 EARLY_CLASS(System, "java/lang/System")
+FIELD(System, security, "Ljava/lang/SecurityManager;")
 FIELD(System, in, "Ljava/io/InputStream;")
 FIELD(System, out, "Ljava/io/PrintStream;")
 FIELD(System, err, "Ljava/io/PrintStream;")
