@@ -11,13 +11,6 @@
 #include "jvm/linker/mirror.h"
 #include "jvm/runtime/boxes.h"
 
-static const char *return_descriptor(const Symbol *descriptor) {
-    const char *at = descriptor->text + 1;
-    while (*at != ')')
-        at = descriptor_skip(at);
-    return at + 1;
-}
-
 static Class *load_accessible(JavaThread *thread, Class *accessor, const char *descriptor) {
     Class *class = class_load_descriptor(thread, accessor->loader, descriptor);
     return class && class_check_access(thread, accessor, class) ? class : NULL;
@@ -32,7 +25,7 @@ Ref invoke_method_type(JavaThread *thread, Class *accessor, const Symbol *descri
     for (int32_t i = 0; i < array_length(*parameters); i++)
         if (!class_check_access(thread, accessor, mirror_class(array_get_ref(*parameters, i))))
             return 0;
-    Class *result = load_accessible(thread, accessor, return_descriptor(descriptor));
+    Class *result = load_accessible(thread, accessor, descriptor_result(descriptor->text));
     if (!result)
         return 0;
     return CALL_KNOWN(thread, MethodHandleNatives, findMethodHandleType, value_ref(class_mirror(result)),

@@ -23,6 +23,5 @@ bool linker_check_stack(JavaThread *thread);
 #define SCOPED_SYMBOL __attribute__((cleanup(release_scoped_symbol))) Symbol *
 
 static inline void release_scoped_symbol(Symbol *const *symbol) {
-    if (*symbol)
-        symbol_release(*symbol);
+    symbol_release(*symbol);
 }

@@ -136,8 +136,7 @@ void modules_destroy(Loader *loader) {
         free(module->reads.members);
         free(module->version);
         free(module->location);
-        if (module->name)
-            symbol_release(module->name);
+        symbol_release(module->name);
     }
     FOR_EACH_SLOT(slot, &loader->packages) {
         free(((Package *)slot->value)->exported_to.members);

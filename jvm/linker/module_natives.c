@@ -44,7 +44,7 @@ typedef struct {
 static void declaration_destroy(Declaration *declaration) {
     for (size_t i = 0; i < declaration->package_count; i++)
         symbol_release(declaration->packages[i]);
-    release_scoped_symbol(&declaration->name);
+    symbol_release(declaration->name);
     free(declaration->packages);
     free(declaration->version);
     free(declaration->location);
