@@ -7,7 +7,8 @@
 
 // A core's allocation buffer. Only the thread that runs Java on the core touches it.
 typedef struct {
-    char *top, *end;
+    char *top, *end; // zeroed and free
+    char *limit;     // from `end` to here it is not zeroed yet
 } Tlab;
 
 static inline Tlab *tlab_current(void) {
@@ -26,7 +27,8 @@ static inline Ref allocate_in_tlab(const Class *class, size_t size) {
 }
 
 static inline size_t array_size(const Class *array_class, uint32_t length) {
-    return align_up(array_class->instance_size + ((size_t)length << array_class->element_shift), OBJECT_ALIGNMENT);
+    return align_up(array_class->instance_size + ((size_t)length << array_class->element_shift),
+                    OBJECT_ALIGNMENT);
 }
 
 // Neither initialises the class nor registers a finalizer; Object.<init> does the latter.

@@ -3,7 +3,12 @@
 
 #include "jvm/threads/handles.h"
 
-// System.arraycopy, with its exceptions; heap_start registers it as that method's builtin. The handles may
+// System.arraycopy, with its exceptions. The handles may
 // hold null. A long copy has safepoints.
 void array_copy(JavaThread *thread, Handle source, int32_t source_index, Handle destination,
                 int32_t destination_index, int32_t length);
+// The same for ranges that lie within their arrays, and elements that need no type check.
+void array_copy_unchecked(JavaThread *thread, Handle source, size_t source_index, Handle destination,
+                          size_t destination_index, size_t length);
+
+void array_copy_start(void);

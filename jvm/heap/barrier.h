@@ -5,6 +5,11 @@
 
 enum { CARD_SHIFT = 9, CARD_DIRTY = 1 };
 
+// What the running collector needs after a reference is stored. A dirty card is harmless to one that needs
+// none, so only generated code has a reason to look.
+typedef enum { BARRIER_NONE, BARRIER_CARD } BarrierKind;
+extern BarrierKind barrier_kind;
+
 // Indexed by address >> CARD_SHIFT.
 extern uint8_t *barrier_cards;
 

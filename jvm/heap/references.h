@@ -1,8 +1,11 @@
-// java.lang.ref: discovery during a trace, and the list of references that the Reference Handler is to queue.
-// The JVM_* functions and builtins of java.lang.ref are defined here too.
+// The program's side of java.lang.ref: its builtins, and the hand-over to the Reference Handler.
 #pragma once
 
 #include "jvm/threads/handles.h"
 
-// Calls Finalizer.register. For Object.<init> on an instance whose class has_finalizer. Can collect and throw.
+void references_start(void);
+// Calls Finalizer.register. For Object.<init> on an instance whose class has_finalizer. Can collect and
+// throw.
 void references_register_finalizer(JavaThread *thread, Ref object);
+// After a pause: wakes the Reference Handler if there is work for it. May block.
+void references_notify_pending(void);

@@ -4,16 +4,20 @@
 #include "jvm/classfile/types.h"
 #include "kernel/lock.h"
 
+// In one pass over the roots, each slot is to be visited exactly once.
 typedef struct RootVisitor {
-    void (*reference)(struct RootVisitor *visitor, Ref *slot); // the slot may hold null
+    void (*reference)(struct RootVisitor *visitor, Ref *slot);   // the slot may hold null
     void (*loader)(struct RootVisitor *visitor, Loader *loader); // one of its methods is running
 } RootVisitor;
+
+typedef struct RootChunk RootChunk;
 
 // Slots that never move, read as `*slot`. A young collection skips those not written since their referents
 // became old. Ready to use when zeroed. Nothing here blocks or collects.
 typedef struct {
     SpinLock lock;
-    struct RootChunk *chunks;
+    RootChunk *chunks;
+    RootChunk *available; // those with a free slot
 } RootTable;
 
 extern RootTable roots_strong; // JNI global references, and the JVM's own
@@ -24,3 +28,14 @@ Ref *root_add(RootTable *table, Ref value);
 void root_set(Ref *slot, Ref value);
 void root_remove(RootTable *table, Ref *slot);
 void root_table_destroy(RootTable *table);
+
+// The rest is for collectors. Workers that share a cursor share out the chunks behind it.
+void root_table_visit(RootChunk **cursor, RootVisitor *visitor);
+// A cursor over the chunks of all strong tables, or of roots_weak, that may refer to young objects.
+RootChunk *roots_take_young(bool is_weak);
+// Keeps those that still do. With a NULL `visitor`, it only forgets the others.
+void roots_visit_young(RootChunk **cursor, RootVisitor *visitor);
+// For the verifier: whether a young collection would visit this slot of a table.
+bool root_is_remembered(const Ref *slot);
+// Roughly how many slots lie behind a cursor. It stops counting once there are very many.
+size_t root_chunks_weigh(const RootChunk *cursor, bool is_young);

@@ -14,10 +14,11 @@
 #include "jvm/threads/handles.h"
 
 struct Loader {
-    bool is_marked;    // the collector's
-    bool is_permanent; // never unloaded, so its roots are always strong
-    bool is_dying;     // set only during loaders_unload
-    bool is_trusted;   // the boot or platform loader, whose classes may use the JDK's private annotations
+    bool is_marked;        // the collector's
+    bool is_permanent;     // never unloaded, so its roots are always strong
+    bool is_dying;         // set only during loaders_unload
+    bool is_trusted;       // the boot or platform loader, whose classes may use the JDK's private annotations
+    Loader *next_to_trace; // the collector's
     RootTable roots;
     Arena arena;
     Loader *host;      // the loader whose name space it uses: itself, unless it is a hidden class's

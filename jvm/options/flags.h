@@ -13,36 +13,51 @@
 
 // A BOOLEAN is a bool, a SIZE or a NUMBER a uint64_t, a REAL a double, and a TEXT a const char *.
 // type, flag, field, default, least, greatest, description
-#define FLAGS(X)                                                                                           \
-    X(SIZE, MaxHeapSize, max_heap_size, 0, 0, ANY, "the largest heap, as -Xmx")                            \
-    X(SIZE, InitialHeapSize, initial_heap_size, 0, 0, ANY, "the first size of the heap, as -Xms")          \
-    X(REAL, MaxRAMPercentage, max_ram_percentage, 25, 0, 100, "the largest heap as a share of memory")     \
-    X(SIZE, NewSize, new_size, 0, 0, ANY, "the first size of the young generation")                        \
-    X(SIZE, MaxNewSize, max_new_size, 0, 0, ANY, "the largest young generation")                           \
-    X(NUMBER, NewRatio, new_ratio, 2, 1, UINT32_MAX, "the old generation's size over the young one's")     \
-    X(NUMBER, SurvivorRatio, survivor_ratio, 8, 1, UINT32_MAX, "Eden's size over a survivor space's")      \
-    X(NUMBER, MaxTenuringThreshold, max_tenuring_threshold, 15, 0, 16, "the age by which objects are old") \
-    X(NUMBER, TargetSurvivorRatio, target_survivor_ratio, 50, 0, 100,                                      \
-      "how full a survivor space should be, in %")                                                         \
-    X(SIZE, PretenureSizeThreshold, pretenure_size_threshold, 0, 0, ANY, "larger objects start old")       \
-    X(NUMBER, ParallelGCThreads, parallel_gc_threads, 0, 0, UINT32_MAX, "how many cores collect")          \
-    X(NUMBER, MaxGCPauseMillis, max_gc_pause_millis, 0, 1, ANY, "the pause to aim for")                    \
-    X(NUMBER, GCTimeRatio, gc_time_ratio, 99, 0, UINT32_MAX,                                               \
-      "the program's time over the collector's, as an aim")                                                \
-    X(BOOLEAN, UseTLAB, use_tlab, true, 0, 1, "give each core its own allocation buffer")                  \
-    X(SIZE, TLABSize, tlab_size, 0, 0, ANY, "the size of an allocation buffer")                            \
-    X(BOOLEAN, DisableExplicitGC, disable_explicit_gc, false, 0, 1, "ignore System.gc()")                  \
-    X(SIZE, MetaspaceSize, metaspace_size, 21 * MIB, 0, ANY,                                               \
-      "the class metadata that causes a first collection")                                                 \
-    X(SIZE, MaxMetaspaceSize, max_metaspace_size, ANY, 0, ANY, "the limit on class metadata")              \
-    X(SIZE, MaxDirectMemorySize, max_direct_memory_size, 0, 0, INT64_MAX, "the limit on direct buffers")   \
-    X(NUMBER, ThreadStackSize, thread_stack_size, 1024, 0, MIB, "a thread's stack in KiB, as -Xss")        \
-    X(NUMBER, MaxJavaStackTraceDepth, max_java_stack_trace_depth, 1024, 0, GIB,                            \
-      "frames in a stack trace; 0 for all")                                                                \
-    X(BOOLEAN, ShowCodeDetailsInExceptionMessages, show_code_details, true, 0, 1, "say what was null")     \
-    X(BOOLEAN, BytecodeVerificationLocal, verify_local, false, 0, 1, "verify the JDK's own classes")       \
-    X(BOOLEAN, BytecodeVerificationRemote, verify_remote, true, 0, 1, "verify all other classes")          \
-    X(BOOLEAN, PrintCommandLineFlags, print_command_line_flags, false, 0, 1,                               \
-      "print the flags that were set")                                                                     \
-    X(BOOLEAN, PrintFlagsFinal, print_flags_final, false, 0, 1, "print the value of every flag")           \
+#define FLAGS(X)                                                                                            \
+    X(SIZE, MaxHeapSize, max_heap_size, 0, 0, ANY, "the largest heap, as -Xmx")                             \
+    X(SIZE, InitialHeapSize, initial_heap_size, 0, 0, ANY, "the first size of the heap, as -Xms")           \
+    X(REAL, MaxRAMPercentage, max_ram_percentage, 50, 0, 100, "the largest heap as a share of memory")      \
+    X(SIZE, NewSize, new_size, 0, 0, ANY, "the first size of the young generation")                         \
+    X(SIZE, MaxNewSize, max_new_size, 0, 0, ANY, "the largest young generation")                            \
+    X(NUMBER, NewRatio, new_ratio, 2, 1, UINT32_MAX, "the old generation's size over the young one's")      \
+    X(NUMBER, SurvivorRatio, survivor_ratio, 8, 1, UINT32_MAX, "Eden's size over a survivor space's")       \
+    X(NUMBER, MaxTenuringThreshold, max_tenuring_threshold, 15, 0, 16, "the age by which objects are old")  \
+    X(NUMBER, TargetSurvivorRatio, target_survivor_ratio, 50, 0, 100,                                       \
+      "how full a survivor space should be, in %")                                                          \
+    X(SIZE, PretenureSizeThreshold, pretenure_size_threshold, 0, 0, ANY, "larger objects start old")        \
+    X(NUMBER, ParallelGCThreads, parallel_gc_threads, 0, 0, UINT32_MAX, "how many cores collect")           \
+    X(NUMBER, MaxGCPauseMillis, max_gc_pause_millis, 0, 1, ANY, "the pause to aim for")                     \
+    X(NUMBER, GCTimeRatio, gc_time_ratio, 99, 0, UINT32_MAX,                                                \
+      "the program's time over the collector's, as an aim")                                                 \
+    X(BOOLEAN, UseTLAB, use_tlab, true, 0, 1, "give each core its own allocation buffer")                   \
+    X(SIZE, TLABSize, tlab_size, 0, 0, ANY, "the size of an allocation buffer")                             \
+    X(NUMBER, MinHeapFreeRatio, min_heap_free_ratio, 40, 0, 100, "grow the heap when less is free, in %")   \
+    X(NUMBER, MaxHeapFreeRatio, max_heap_free_ratio, 70, 0, 100, "shrink the heap when more is free, in %") \
+    X(BOOLEAN, UseAdaptiveSizePolicy, use_adaptive_size_policy, true, 0, 1,                                 \
+      "size the generations toward the two aims")                                                           \
+    X(BOOLEAN, UseGCOverheadLimit, use_gc_overhead_limit, true, 0, 1,                                       \
+      "give up when collecting takes nearly all the time")                                                  \
+    X(BOOLEAN, ExitOnOutOfMemoryError, exit_on_out_of_memory_error, false, 0, 1,                            \
+      "exit when the heap runs out")                                                                        \
+    X(NUMBER, SoftRefLRUPolicyMSPerMB, soft_ref_lru_policy_ms_per_mb, 1000, 0, UINT32_MAX,                  \
+      "how long an unused soft reference lasts, for each free MB")                                          \
+    X(BOOLEAN, AlwaysPreTouch, always_pre_touch, false, 0, 1, "map the initial heap at start")              \
+    X(BOOLEAN, VerifyBeforeGC, verify_before_gc, false, 0, 1, "check the heap before each collection")      \
+    X(BOOLEAN, VerifyAfterGC, verify_after_gc, false, 0, 1, "check the heap after each collection")         \
+    X(NUMBER, StressGCInterval, stress_gc_interval, 0, 0, ANY, "collect at every Nth allocation")           \
+    X(BOOLEAN, UnmapEvacuatedRegions, unmap_evacuated_regions, false, 0, 1, "make stale pointers fault")    \
+    X(BOOLEAN, DisableExplicitGC, disable_explicit_gc, false, 0, 1, "ignore System.gc()")                   \
+    X(SIZE, MetaspaceSize, metaspace_size, 21 * MIB, 0, ANY,                                                \
+      "the class metadata that causes a first collection")                                                  \
+    X(SIZE, MaxMetaspaceSize, max_metaspace_size, ANY, 0, ANY, "the limit on class metadata")               \
+    X(SIZE, MaxDirectMemorySize, max_direct_memory_size, 0, 0, INT64_MAX, "the limit on direct buffers")    \
+    X(NUMBER, ThreadStackSize, thread_stack_size, 1024, 0, MIB, "a thread's stack in KiB, as -Xss")         \
+    X(NUMBER, MaxJavaStackTraceDepth, max_java_stack_trace_depth, 1024, 0, GIB,                             \
+      "frames in a stack trace; 0 for all")                                                                 \
+    X(BOOLEAN, ShowCodeDetailsInExceptionMessages, show_code_details, true, 0, 1, "say what was null")      \
+    X(BOOLEAN, BytecodeVerificationLocal, verify_local, false, 0, 1, "verify the JDK's own classes")        \
+    X(BOOLEAN, BytecodeVerificationRemote, verify_remote, true, 0, 1, "verify all other classes")           \
+    X(BOOLEAN, PrintCommandLineFlags, print_command_line_flags, false, 0, 1,                                \
+      "print the flags that were set")                                                                      \
+    X(BOOLEAN, PrintFlagsFinal, print_flags_final, false, 0, 1, "print the value of every flag")            \
     X(BOOLEAN, IgnoreUnrecognizedVMOptions, ignore_unrecognized, false, 0, 1, "skip unknown options")

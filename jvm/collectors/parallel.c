@@ -1,0 +1,97 @@
+// Parallel Scavenge with Parallel Old. It sizes the generations toward three goals, in this order: pauses
+// within MaxGCPauseMillis, a share of time within GCTimeRatio, and a small heap.
+#include "jvm/collectors/generations.h"
+#include "jvm/options/options.h"
+#include "kernel/clock.h"
+
+// HotSpot's limits: GCTimeLimit, GCHeapFreeLimit and AdaptiveSizePolicyGCTimeLimitThreshold.
+enum { OVERHEAD_PERCENT = 98, OVERHEAD_FREE_PERCENT = 2, OVERHEAD_COLLECTIONS = 5 };
+
+// Decaying averages for one kind of collection, in nanoseconds.
+typedef struct {
+    double pause, period;
+    uint64_t last_end;
+} History;
+
+static History young_history, full_history;
+static unsigned futile_collections;
+
+static double blend(double average, double sample) {
+    return average == 0 ? sample : (average + sample) / 2;
+}
+
+static void record(History *history, const Collection *collection) {
+    uint64_t now = clock_monotonic();
+    history->pause = blend(history->pause, (double)(now - collection->start));
+    history->period = blend(history->period, (double)(now - history->last_end));
+    history->last_end = now;
+}
+
+static double cost(const History *history) {
+    return history->pause / history->period;
+}
+
+static double cost_goal(void) {
+    return 1 / (1 + (double)options.gc_time_ratio);
+}
+
+static void adapt_young(void) {
+    GenerationSizes *sizes = &generation_sizes;
+    double pause_goal = options.is_set.max_gc_pause_millis ? (double)options.max_gc_pause_millis * 1e6 : 1e18;
+    if (young_history.pause > pause_goal)
+        sizes->young = (size_t)((double)sizes->young * MAX(pause_goal / young_history.pause, 0.5));
+    else if (cost(&young_history) > cost_goal())
+        sizes->young = (size_t)((double)sizes->young * MIN(pause_goal / young_history.pause, 2.0));
+    else if (cost(&young_history) < cost_goal() / 4 && regions_bytes(sizes->young) > options.new_size)
+        sizes->young -= sizes->young / 16;
+    sizes->young = MIN(MAX(sizes->young, sizes->young_least), sizes->young_most);
+}
+
+static void adapt_old(const Collection *collection) {
+    if (collection->cause <= CAUSE_ERGONOMICS && cost(&full_history) > cost_goal())
+        generation_sizes.old = MIN(generation_sizes.old + generation_sizes.old / 2, regions.count);
+}
+
+static void watch_overhead(Collection *collection) {
+    bool is_futile = collection->cause <= CAUSE_ERGONOMICS && cost(&full_history) * 100 > OVERHEAD_PERCENT &&
+                     regions.free_count * 100 < regions.count * OVERHEAD_FREE_PERCENT;
+    futile_collections = is_futile && options.use_gc_overhead_limit ? futile_collections + 1 : 0;
+    collection->exceeds_overhead_limit = futile_collections == OVERHEAD_COLLECTIONS;
+    futile_collections %= OVERHEAD_COLLECTIONS;
+}
+
+static void collect_all(Collection *collection) {
+    if (collection->effort == EFFORT_LEAST && collection->cause == CAUSE_ALLOCATION_FAILURE)
+        collection->cause = CAUSE_ERGONOMICS;
+    if (futile_collections == OVERHEAD_COLLECTIONS - 1) // soft references go before any OutOfMemoryError
+        collection->effort = EFFORT_UTMOST;
+    generations_collect_all(collection);
+    record(&full_history, collection);
+    watch_overhead(collection);
+}
+
+static void collect(Collection *collection) {
+    if (generations_young_will_do(collection)) {
+        generations_collect_young(collection);
+        record(&young_history, collection);
+    } else {
+        collect_all(collection);
+    }
+    if (options.use_adaptive_size_policy && collection->is_full)
+        adapt_old(collection);
+    else if (options.use_adaptive_size_policy)
+        adapt_young();
+    generations_resize(collection);
+}
+
+const Plan parallel_plan = {
+    .name = "Parallel",
+    .barrier = BARRIER_CARD,
+    .start = generations_start,
+    .allocate = generations_allocate,
+    .collect = collect,
+    .pool_names = {"PS Eden Space", "PS Survivor Space", "PS Old Gen"},
+    .manager_names = {"PS Scavenge", "PS MarkSweep"},
+    .generation_names = {"PSYoungGen", "ParOldGen"},
+    .measure = generations_measure,
+};

@@ -1,0 +1,189 @@
+#include "jvm/heap/array_copy.h"
+
+#include "jvm/classfile/names.h"
+#include "jvm/heap/cards.h"
+#include "jvm/interpreter/call.h"
+#include "jvm/linker/subtype.h"
+#include "jvm/runtime/exceptions.h"
+
+#include <emmintrin.h>
+
+enum { COPIED_BETWEEN_POLLS = 64 * KIB, CHECKED_BETWEEN_POLLS = 4096, SHORTEST_FOR_MEMMOVE = 512 };
+
+// For between one and two values of `type`. It loads both ends before it stores, so the ranges may overlap.
+#define MOVE_ENDS(type, to, from, size)                                   \
+    do {                                                                  \
+        typedef type Unaligned __attribute__((aligned(1)));               \
+        type head = *(const Unaligned *)(from);                           \
+        type tail = *(const Unaligned *)((from) + (size) - sizeof(type)); \
+        *(Unaligned *)(to) = head;                                        \
+        *(Unaligned *)((to) + (size) - sizeof(type)) = tail;              \
+    } while (0)
+
+enum { VECTOR = sizeof(__m128i), STEP = 2 * VECTOR };
+
+// The empty statement keeps the compiler from turning the loops below into memmove.
+static void move_long(char *to, const char *from, size_t size) {
+    bool is_forward = (uintptr_t)to - (uintptr_t)from >= size;
+    size_t last = is_forward ? size - STEP : 0;
+    __m128i low = _mm_loadu_si128((const __m128i *)(from + last));
+    __m128i high = _mm_loadu_si128((const __m128i *)(from + last + VECTOR));
+    size_t offset = size - STEP - last, stride = is_forward ? STEP : -(size_t)STEP;
+    for (size_t steps = (size - 1) / STEP; steps > 0; steps--, offset += stride) {
+        MOVE_ENDS(__m128i, to + offset, from + offset, STEP);
+        __asm__("");
+    }
+    _mm_storeu_si128((__m128i *)(to + last), low);
+    _mm_storeu_si128((__m128i *)(to + last + VECTOR), high);
+}
+
+// memmove may split an element between two instructions, and this never does.
+ALWAYS_INLINE void move_elements(char *to, const char *from, size_t size) {
+    if (size > STEP)
+        move_long(to, from, size);
+    else if (size >= VECTOR)
+        MOVE_ENDS(__m128i, to, from, size);
+    else if (size >= sizeof(uint64_t))
+        MOVE_ENDS(uint64_t, to, from, size);
+    else if (size >= sizeof(uint32_t))
+        MOVE_ENDS(uint32_t, to, from, size);
+    else if (size >= sizeof(uint16_t))
+        MOVE_ENDS(uint16_t, to, from, size);
+    else if (size > 0)
+        *to = *from;
+}
+
+void barrier_copy(Ref *to, const Ref *from, size_t count) {
+    if (count == 0)
+        return;
+    move_elements((char *)to, (const char *)from, count * sizeof(Ref));
+    cards_dirty(to, count * sizeof(Ref));
+}
+
+ALWAYS_INLINE void copy_piece(Ref source, size_t source_index, Ref destination, size_t destination_index,
+                              size_t length) {
+    const Class *class = ref_class(source);
+    char *from = field_address(source, class->instance_size + (source_index << class->element_shift));
+    char *to = field_address(destination, class->instance_size + (destination_index << class->element_shift));
+    if (class->layout == LAYOUT_REFERENCE_ARRAY)
+        barrier_copy((Ref *)to, (const Ref *)from, length);
+    else if (class->element_shift == 0 && length >= SHORTEST_FOR_MEMMOVE)
+        memmove(to, from, length);
+    else
+        move_elements(to, from, length << class->element_shift);
+}
+
+static void copy_with_polls(JavaThread *thread, Handle source, size_t source_index, Handle destination,
+                            size_t destination_index, size_t length) {
+    size_t piece = COPIED_BETWEEN_POLLS >> ref_class(*source)->element_shift;
+    bool is_backward = *source == *destination && destination_index > source_index;
+    for (size_t done = 0; done < length; done += piece) {
+        size_t count = MIN(piece, length - done), offset = is_backward ? length - done - count : done;
+        copy_piece(*source, source_index + offset, *destination, destination_index + offset, count);
+        java_thread_poll(thread);
+    }
+}
+
+void array_copy_unchecked(JavaThread *thread, Handle source, size_t source_index, Handle destination,
+                          size_t destination_index, size_t length) {
+    if (LIKELY(length <= COPIED_BETWEEN_POLLS / sizeof(uint64_t)))
+        copy_piece(*source, source_index, *destination, destination_index, length);
+    else
+        copy_with_polls(thread, source, source_index, destination, destination_index, length);
+}
+
+static void throw_element_mismatch(JavaThread *thread, const Class *from, const Class *to) {
+    if (class_is_subtype(to, from))
+        THROW(thread, ArrayStoreException,
+              "arraycopy: element type mismatch: can not cast one of the elements of %s[] to the type of the "
+              "destination array, %s",
+              names_class(from).text, names_class(to).text);
+    else
+        THROW(thread, ArrayStoreException, "arraycopy: type mismatch: can not copy %s[] into %s[]",
+              names_class(from).text, names_class(to).text);
+}
+
+// The arrays are of different classes, so they do not overlap.
+static void copy_checking_types(JavaThread *thread, Handle source, size_t source_index, Handle destination,
+                                size_t destination_index, size_t length) {
+    const Class *bound = ref_class(*destination)->component;
+    for (size_t i = 0; i < length; i++) {
+        Ref element = array_get_ref(*source, source_index + i);
+        if (element && !class_is_subtype(ref_class(element), bound)) {
+            throw_element_mismatch(thread, ref_class(*source)->component, bound);
+            return;
+        }
+        array_set_ref(*destination, destination_index + i, element);
+        if (i % CHECKED_BETWEEN_POLLS == CHECKED_BETWEEN_POLLS - 1)
+            java_thread_poll(thread);
+    }
+}
+
+static const char *element_name(Ref array) {
+    const char *name = names_primitive(ref_class(array)->component->type);
+    return name ? name : "object array";
+}
+
+static bool check_types(JavaThread *thread, Ref source, Ref destination) {
+    if (!source || !destination)
+        THROW(thread, NullPointerException, NULL);
+    else if (!class_is_array(ref_class(source)))
+        THROW(thread, ArrayStoreException, "arraycopy: source type %s is not an array",
+              names_class(ref_class(source)).text);
+    else if (!class_is_array(ref_class(destination)))
+        THROW(thread, ArrayStoreException, "arraycopy: destination type %s is not an array",
+              names_class(ref_class(destination)).text);
+    else if (ref_class(source)->component->type != ref_class(destination)->component->type)
+        THROW(thread, ArrayStoreException, "arraycopy: type mismatch: can not copy %s[] into %s[]",
+              element_name(source), element_name(destination));
+    else
+        return true;
+    return false;
+}
+
+static void throw_outside(JavaThread *thread, const char *what, Ref array, int64_t index) {
+    THROW(thread, ArrayIndexOutOfBoundsException, "arraycopy: %s index %lld out of bounds for %s[%d]", what,
+          (long long)index, element_name(array), array_length(array));
+}
+
+static __attribute__((cold)) void throw_bounds(JavaThread *thread, Ref source, int64_t source_index,
+                                               Ref destination, int64_t destination_index, int32_t length) {
+    if (source_index < 0)
+        throw_outside(thread, "source", source, source_index);
+    else if (destination_index < 0)
+        throw_outside(thread, "destination", destination, destination_index);
+    else if (length < 0)
+        THROW(thread, ArrayIndexOutOfBoundsException, "arraycopy: length %d is negative", length);
+    else if (source_index + length > array_length(source))
+        throw_outside(thread, "last source", source, source_index + length);
+    else
+        throw_outside(thread, "last destination", destination, destination_index + length);
+}
+
+void array_copy(JavaThread *thread, Handle source, int32_t source_index, Handle destination,
+                int32_t destination_index, int32_t length) {
+    Ref from = *source, to = *destination;
+    bool is_same_class = from && to && ref_class(from) == ref_class(to) && class_is_array(ref_class(from));
+    if (UNLIKELY(!is_same_class) && !check_types(thread, from, to))
+        return;
+    if (UNLIKELY((source_index | destination_index | length) < 0 ||
+                 length > array_length(from) - source_index || length > array_length(to) - destination_index))
+        throw_bounds(thread, from, source_index, to, destination_index, length);
+    else if (is_same_class || class_is_subtype(ref_class(from), ref_class(to)))
+        array_copy_unchecked(thread, source, source_index, destination, destination_index, length);
+    else
+        copy_checking_types(thread, source, source_index, destination, destination_index, length);
+}
+
+static Value system_arraycopy(JavaThread *thread, Value *arguments) {
+    array_copy(thread, &arguments[0].ref, arguments[1].i, &arguments[2].ref, arguments[3].i, arguments[4].i);
+    return VALUE_VOID;
+}
+
+void array_copy_start(void) {
+    static const Builtin builtins[] = {
+        {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", system_arraycopy},
+        {0},
+    };
+    builtins_register("java/lang/System", builtins);
+}

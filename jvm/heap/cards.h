@@ -1,0 +1,50 @@
+// The remembered set of the generational plans. The write barrier dirties the card that holds a slot, so
+// every reference from an old object to a young one is on a dirty card.
+#pragma once
+
+#include "jvm/heap/barrier.h"
+#include "jvm/heap/region.h"
+
+#include <string.h>
+
+enum { CARD_SIZE = 1 << CARD_SHIFT, CARD_WORDS = CARD_SIZE / OBJECT_ALIGNMENT, CARD_CLEAN = 0 };
+
+// For each card of a small-object region, the object or filler that covers its first byte.
+extern Ref *card_objects;
+
+static inline size_t card_of(const void *address) {
+    return (uintptr_t)address >> CARD_SHIFT;
+}
+
+static inline char *card_start(size_t card) {
+    return (char *)(card << CARD_SHIFT);
+}
+
+static inline void cards_clear(const char *start, const char *end) {
+    memset(&barrier_cards[card_of(start)], CARD_CLEAN, card_of(end) - card_of(start));
+}
+
+// `size` is not zero.
+static inline void cards_dirty(const void *start, size_t size) {
+    for (size_t card = card_of(start); card <= card_of((const char *)start + size - 1); card++)
+        barrier_cards[card] = CARD_DIRTY;
+}
+
+static inline void cards_record_object(const char *start, size_t size) {
+    for (size_t card = card_of(start - 1) + 1; card <= card_of(start + size - 1); card++)
+        card_objects[card] = object_ref(start);
+}
+
+// A filler covers a gap between objects. It has no class, and its status is its size in words.
+static inline void cards_fill(char *start, size_t size) {
+    *(Object *)start = (Object){.status = size >> REF_SHIFT};
+    cards_record_object(start, size);
+}
+
+// The object with which a scan from `address` in `region` begins.
+static inline Ref cards_first_object(const Region *region, const char *address) {
+    return region->head ? region_first_ref(region->head) : card_objects[card_of(address)];
+}
+
+// The first dirty card from `card` on, or `end`.
+size_t cards_find_dirty(size_t card, size_t end);

@@ -1,0 +1,57 @@
+// One collection: what is asked of a plan, and the record of what it did.
+#pragma once
+
+#include "jvm/heap/heap.h"
+#include "jvm/heap/pools.h"
+#include "jvm/heap/workers.h"
+
+typedef enum {
+    EFFORT_LEAST,  // the young generation, if the plan has one and thinks that it will do
+    EFFORT_FULL,   // the whole heap
+    EFFORT_UTMOST, // the same, clearing all soft references and leaving no gap
+} Effort;
+
+enum { PHASE_LIMIT = 8 };
+
+typedef struct {
+    const char *name;
+    uint64_t start, end;
+} Phase;
+
+typedef struct {
+    CollectionCause cause;
+    Effort effort;
+    size_t needed_regions; // by the allocation that is waiting
+
+    // From the plan.
+    bool is_full;    // a plan with one generation need not say so
+    bool has_failed; // it ran out of room to copy into, and a full collection must follow at once
+    bool exceeds_overhead_limit;
+    size_t desired_survivor_bytes; // zero unless objects aged
+    unsigned tenuring_threshold;
+    size_t bytes_by_age[AGE_COUNT];
+
+    uint64_t id, start, end;
+    uint64_t phase_start;
+    Phase phases[PHASE_LIMIT];
+    unsigned phase_count;
+    MemoryUsage before[POOL_LIMIT], after[POOL_LIMIT];
+    size_t metaspace_before, metaspace_after, heap_capacity;
+} Collection;
+
+// One stop of the world. It holds at most one collection of each effort.
+typedef struct {
+    uint64_t previous_end, requested, stopped, resumed;
+    unsigned count;
+    Collection collections[EFFORT_UTMOST + 1];
+} Pause;
+
+// Records the time since the last phase ended.
+void collection_end_phase(Collection *collection, const char *name);
+
+static inline size_t collection_used_bytes(const MemoryUsage pools[POOL_LIMIT]) {
+    size_t bytes = 0;
+    for (unsigned i = 0; i < POOL_LIMIT; i++)
+        bytes += pools[i].used;
+    return bytes;
+}

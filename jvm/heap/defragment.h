@@ -1,0 +1,9 @@
+// Making room for a large object when the free regions are scattered. Whole regions, and the large arrays in
+// them, slide together by page-table edits. Nothing is copied.
+#pragma once
+
+#include "jvm/heap/collection.h"
+
+// After a full collection that left objects and fillers covering all regions. Does nothing unless the waiting
+// allocation needs it and will then fit.
+void defragment_if_needed(Collection *collection);

@@ -1,0 +1,48 @@
+// Mark bits lie beside the heap, one for each 8-byte word, so a Ref is the number of its own bit and a card's
+// bits fill one word. All the words of a live small object are marked, and the first of a large one.
+#pragma once
+
+#include "jvm/heap/cards.h"
+
+extern uint64_t *mark_bits;
+// For each card, the marked words before it in its region. Compaction computes these.
+extern uint32_t *mark_offsets;
+
+static inline bool mark_bits_test(Ref ref) {
+    return mark_bits[ref / CARD_WORDS] >> (ref % CARD_WORDS) & 1;
+}
+
+static inline void mark_bits_clear(const Region *region) {
+    size_t cards = region->head ? 1 : regions.size >> CARD_SHIFT;
+    memset(&mark_bits[card_of(region_start(region))], 0, cards * sizeof *mark_bits);
+}
+
+// The first word from `word` on whose bit is `is_marked`, or `end`. Words are counted in size_t because the
+// end of the heap may be no Ref.
+static inline size_t mark_bits_find(size_t word, size_t end, bool is_marked) {
+    uint64_t flip = is_marked ? 0 : UINT64_MAX;
+    while (word < end) {
+        uint64_t bits = (mark_bits[word / CARD_WORDS] ^ flip) >> (word % CARD_WORDS);
+        if (bits)
+            return MIN(word + __builtin_ctzll(bits), end);
+        word = align_down(word, CARD_WORDS) + CARD_WORDS;
+    }
+    return end;
+}
+
+// Live objects with no gap between them.
+typedef struct {
+    size_t start, end; // words
+} LiveRun;
+
+// for (LiveRun run = live_runs_of(region); live_run_next(&run, region);) ...
+static inline LiveRun live_runs_of(const Region *region) {
+    return (LiveRun){.end = region_first_ref(region)};
+}
+
+static inline bool live_run_next(LiveRun *run, const Region *region) {
+    size_t top = (uintptr_t)region->top >> REF_SHIFT;
+    run->start = mark_bits_find(run->end, top, true);
+    run->end = mark_bits_find(run->start, top, false);
+    return run->start < top;
+}

@@ -1,0 +1,143 @@
+#include "jvm/heap/pause.h"
+
+#include "jvm/classfile/arena.h"
+#include "jvm/heap/discovery.h"
+#include "jvm/heap/fatal.h"
+#include "jvm/heap/gc_log.h"
+#include "jvm/heap/measure.h"
+#include "jvm/heap/metaspace.h"
+#include "jvm/heap/plan.h"
+#include "jvm/heap/references.h"
+#include "jvm/heap/sizing.h"
+#include "jvm/heap/tlab.h"
+#include "jvm/heap/verify.h"
+#include "jvm/options/options.h"
+#include "kernel/clock.h"
+
+enum { REGIONS_FOR_EACH_WORKER = 16 }; // each one's buffers waste a little
+
+static bool is_enabled;
+static bool is_relief_coming; // a thread is about to stop the world for an allocation
+static uint64_t next_id, last_resumed;
+
+void pause_enable(void) {
+    if (!heap_plan->collect)
+        return;
+    size_t count =
+        MIN(options.parallel_gc_threads, MIN(cpu_count(), regions.count / REGIONS_FOR_EACH_WORKER));
+    if (!workers_start(count))
+        fatal_at_start("No memory for the collector's workers");
+    discovery_note_free_bytes(heap_maximum_bytes());
+    is_enabled = true;
+}
+
+bool pause_is_enabled(void) {
+    return is_enabled;
+}
+
+void collection_end_phase(Collection *collection, const char *name) {
+    uint64_t now = clock_monotonic();
+    if (collection->phase_count < PHASE_LIMIT)
+        collection->phases[collection->phase_count++] = (Phase){name, collection->phase_start, now};
+    collection->phase_start = now;
+}
+
+static void begin(Pause *pause) {
+    pause->count = 0;
+    pause->requested = clock_monotonic();
+    cpu_stop_world();
+    pause->stopped = clock_monotonic();
+    pause->previous_end = last_resumed;
+}
+
+static void end(Pause *pause) {
+    pause->resumed = last_resumed = clock_monotonic();
+    cpu_resume_world();
+    if (pause->count > 0) {
+        gc_log_pause(pause);
+        references_notify_pending();
+    }
+}
+
+static void after_full_collection(void) {
+    for (int is_weak = 0; is_weak < 2; is_weak++) {
+        RootChunk *chunks = roots_take_young(is_weak);
+        roots_visit_young(&chunks, NULL);
+    }
+    metaspace_after_collection();
+}
+
+// The first collection of a pause is charged with the time it took to stop the world.
+static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, size_t needed_bytes) {
+    Collection *collection = &pause->collections[pause->count++];
+    *collection = (Collection){cause, effort, regions_for(needed_bytes), .id = next_id++};
+    collection->start = pause->count == 1 ? MAX(pause->requested, pause->previous_end) : clock_monotonic();
+    tlab_retire_all();
+    if (options.verify_before_gc)
+        verify_heap("before", collection->id);
+    measure_pools(collection->before);
+    collection->metaspace_before = metaspace_size();
+
+    workers.active = workers.limit;
+    collection->phase_start = clock_monotonic();
+    heap_plan->collect(collection);
+    collection->is_full |= !heap_plan->measure;
+    if (collection->is_full)
+        after_full_collection();
+
+    measure_pools(collection->after);
+    collection->metaspace_after = metaspace_size();
+    collection->heap_capacity = measure_committed(collection->after);
+    discovery_note_free_bytes(regions_bytes(regions.free_count));
+    if (options.verify_after_gc && !collection->has_failed)
+        verify_heap("after", collection->id);
+    collection->end = clock_monotonic();
+    measure_record(collection);
+    return collection;
+}
+
+static Collection *collect(Pause *pause, CollectionCause cause, Effort effort, size_t needed_bytes) {
+    Collection *collection = run_plan(pause, cause, effort, needed_bytes);
+    return collection->has_failed ? run_plan(pause, cause, EFFORT_FULL, needed_bytes) : collection;
+}
+
+void pause_collect(CollectionCause cause, Effort effort) {
+    if (!is_enabled)
+        return;
+    Pause pause;
+    begin(&pause);
+    collect(&pause, cause, effort, 0);
+    end(&pause);
+}
+
+static bool escalate(Pause *pause, Shortage *shortage) {
+    for (Effort effort = EFFORT_LEAST; !shortage->retry(shortage);) {
+        if (effort > EFFORT_UTMOST)
+            return false;
+        const Collection *last = collect(pause, CAUSE_ALLOCATION_FAILURE, effort, shortage->size);
+        if (last->exceeds_overhead_limit) {
+            shortage->failure = OUT_OF_GC_OVERHEAD;
+            return false;
+        }
+        effort = MAX(last->effort, last->is_full ? EFFORT_FULL : EFFORT_LEAST) + 1;
+    }
+    return true;
+}
+
+// Cores tend to run out together. One of them collects, and the others wait to be stopped by it.
+bool pause_relieve(JavaThread *thread, Shortage *shortage) {
+    if (!is_enabled)
+        return false;
+    for (unsigned rounds = 0; __atomic_exchange_n(&is_relief_coming, true, __ATOMIC_ACQUIRE);
+         cpu_relax(&rounds)) {
+        java_thread_poll(thread);
+        if (shortage->retry(shortage))
+            return true;
+    }
+    Pause pause;
+    begin(&pause);
+    is_relief_coming = false;
+    bool is_relieved = escalate(&pause, shortage);
+    end(&pause);
+    return is_relieved;
+}

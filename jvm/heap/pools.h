@@ -1,0 +1,36 @@
+// The heap as java.lang.management shows it: memory pools, and the collectors that manage them.
+// For threads in the JVM. Nothing here blocks or collects.
+#pragma once
+
+#include "kernel/base.h"
+
+// A plan with one generation has only pool 0.
+enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_LIMIT };
+enum { MANAGER_LIMIT = 2 };
+
+typedef struct {
+    size_t initial, used, committed, maximum;
+} MemoryUsage;
+
+typedef struct {
+    const char *name;
+    MemoryUsage current, peak;
+    MemoryUsage after_collection; // as the last collection of this pool left it
+} PoolReport;
+
+typedef struct {
+    const char *name;
+    unsigned pool_count; // it manages pools 0 to pool_count - 1
+    uint64_t collection_count, total_nanoseconds;
+    // Of its last collection. Times are clock_monotonic's.
+    uint64_t start, end;
+    unsigned worker_count;
+    MemoryUsage before[POOL_LIMIT], after[POOL_LIMIT];
+} ManagerReport;
+
+unsigned pools_count(void);
+PoolReport pools_report(unsigned pool);
+void pools_reset_peak(unsigned pool);
+
+unsigned pools_manager_count(void);
+ManagerReport pools_report_manager(unsigned manager);

@@ -1,0 +1,82 @@
+#include "jvm/heap/sizing.h"
+
+#include "jvm/heap/fatal.h"
+#include "jvm/options/options.h"
+#include "kernel/virtual.h"
+
+#include <errno.h>
+
+#define SMALLEST_HEAP (2 * MIB)
+#define LARGEST_HEAP (30 * GIB) // references reach 32 GiB, and classes lie there too
+#define SMALLEST_REGION (64 * KIB)
+#define SMALLEST_DEFAULT_START (32 * MIB)
+enum { REGIONS_WANTED = 512, YOUNG_REGIONS_WANTED = 64, REGIONS_AT_MOST = 16384 };
+
+Sizing sizing;
+
+static size_t choose_region_size(size_t heap_size) {
+    size_t size = heap_size / REGIONS_WANTED;
+    if (options.is_set.max_new_size)
+        size = MAX(MIN(size, options.max_new_size / YOUNG_REGIONS_WANTED), heap_size / REGIONS_AT_MOST);
+    size = MIN(MAX(size, SMALLEST_REGION), LARGE_PAGE_SIZE);
+    return (size_t)1 << (63 - __builtin_clzl(size));
+}
+
+static size_t default_maximum(void) {
+    size_t share = (size_t)((double)physical_total_bytes() * options.max_ram_percentage / 100);
+    share = MIN(MAX(share, 4 * SMALLEST_HEAP), LARGEST_HEAP);
+    return MAX(share, MAX(options.initial_heap_size, options.new_size + options.new_size / 2));
+}
+
+static void check_maximum(size_t size) {
+    if (size < SMALLEST_HEAP)
+        fatal_at_start("Too small maximum heap");
+    if (options.initial_heap_size > size)
+        fatal_at_start("Initial heap size set to a larger value than the maximum heap size");
+    if (size > LARGEST_HEAP)
+        fatal_at_start("A heap of %zu MB is larger than the limit of %zu MB", size / MIB, LARGEST_HEAP / MIB);
+    if (size > physical_free_bytes())
+        fatal_at_start("A heap of %zu MB does not fit in the machine's %zu MB of free memory", size / MIB,
+                       physical_free_bytes() / MIB);
+}
+
+static void reserve(size_t size) {
+    size = align_up(size, LARGE_PAGE_SIZE);
+    Status status = regions_reserve(size, choose_region_size(size));
+    // A sanitizer takes most of the low addresses.
+    if (status == EADDRNOTAVAIL && !options.is_set.max_heap_size && size / 2 >= options.initial_heap_size &&
+        size / 2 >= SMALLEST_HEAP)
+        reserve(size / 2);
+    else if (status != STATUS_OK)
+        fatal_at_start("Could not reserve enough space for %zuKB object heap", size / KIB);
+}
+
+void sizing_start(void) {
+    if (options.min_heap_free_ratio > options.max_heap_free_ratio)
+        fatal_at_start("MinHeapFreeRatio must be less than or equal to MaxHeapFreeRatio");
+    size_t maximum = options.max_heap_size ? options.max_heap_size : default_maximum();
+    check_maximum(maximum);
+    reserve(maximum);
+    options.max_heap_size = regions_bytes(regions.count);
+
+    size_t initial = options.initial_heap_size ? MAX(options.initial_heap_size, SMALLEST_HEAP)
+                                               : MAX(options.max_heap_size / 8, SMALLEST_DEFAULT_START);
+    options.initial_heap_size = MIN(align_up(initial, LARGE_PAGE_SIZE), options.max_heap_size);
+    sizing.initial = sizing.capacity = regions_for(options.initial_heap_size);
+    if (options.always_pre_touch && regions_pretouch(sizing.initial) != STATUS_OK)
+        fatal_at_start("Could not commit the initial heap of %zu MB", options.initial_heap_size / MIB);
+}
+
+static size_t capacity_leaving(size_t live, uint64_t free_percent) {
+    return free_percent >= 100 ? regions.count : live * 100 / (100 - free_percent) + 1;
+}
+
+size_t sizing_fit(size_t current, size_t live) {
+    return MAX(MIN(current, capacity_leaving(live, options.max_heap_free_ratio)),
+               capacity_leaving(live, options.min_heap_free_ratio));
+}
+
+void sizing_set_capacity(size_t capacity) {
+    sizing.capacity = MIN(MAX(capacity, sizing.initial), regions.count);
+    regions_trim(sizing.capacity);
+}

@@ -1,0 +1,13 @@
+// The slow side of the cores' allocation buffers. Nothing here blocks or collects.
+#pragma once
+
+#include "jvm/heap/allocate.h"
+
+void tlab_start(void);
+// Zeroed memory for a small object, from this core's buffer, from a new one or from the plan itself. NULL if
+// it is time to collect.
+char *tlab_allocate(JavaThread *thread, size_t size);
+// The same, outside any buffer. Memory for a large object is not zeroed.
+char *tlab_allocate_outside(JavaThread *thread, size_t size, bool is_tenured);
+// In a stopped world.
+void tlab_retire_all(void);

@@ -1,0 +1,143 @@
+#include "jvm/heap/trace.h"
+
+#include "jvm/heap/discovery.h"
+#include "jvm/linker/loader.h"
+
+static const Tracer *tracer;
+
+// Workers claim roots from these.
+static struct {
+    JavaThread *thread;
+    Loader *loader;
+    RootChunk *strong, *weak;
+} cursors;
+
+#define CLAIM(cursor)                                                                                     \
+    ({                                                                                                    \
+        __auto_type item = __atomic_load_n(&(cursor), __ATOMIC_RELAXED);                                  \
+        while (item && !__atomic_compare_exchange_n(&(cursor), &item, item->next, true, __ATOMIC_RELAXED, \
+                                                    __ATOMIC_RELAXED))                                    \
+            ;                                                                                             \
+        item;                                                                                             \
+    })
+
+static bool is_whole_heap(void) {
+    return !tracer->visit_remembered;
+}
+
+static void visit_loader_roots(Loader *loader, RootVisitor *visitor) {
+    RootChunk *cursor = loader->roots.chunks;
+    root_table_visit(&cursor, visitor);
+}
+
+// Only queues the loader: a root's visit may scan its object, and so reach another loader, without end.
+void trace_loader(Worker *worker, Loader *loader) {
+    if (!loader->is_marked && !__atomic_exchange_n(&loader->is_marked, true, __ATOMIC_RELAXED)) {
+        loader->next_to_trace = worker->loaders;
+        worker->loaders = loader;
+    }
+}
+
+static void keep_loader(RootVisitor *visitor, Loader *loader) {
+    trace_loader(CONTAINER_OF(visitor, Worker, visitor), loader);
+}
+
+static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
+
+static void drain(Worker *worker) {
+    for (tracer->drain(worker); worker->loaders; tracer->drain(worker)) {
+        Loader *loader = worker->loaders;
+        worker->loaders = loader->next_to_trace;
+        visit_loader_roots(loader, &worker->visitor);
+    }
+}
+
+static void finish(Worker *worker) {
+    do
+        drain(worker);
+    while (worker_acquire(worker));
+}
+
+static void visit_threads(Worker *worker) {
+    for (JavaThread *thread; (thread = CLAIM(cursors.thread));)
+        java_thread_visit_roots(thread, &worker->visitor);
+}
+
+static void trace_from_roots(Worker *worker) {
+    worker->visitor = (RootVisitor){tracer->visit_root, is_whole_heap() ? keep_loader : ignore_loader};
+    visit_threads(worker);
+    if (is_whole_heap()) {
+        root_table_visit(&cursors.strong, &worker->visitor);
+        for (Loader *loader; (loader = CLAIM(cursors.loader));)
+            if (loader->is_permanent)
+                trace_loader(worker, loader);
+    } else {
+        roots_visit_young(&cursors.strong, &worker->visitor);
+        tracer->visit_remembered(worker);
+    }
+    finish(worker);
+}
+
+static void trace_from_finalizable(Worker *worker) {
+    discovery_resurrect(worker);
+    finish(worker);
+}
+
+static void update_weak_root(UNUSED RootVisitor *visitor, Ref *slot) {
+    if (*slot)
+        *slot = tracer->survivor(*slot);
+}
+
+static void settle_phantoms(Worker *worker) {
+    discovery_settle_phantoms(worker);
+    RootVisitor visitor = {update_weak_root, ignore_loader};
+    (is_whole_heap() ? root_table_visit : roots_visit_young)(&cursors.weak, &visitor);
+}
+
+static void start_cursors(void) {
+    cursors.thread = java_threads;
+    cursors.loader = loaders;
+    cursors.strong = roots_strong.chunks;
+    cursors.weak = roots_weak.chunks;
+}
+
+void trace_run(const Tracer *chosen, Collection *collection, const char *phase_name) {
+    tracer = chosen;
+    start_cursors();
+    if (!is_whole_heap()) {
+        cursors.strong = roots_take_young(false);
+        cursors.weak = roots_take_young(true);
+    }
+    discovery_begin(tracer->survivor, collection->effort == EFFORT_UTMOST);
+    workers_run(trace_from_roots);
+    collection_end_phase(collection, phase_name);
+
+    discovery_end();
+    workers_run_for(discovery_count(), discovery_settle_weak);
+    if (discovery_has_finalizable())
+        workers_run(trace_from_finalizable);
+    workers_run_for(discovery_count() + root_chunks_weigh(cursors.weak, !is_whole_heap()), settle_phantoms);
+    collection_end_phase(collection, "Reference Processing");
+
+    if (is_whole_heap()) {
+        loaders_unload();
+        collection_end_phase(collection, "Class Unloading");
+    }
+}
+
+static void (*update_root)(RootVisitor *visitor, Ref *slot);
+
+static void update_roots(Worker *worker) {
+    worker->visitor = (RootVisitor){update_root, ignore_loader};
+    visit_threads(worker);
+    root_table_visit(&cursors.strong, &worker->visitor);
+    root_table_visit(&cursors.weak, &worker->visitor);
+    for (Loader *loader; (loader = CLAIM(cursors.loader));)
+        visit_loader_roots(loader, &worker->visitor);
+}
+
+void trace_update_roots(void (*update)(RootVisitor *, Ref *)) {
+    update_root = update;
+    start_cursors();
+    workers_run(update_roots);
+}

@@ -1,0 +1,98 @@
+// The inner loop of every trace. A tracer instantiates it with its own steps, which are inlined into it.
+//
+// A task is an item, whose meaning is the tracer's, or a range of slots. Items wait in a short queue between
+// the stack and their turn, so that their cache misses overlap.
+#pragma once
+
+#include "jvm/heap/discovery.h"
+#include "jvm/heap/layout.h"
+#include "jvm/heap/trace.h"
+#include "jvm/linker/loader.h"
+#include "jvm/linker/mirror.h"
+
+// A worker's state while it is in the loop, where it lives in registers.
+typedef struct Tracing {
+    Worker *worker;
+    Task *top;
+    bool keeps_loaders;
+    // Looks at a slot in the heap, and pushes an item if there is work to do.
+    void (*visit)(struct Tracing *tracing, Ref *slot);
+} Tracing;
+
+enum {
+    TASK_COUNT_SHIFT = 33, // a range is its count, and its address in units of slots
+    TRACE_RANGE_LIMIT = 256,
+    TRACE_QUEUE_SIZE = 8,
+    TRACE_SHARING_INTERVAL = 128,
+};
+
+ALWAYS_INLINE Task task_of_slot(const Ref *slot) {
+    return (uintptr_t)slot / sizeof(Ref);
+}
+
+ALWAYS_INLINE Ref *task_slot(Task task) {
+    return (Ref *)((task & ((UINT64_C(1) << TASK_COUNT_SHIFT) - 1)) * sizeof(Ref));
+}
+
+ALWAYS_INLINE void trace_push(Tracing *tracing, Task task) {
+    if (UNLIKELY(tracing->top == tracing->worker->stack + WORKER_STACK_SIZE))
+        tracing->top = worker_share(tracing->worker, tracing->top);
+    *tracing->top++ = task;
+}
+
+// Halves a long range again and again, so that idle workers can take big parts of it.
+ALWAYS_INLINE void trace_slots(void *context, Ref *first, size_t count) {
+    Tracing *tracing = context;
+    for (; UNLIKELY(count > TRACE_RANGE_LIMIT); count -= count / 2)
+        trace_push(tracing, task_of_slot(first + count - count / 2) | (Task)(count / 2) << TASK_COUNT_SHIFT);
+    while (count > 0)
+        tracing->visit(tracing, &first[--count]);
+}
+
+static inline Loader *trace_owned_loader(Ref object, const Class *class) {
+    if (class->layout == LAYOUT_LOADER)
+        return loader_of_object(object);
+    return class->layout == LAYOUT_MIRROR && mirror_class(object) ? mirror_class(object)->loader : NULL;
+}
+
+ALWAYS_INLINE void trace_keep_loader(Tracing *tracing, Loader *loader) {
+    if (tracing->keeps_loaders && loader && UNLIKELY(!loader->is_marked))
+        trace_loader(tracing->worker, loader);
+}
+
+// Scans an object that has just been found alive. `class` is the object's.
+ALWAYS_INLINE void trace_object(Tracing *tracing, Ref object, const Class *class) {
+    trace_keep_loader(tracing, class->loader);
+    layout_visit_strong(object, class, trace_slots, tracing);
+    if (LIKELY(class->layout < LAYOUT_WEAK_REFERENCE))
+        return;
+    if (class->layout != LAYOUT_WEAK_REFERENCE)
+        trace_keep_loader(tracing, trace_owned_loader(object, class));
+    else if (!discovery_claim(tracing->worker, object, class))
+        tracing->visit(tracing, layout_referent(object));
+}
+
+ALWAYS_INLINE void trace_drain(Tracing *tracing, void (*prefetch)(Task item),
+                               void (*process)(Tracing *tracing, Task item)) {
+    Task *const bottom = tracing->worker->stack;
+    Task queue[TRACE_QUEUE_SIZE];
+    for (size_t added = 0, taken = 0, ranges = 0;;) {
+        while (tracing->top != bottom && added - taken < TRACE_QUEUE_SIZE) {
+            Task task = *--tracing->top;
+            if (UNLIKELY(task >> TASK_COUNT_SHIFT)) {
+                trace_slots(tracing, task_slot(task), task >> TASK_COUNT_SHIFT);
+                if (++ranges % 8 == 0 && tracing->top != bottom && workers_are_hungry())
+                    tracing->top = worker_share(tracing->worker, tracing->top);
+                continue;
+            }
+            prefetch(task);
+            queue[added++ % TRACE_QUEUE_SIZE] = task;
+        }
+        if (added == taken)
+            break;
+        if (UNLIKELY(taken % TRACE_SHARING_INTERVAL == 0) && tracing->top != bottom && workers_are_hungry())
+            tracing->top = worker_share(tracing->worker, tracing->top);
+        process(tracing, queue[taken++ % TRACE_QUEUE_SIZE]);
+    }
+    tracing->worker->top = bottom;
+}

@@ -1,0 +1,187 @@
+#include "jvm/runtime/log.h"
+
+#include "jvm/heap/fatal.h"
+#include "kernel/clock.h"
+#include "kernel/files/file.h"
+#include "kernel/lock.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// In the order in which HotSpot prints them.
+// constant, name, short name
+#define DECORATORS(X)                      \
+    X(TIME, "time", "t")                   \
+    X(UTC_TIME, "utctime", "utc")          \
+    X(UPTIME, "uptime", "u")               \
+    X(TIME_MILLIS, "timemillis", "tm")     \
+    X(UPTIME_MILLIS, "uptimemillis", "um") \
+    X(TIME_NANOS, "timenanos", "tn")       \
+    X(UPTIME_NANOS, "uptimenanos", "un")   \
+    X(HOST_NAME, "hostname", "hn")         \
+    X(PROCESS, "pid", "p")                 \
+    X(THREAD, "tid", "ti")                 \
+    X(LEVEL, "level", "l")                 \
+    X(TAGS, "tags", "tg")
+
+typedef enum {
+#define X(constant, ...) DECORATOR_##constant,
+    DECORATORS(X)
+#undef X
+        DECORATOR_COUNT
+} Decorator;
+
+enum {
+    LINE_SIZE = 1024,
+    DECORATION_SIZE = 48,
+    BUFFER_SIZE = 8 * KIB,
+    MILLION = 1000000,
+    BILLION = 1000000000
+};
+
+typedef struct Output {
+    struct Output *next;
+    const char *name;
+    int descriptor;
+    Options view; // holds only this output's selections
+    bool has_decorator[DECORATOR_COUNT];
+    int widths[DECORATOR_COUNT]; // each is padded to the widest so far
+    size_t used;
+    char buffer[BUFFER_SIZE];
+} Output;
+
+static Output *outputs;
+static Mutex mutex;
+
+static bool is_listed(const char *list, const char *name) {
+    size_t length = strlen(name);
+    for (const char *item = list; item; item = strchr(item, ',') ? strchr(item, ',') + 1 : NULL)
+        if (strncmp(item, name, length) == 0 && (item[length] == ',' || item[length] == '\0'))
+            return true;
+    return false;
+}
+
+static int open_descriptor(const char *name) {
+    if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0)
+        return strcmp(name, "stdout") == 0 ? 1 : 2;
+    int descriptor;
+    Status status = file_open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666, &descriptor);
+    if (status != STATUS_OK)
+        fatal_at_start("Error opening log file '%s': %s", name, strerror(status));
+    return descriptor;
+}
+
+static Output *output_named(const char *name) {
+    for (Output *output = outputs; output; output = output->next)
+        if (strcmp(output->name, name) == 0)
+            return output;
+    Output *output = calloc(1, sizeof(Output));
+    LogSelection *selections = calloc(options.log_selection_count, sizeof(LogSelection));
+    if (!output || !selections)
+        fatal_at_start("No memory for the log");
+    output->next = outputs;
+    output->name = name;
+    output->descriptor = open_descriptor(name);
+    output->view.log_selections = selections;
+    return outputs = output;
+}
+
+void log_start(void) {
+    for (size_t i = 0; i < options.log_selection_count; i++) {
+        const LogSelection *selection = &options.log_selections[i];
+        Output *output = output_named(selection->output);
+        output->view.log_selections[output->view.log_selection_count++] = *selection;
+#define X(constant, name, short_name)             \
+    output->has_decorator[DECORATOR_##constant] = \
+        is_listed(selection->decorators, name) || is_listed(selection->decorators, short_name);
+        DECORATORS(X)
+#undef X
+    }
+}
+
+static void format_date(char text[DECORATION_SIZE], uint64_t wall) {
+    struct tm date;
+    gmtime_r(&(time_t){(time_t)(wall / BILLION)}, &date);
+    snprintf(text, DECORATION_SIZE, "%04hd-%02hhd-%02hhdT%02hhd:%02hhd:%02hhd.%03" PRIu64 "+0000",
+             (short)(date.tm_year + 1900), (char)(date.tm_mon + 1), (char)date.tm_mday, (char)date.tm_hour,
+             (char)date.tm_min, (char)date.tm_sec, wall / MILLION % 1000);
+}
+
+static void format_tags(char text[DECORATION_SIZE], const char *tags) {
+    snprintf(text, DECORATION_SIZE, "%s", tags);
+    for (char *plus; (plus = strchr(text, '+'));)
+        *plus = ',';
+}
+
+// The machine runs one process, and has no time zone and no name of its own.
+static void decorate(char text[DECORATION_SIZE], Decorator decorator, uint64_t time, const char *tags,
+                     LogLevel level) {
+    static const char *const level_names[] = {"off", "error", "warning", "info", "debug", "trace"};
+    uint64_t wall = clock_wall() - (clock_monotonic() - time);
+    switch (decorator) {
+    case DECORATOR_TIME:
+    case DECORATOR_UTC_TIME: format_date(text, wall); break;
+    case DECORATOR_UPTIME: snprintf(text, DECORATION_SIZE, "%.3fs", (double)time / BILLION); break;
+    case DECORATOR_TIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", wall / MILLION); break;
+    case DECORATOR_UPTIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", time / MILLION); break;
+    case DECORATOR_TIME_NANOS:
+    case DECORATOR_UPTIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", time); break;
+    case DECORATOR_HOST_NAME: snprintf(text, DECORATION_SIZE, "localhost"); break;
+    case DECORATOR_PROCESS:
+    case DECORATOR_THREAD: snprintf(text, DECORATION_SIZE, "1"); break;
+    case DECORATOR_LEVEL: snprintf(text, DECORATION_SIZE, "%s", level_names[level]); break;
+    default: format_tags(text, tags);
+    }
+}
+
+// As on HotSpot, the program goes on when its log cannot be written.
+static void flush(Output *output) {
+    if (output->used > 0)
+        file_write(output->descriptor, output->buffer, output->used);
+    output->used = 0;
+}
+
+static void append(Output *output, uint64_t time, const char *tags, LogLevel level, const char *message) {
+    if (output->used + LINE_SIZE + (size_t)DECORATOR_COUNT * (DECORATION_SIZE + 2) + 2 > BUFFER_SIZE)
+        flush(output);
+    char *start = output->buffer + output->used, *next = start;
+    for (Decorator decorator = 0; decorator < DECORATOR_COUNT; decorator++) {
+        if (!output->has_decorator[decorator])
+            continue;
+        char text[DECORATION_SIZE];
+        decorate(text, decorator, time, tags, level);
+        output->widths[decorator] = MAX(output->widths[decorator], (int)strlen(text));
+        next += snprintf(next, DECORATION_SIZE + 2, "[%-*s]", output->widths[decorator], text);
+    }
+    next += snprintf(next, LINE_SIZE + 2, "%s%s\n", next > start ? " " : "", message);
+    output->used = next - output->buffer;
+}
+
+bool log_begin(void) {
+    if (outputs)
+        mutex_lock(&mutex);
+    return outputs != NULL;
+}
+
+void log_line(uint64_t time, const char *tags, LogLevel level, const char *format, ...) {
+    for (Output *output = outputs; output; output = output->next) {
+        if (!options_log_selection(&output->view, tags, level))
+            continue;
+        char message[LINE_SIZE];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(message, sizeof message, format, arguments);
+        va_end(arguments);
+        append(output, time, tags, level, message);
+    }
+}
+
+void log_end(void) {
+    for (Output *output = outputs; output; output = output->next)
+        flush(output);
+    mutex_unlock(&mutex);
+}
