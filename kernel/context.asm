@@ -1,27 +1,11 @@
 ; See context.h.
 default rel
+%include "kernel/registers.inc"
 extern context_components, context_vector_size, core_run_diversion
 global context_switch:function hidden, context_diverted:function hidden
 
 RED_ZONE_SIZE equ 128
 XSAVE_HEADER equ 512
-
-%macro push_all 1-*
-  %rep %0
-    push %1
-    %rotate 1
-  %endrep
-%endmacro
-
-%macro pop_all 1-* ; in reverse
-  %rep %0
-    %rotate -1
-    pop %1
-  %endrep
-%endmacro
-
-%define CALLEE_SAVED rbp, rbx, r12, r13, r14, r15
-%define CALLER_SAVED rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
 
 section .text
 

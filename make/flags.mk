@@ -24,9 +24,9 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
 hosted_FLAGS = $(COMMON_FLAGS) -O2 -fPIE
 sanitized_FLAGS = $(COMMON_FLAGS) -O1 -fPIE $(SANITIZERS)
-# /usr/include comes last, and only for zlib.h.
+# /usr/include comes last, and only for zlib.h. String instructions are very slow under emulation.
 booted_FLAGS = $(COMMON_FLAGS) -O2 -fPIE -fno-asynchronous-unwind-tables -nostdinc -isystem $(MUSL_INCLUDE) \
-               -isystem $(COMPILER_INCLUDE) -idirafter /usr/include
+               -isystem $(COMPILER_INCLUDE) -idirafter /usr/include -mstringop-strategy=libcall
 loader_FLAGS = $(COMMON_FLAGS) -O2 -fpic -ffreestanding -fshort-wchar -mno-red-zone -DGNU_EFI_USE_MS_ABI \
                -fno-asynchronous-unwind-tables -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64
 COMPILER_INCLUDE := $(shell $(CC) -print-file-name=include 2>/dev/null)
@@ -38,3 +38,5 @@ flags_for = $(foreach variant,hosted sanitized booted,$(eval build/objects/$(var
 
 # Each handler ends in a call to the next, which must compile to a jump.
 $(call flags_for,jvm/interpreter/handlers,-O2 -fomit-frame-pointer -fno-sanitize=all)
+# Otherwise gcc turns the loops of memset and memmove into calls of memset and memmove.
+$(call flags_for,kernel/x86_64/bytes,-fno-builtin -fno-tree-loop-distribute-patterns)

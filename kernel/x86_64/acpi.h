@@ -16,3 +16,5 @@ _Static_assert(sizeof(AcpiTable) == 36, "the header of every system description 
 void acpi_initialize(uint64_t root_pointer_address);
 // NULL if the machine has no such table.
 const AcpiTable *acpi_find(const char *signature);
+// A little-endian field of up to 8 bytes. Zero if the table is NULL, or of a revision too short to have it.
+uint64_t acpi_field(const AcpiTable *table, size_t offset, size_t size);

@@ -1,0 +1,16 @@
+// The clock is the time stamp counter, and the timer is the local APIC's.
+#pragma once
+
+#include "boot/handover.h"
+#include "kernel/base.h"
+
+// Measures the rates of both. Needs ACPI and this core's APIC, and interrupts off.
+void time_initialize(void);
+void time_delay(uint64_t duration);
+
+// While a core starts, it and the first core compare their counters: the first calls time_compare_as_first
+// until the other has returned from time_compare_as_new. A counter that is off is then corrected.
+void time_compare_as_first(void);
+void time_compare_as_new(void);
+
+uint64_t time_seconds_since_1970(CalendarTime time);
