@@ -9,6 +9,13 @@
 typedef int Status;
 enum { STATUS_OK = 0 };
 
+#define RETURN_IF_FAILED(call)     \
+    do {                           \
+        Status failure_ = (call);  \
+        if (failure_ != STATUS_OK) \
+            return failure_;       \
+    } while (0)
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)

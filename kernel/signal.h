@@ -11,5 +11,6 @@ typedef void (*SignalHandler)(int number);
 
 // Fails with EINVAL for SIGKILL, SIGSTOP and numbers that name no signal. `previous` may be NULL.
 Status signal_set_handler(int number, SignalHandler handler, SignalHandler *previous);
+SignalHandler signal_handler(int number);
 // Without a handler, a signal that ends a Linux process exits with status 128 + `number`.
 Status signal_raise(int number);

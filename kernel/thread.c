@@ -8,6 +8,7 @@
 #include "kernel/clock.h"
 #include "kernel/context.h"
 #include "kernel/scheduler.h"
+#include "kernel/thread_storage.h"
 
 #define SMALLEST_STACK_SIZE (64 * KIB)
 #define COMMITTED_AT_START (8 * KIB)
@@ -117,6 +118,7 @@ static _Noreturn void run_thread(void) {
     scheduler_finish_switch();
     thread_allow_preemption(&self->thread);
     self->function(self->argument);
+    thread_storage_release();
     thread_defer_preemption(&self->thread);
     self->thread.poll_word = NULL; // what it pointed at may be gone
     scheduler_exit(destroy);

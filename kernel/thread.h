@@ -16,7 +16,10 @@ typedef struct Thread {
     void *guest;                   // belongs to the program that the kernel hosts
     uintptr_t stack_low;           // lowest usable address; guard pages lie below
     uintptr_t stack_high;
-    int error_number; // errno, for the C library layer and for musl
+    int error_number;               // errno, for the C library layer and for musl
+    struct ThreadStorage *storage;  // belongs to thread_storage.c
+    struct StreamWait *stream_wait; // these two belong to files/stream.c
+    bool is_signalled;
 } Thread;
 
 #define DEADLINE_NEVER UINT64_MAX

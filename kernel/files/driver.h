@@ -44,7 +44,7 @@ typedef struct {
     Status (*remove)(FileSystem *, const char *path, bool is_directory);
     Status (*get_usage)(FileSystem *, const char *path, struct statvfs *usage);
 
-    // Regular files only. `flags` is O_RDONLY, O_WRONLY or O_RDWR, with O_TRUNC or with O_CREAT | O_EXCL.
+    // Regular files only. `flags` is O_RDONLY, O_WRONLY or O_RDWR, perhaps with O_CREAT | O_EXCL.
     Status (*open)(FileSystem *, const char *path, int flags, mode_t mode, FileHandle *handle);
     void (*close)(FileSystem *, FileHandle handle);
     // These may transfer less than `size`. `*count` is zero only at the end of the file.
@@ -55,9 +55,10 @@ typedef struct {
     Status (*get_open_attributes)(FileSystem *, FileHandle handle, struct stat *attributes);
     Status (*change_open_attributes)(FileSystem *, FileHandle handle, const AttributeChange *change);
     Status (*synchronize)(FileSystem *, FileHandle handle);
-    // NULL unless an operating system below can page the file itself. Maps it over a reserved range.
-    Status (*map)(FileSystem *, FileHandle handle, void *start, size_t size, uint64_t offset, int protection,
-                  int flags);
+    // NULL unless an operating system below can page the file itself. The arguments are those of mmap.
+    Status (*map)(FileSystem *, FileHandle handle, size_t size, int protection, int flags, uint64_t offset,
+                  void **start);
+    void (*unmap)(FileSystem *, void *start, size_t size);
 } FileSystemOperations;
 
 // The first member of the driver's own record.

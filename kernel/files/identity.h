@@ -1,0 +1,15 @@
+// The user whom the program runs as, and what a file's mode allows that user.
+#pragma once
+
+#include "kernel/files/file.h"
+
+typedef struct {
+    uid_t user;
+    gid_t group;
+} Identity;
+
+// Set by files_start.
+extern Identity identity;
+
+// `wanted` combines R_OK, W_OK and X_OK. Fails with EACCES.
+Status identity_check_access(const struct stat *attributes, int wanted);

@@ -1,0 +1,350 @@
+#include "kernel/files/inode.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/clock.h"
+#include "kernel/virtual.h"
+
+#define BLOCK_SIZE (64 * KIB)
+#define GATHERING_SIZE (64 * KIB)
+#define FLUSHER_STACK_SIZE (128 * KIB)
+
+enum {
+    BUCKET_COUNT = 256,
+    CACHE_SHARE_OF_MEMORY = 32,
+    GATHERING_NANOSECONDS = 100 * 1000 * 1000,
+};
+
+typedef struct Block {
+    uint64_t offset;
+    size_t size;
+    char bytes[BLOCK_SIZE];
+} Block;
+
+typedef struct Gathering {
+    FileHandle handle;
+    uint64_t offset;
+    size_t size;
+    char bytes[GATHERING_SIZE];
+} Gathering;
+
+static Mutex table_lock; // taken before an inode's lock
+static Inode *buckets[BUCKET_COUNT];
+static _Atomic size_t block_count, gathering_count;
+
+static bool is_cached(const Inode *inode) {
+    return inode->mount->file_system->is_remote && inode->paged.windows == NULL;
+}
+
+// Gathering writes
+
+static bool send_gathered(Inode *inode) {
+    Gathering *gathering = inode->gathering;
+    if (gathering == NULL)
+        return false;
+    Transfer transfer = {gathering->bytes, gathering->size, (int64_t)gathering->offset, 0};
+    Status status = mount_write(inode->mount, gathering->handle, &transfer);
+    if (status != STATUS_OK) {
+        inode->late_failure = status;
+        inode->stamp = (Stamp){0};
+    }
+    free(gathering);
+    inode->gathering = NULL;
+    gathering_count--;
+    return true;
+}
+
+static Status take_late_failure(Inode *inode) {
+    Status failure = inode->late_failure;
+    inode->late_failure = STATUS_OK;
+    return failure;
+}
+
+Status inode_flush(Inode *inode) {
+    send_gathered(inode);
+    return take_late_failure(inode);
+}
+
+static bool lock_and_send_gathered(Inode *inode) {
+    mutex_lock(&inode->lock);
+    bool has_sent = send_gathered(inode);
+    mutex_unlock(&inode->lock);
+    return has_sent;
+}
+
+void inode_flush_all(void) {
+    if (gathering_count == 0)
+        return;
+    mutex_lock(&table_lock);
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (Inode *inode = buckets[i]; inode != NULL; inode = inode->next)
+            lock_and_send_gathered(inode);
+    mutex_unlock(&table_lock);
+}
+
+static _Atomic bool is_flusher_running;
+
+static void run_flusher(UNUSED void *argument) {
+    do {
+        uint64_t deadline = clock_monotonic() + GATHERING_NANOSECONDS;
+        while (clock_monotonic() < deadline)
+            thread_park(deadline);
+        inode_flush_all();
+        is_flusher_running = false;
+    } while (gathering_count > 0 && !__atomic_exchange_n(&is_flusher_running, true, __ATOMIC_SEQ_CST));
+}
+
+static bool ensure_flusher(void) {
+    if (__atomic_exchange_n(&is_flusher_running, true, __ATOMIC_SEQ_CST))
+        return true;
+    Thread *thread;
+    if (thread_create(&thread, FLUSHER_STACK_SIZE, run_flusher, NULL) != STATUS_OK) {
+        is_flusher_running = false;
+        return false;
+    }
+    thread_start(thread);
+    thread_release(thread);
+    return true;
+}
+
+static bool continues_gathering(const Gathering *gathering, FileHandle handle, const Transfer *transfer) {
+    return gathering != NULL && gathering->handle == handle &&
+           gathering->offset + gathering->size == (uint64_t)transfer->offset &&
+           gathering->size + transfer->size <= GATHERING_SIZE;
+}
+
+static bool start_gathering(Inode *inode, FileHandle handle, const Transfer *transfer) {
+    Gathering *gathering = transfer->size <= GATHERING_SIZE / 2 ? malloc(sizeof *gathering) : NULL;
+    if (gathering == NULL)
+        return false;
+    gathering->handle = handle;
+    gathering->offset = transfer->offset;
+    gathering->size = 0;
+    inode->gathering = gathering;
+    gathering_count++;
+    if (!ensure_flusher())
+        send_gathered(inode);
+    return inode->gathering != NULL;
+}
+
+static Status write_gathering(Inode *inode, FileHandle handle, Transfer *transfer) {
+    if (!continues_gathering(inode->gathering, handle, transfer)) {
+        RETURN_IF_FAILED(inode_flush(inode));
+        if (!start_gathering(inode, handle, transfer))
+            return mount_write(inode->mount, handle, transfer);
+    }
+    memcpy(inode->gathering->bytes + inode->gathering->size, transfer->buffer, transfer->size);
+    inode->gathering->size += transfer->size;
+    transfer->count = transfer->size;
+    return STATUS_OK;
+}
+
+// Blocks
+
+static void drop_block(Block **slot) {
+    if (*slot == NULL)
+        return;
+    free(*slot);
+    *slot = NULL;
+    block_count--;
+}
+
+static void drop_blocks(Inode *inode) {
+    for (size_t i = 0; i < INODE_BLOCK_SLOTS; i++)
+        drop_block(&inode->blocks[i]);
+}
+
+static Block **slot_for(Inode *inode, uint64_t offset) {
+    return &inode->blocks[offset / BLOCK_SIZE % INODE_BLOCK_SLOTS];
+}
+
+static Status load_block(Inode *inode, FileHandle handle, uint64_t offset, size_t size) {
+    Block **slot = slot_for(inode, offset);
+    if (*slot == NULL) {
+        if (block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY)
+            drop_blocks(inode);
+        *slot = malloc(sizeof(Block));
+        if (*slot == NULL)
+            return ENOMEM;
+        block_count++;
+    }
+    send_gathered(inode);
+    Transfer transfer = {(*slot)->bytes, size, (int64_t)offset, 0};
+    Status status = mount_read(inode->mount, handle, &transfer);
+    (*slot)->offset = offset;
+    (*slot)->size = transfer.count;
+    return status;
+}
+
+static Status read_blocks(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
+    while (transfer->count < transfer->size && transfer->offset + transfer->count < file_size) {
+        uint64_t position = transfer->offset + transfer->count;
+        uint64_t start = align_down(position, BLOCK_SIZE);
+        size_t size = MIN(BLOCK_SIZE, file_size - start);
+        Block **slot = slot_for(inode, start);
+        if (*slot == NULL || (*slot)->offset != start || (*slot)->size != size)
+            RETURN_IF_FAILED(load_block(inode, handle, start, size));
+        size_t skipped = position - start;
+        if (skipped >= (*slot)->size) // the host has shortened the file
+            break;
+        size_t count = MIN((*slot)->size - skipped, transfer->size - transfer->count);
+        memcpy((char *)transfer->buffer + transfer->count, (*slot)->bytes + skipped, count);
+        transfer->count += count;
+    }
+    return STATUS_OK;
+}
+
+static void update_blocks(Inode *inode, const Transfer *written) {
+    for (size_t done = 0; done < written->count;) {
+        uint64_t position = written->offset + done;
+        size_t skipped = position % BLOCK_SIZE;
+        size_t count = MIN(BLOCK_SIZE - skipped, written->count - done);
+        Block *block = *slot_for(inode, position);
+        // A write that leaves a gap makes the block shorter than the file says, so it is read again.
+        if (block != NULL && block->offset == position - skipped && skipped <= block->size) {
+            memcpy(block->bytes + skipped, (char *)written->buffer + done, count);
+            block->size = MAX(block->size, skipped + count);
+        }
+        done += count;
+    }
+}
+
+// Attributes
+
+static Status refresh(Inode *inode, FileHandle handle, Spoilage spoilage) {
+    if (is_cached(inode) && freshness_holds(&inode->stamp, spoilage))
+        return STATUS_OK;
+    send_gathered(inode);
+    Stamp stamp = freshness_stamp();
+    struct stat attributes;
+    RETURN_IF_FAILED(MOUNT_CALL(inode->mount, get_open_attributes, handle, &attributes));
+    // Until the stamp expires, a new time of modification is taken to be the program's own doing.
+    if (!freshness_holds(&inode->stamp, SPOILED_BY_HOST) &&
+        (attributes.st_size != inode->attributes.st_size ||
+         memcmp(&attributes.st_mtim, &inode->attributes.st_mtim, sizeof attributes.st_mtim) != 0))
+        drop_blocks(inode);
+    inode->attributes = attributes;
+    inode->stamp = stamp;
+    return STATUS_OK;
+}
+
+Status inode_size(Inode *inode, FileHandle handle, int64_t *size) {
+    Status status = refresh(inode, handle, SPOILED_BY_HOST);
+    *size = inode->attributes.st_size;
+    return status;
+}
+
+Status inode_get_attributes(Inode *inode, FileHandle handle, struct stat *attributes) {
+    RETURN_IF_FAILED(
+        refresh(inode, handle, inode->mount->is_writable ? SPOILED_BY_CHANGES : SPOILED_BY_HOST));
+    *attributes = inode->attributes;
+    attributes->st_dev = inode->mount->device;
+    return STATUS_OK;
+}
+
+Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change) {
+    send_gathered(inode);
+    RETURN_IF_FAILED(MOUNT_CALL(inode->mount, change_open_attributes, handle, change));
+    if (change->fields & CHANGE_SIZE) {
+        drop_blocks(inode);
+        inode->attributes.st_size = (off_t)change->size;
+        pager_resize(&inode->paged, change->size);
+    }
+    freshness_note_change(inode->mount);
+    return STATUS_OK;
+}
+
+// Contents
+
+Status inode_read(Inode *inode, FileHandle handle, Transfer *transfer) {
+    if (!is_cached(inode)) {
+        RETURN_IF_FAILED(pager_write_back(&inode->paged, transfer->offset, transfer->size));
+        return mount_read(inode->mount, handle, transfer);
+    }
+    int64_t size;
+    RETURN_IF_FAILED(inode_size(inode, handle, &size));
+    if (transfer->offset >= size)
+        return STATUS_OK;
+    Transfer within = {transfer->buffer, MIN(transfer->size, (size_t)(size - transfer->offset)),
+                       transfer->offset, 0};
+    bool is_direct = within.size >= BLOCK_SIZE || within.size == (size_t)size;
+    if (is_direct)
+        send_gathered(inode);
+    Status status =
+        is_direct ? mount_read(inode->mount, handle, &within) : read_blocks(inode, handle, &within, size);
+    transfer->count = within.count;
+    return status;
+}
+
+Status inode_write(Inode *inode, FileHandle handle, Transfer *transfer) {
+    RETURN_IF_FAILED(take_late_failure(inode));
+    Status status;
+    if (inode->paged.windows != NULL)
+        status = pager_write(&inode->paged, handle, transfer);
+    else if (is_cached(inode))
+        status = write_gathering(inode, handle, transfer);
+    else
+        status = mount_write(inode->mount, handle, transfer);
+    update_blocks(inode, transfer);
+    if (transfer->count > 0)
+        inode->attributes.st_size =
+            MAX(inode->attributes.st_size, (off_t)(transfer->offset + transfer->count));
+    freshness_note_change(inode->mount);
+    return status;
+}
+
+Status inode_stop_caching(Inode *inode, FileHandle handle) {
+    RETURN_IF_FAILED(inode_flush(inode));
+    drop_blocks(inode);
+    int64_t size;
+    RETURN_IF_FAILED(inode_size(inode, handle, &size));
+    pager_resize(&inode->paged, size);
+    return STATUS_OK;
+}
+
+// The table
+
+static Inode **link_to(const Mount *mount, ino_t number) {
+    Inode **link = &buckets[number % BUCKET_COUNT];
+    while (*link != NULL && ((*link)->mount != mount || (*link)->number != number))
+        link = &(*link)->next;
+    return link;
+}
+
+Inode *inode_acquire(Mount *mount, const struct stat *attributes) {
+    mutex_lock(&table_lock);
+    Inode **link = link_to(mount, attributes->st_ino);
+    if (*link == NULL && (*link = malloc(sizeof(Inode))) != NULL)
+        **link = (Inode){.mount = mount,
+                         .number = attributes->st_ino,
+                         .attributes = *attributes,
+                         .stamp = freshness_stamp(),
+                         .paged.mount = mount};
+    Inode *inode = *link;
+    if (inode != NULL)
+        inode->users++;
+    mutex_unlock(&table_lock);
+    return inode;
+}
+
+void inode_release(Inode *inode) {
+    mutex_lock(&table_lock);
+    if (--inode->users == 0) {
+        *link_to(inode->mount, inode->number) = inode->next;
+        drop_blocks(inode);
+        free(inode);
+    }
+    mutex_unlock(&table_lock);
+}
+
+bool inode_flush_if_open(Mount *mount, const struct stat *attributes) {
+    if (gathering_count == 0)
+        return false;
+    mutex_lock(&table_lock);
+    Inode *inode = *link_to(mount, attributes->st_ino);
+    bool has_sent = inode != NULL && lock_and_send_gathered(inode);
+    mutex_unlock(&table_lock);
+    return has_sent;
+}

@@ -1,0 +1,50 @@
+// What all open files with the same contents share: for a remote file, its attributes, the blocks that were
+// read ahead, and the small writes that are gathered into one request.
+//
+// Gathered writes reach the host when the file is read, examined, synchronized or closed, and otherwise
+// within a tenth of a second. As with NFS, a failure is then reported by the next write, synchronization or
+// close.
+#pragma once
+
+#include "kernel/files/freshness.h"
+#include "kernel/files/open_file.h"
+#include "kernel/files/pager.h"
+#include "kernel/lock.h"
+
+enum { INODE_BLOCK_SLOTS = 64 };
+
+typedef struct Inode {
+    Mount *mount;
+    ino_t number;
+
+    // Guarded by the lock of the table of inodes.
+    struct Inode *next;
+    unsigned users;
+
+    Mutex lock;             // guards the rest, and the positions of its open files
+    struct stat attributes; // for a remote file st_size follows the program's writes
+    Stamp stamp;
+    struct Block *blocks[INODE_BLOCK_SLOTS];
+    struct Gathering *gathering;
+    Status late_failure;
+    PagedFile paged; // while the file is mapped, nothing is read ahead or gathered
+} Inode;
+
+// NULL if memory has run out.
+Inode *inode_acquire(Mount *mount, const struct stat *attributes);
+void inode_release(Inode *inode);
+
+// These need the inode's lock, except for a read of a file that is not remote.
+Status inode_read(Inode *inode, FileHandle handle, Transfer *transfer);
+Status inode_write(Inode *inode, FileHandle handle, Transfer *transfer);
+Status inode_size(Inode *inode, FileHandle handle, int64_t *size);
+Status inode_get_attributes(Inode *inode, FileHandle handle, struct stat *attributes);
+Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change);
+// Sends the gathered writes, and reports any failure that has not been reported.
+Status inode_flush(Inode *inode);
+// Leaves the contents to the driver alone, as the pager needs.
+Status inode_stop_caching(Inode *inode, FileHandle handle);
+
+// These take the locks that they need. The first tells whether it had anything to send.
+bool inode_flush_if_open(Mount *mount, const struct stat *attributes);
+void inode_flush_all(void);

@@ -1,0 +1,324 @@
+#include "kernel/files/pager.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/fault.h"
+#include "kernel/files/freshness.h"
+#include "kernel/lock.h"
+#include "kernel/physical.h"
+
+#define CHUNK_SIZE (64 * KIB)
+#define SLOT_SIZE (16 * MIB)
+// A file that is being written tends to be mapped further and further.
+#define WRITABLE_WINDOW_SIZE (256 * MIB)
+#define MEMORY_RESERVE (4 * MIB)
+
+enum {
+    SLOT_COUNT = 16384,
+    SHARE_OF_MEMORY = 4,
+    FEWEST_RESIDENT_CHUNKS = 16, // more than one instruction can need
+};
+
+typedef enum { CHUNK_ABSENT, CHUNK_CLEAN, CHUNK_DIRTY } ChunkState;
+
+struct Window {
+    Window *next; // of the same file
+    PagedFile *file;
+    File *opener;
+    FileHandle handle;
+    size_t first_slot, slot_count;
+    unsigned users;
+    bool is_shared, is_writable;
+    uint8_t *chunks; // a ChunkState each, as far as the window has been mapped
+    size_t chunk_count;
+};
+
+// Held across the drivers' reads and writes, which poll.
+static SpinLock lock;
+// One reservation, cut into slots, holds all windows. So an address leads to its window without a search.
+static FaultRange arena;
+static Window *slots[SLOT_COUNT];
+static size_t slots_used; // no later slot has ever had a window
+static size_t resident_chunks;
+static struct { size_t slot, chunk; } eviction_hand;
+
+char *pager_window_start(const Window *window) {
+    return (char *)arena.start + (window->first_slot * SLOT_SIZE);
+}
+
+bool pager_contains(const void *address) {
+    return (uintptr_t)address - (uintptr_t)arena.start < arena.size;
+}
+
+// Chunks
+
+static char *chunk_start(const Window *window, size_t chunk) {
+    return pager_window_start(window) + (chunk * CHUNK_SIZE);
+}
+
+static Transfer chunk_transfer(const Window *window, size_t chunk, void *buffer) {
+    uint64_t offset = chunk * CHUNK_SIZE;
+    uint64_t file_size = window->file->size;
+    return (Transfer){buffer, offset < file_size ? MIN(CHUNK_SIZE, file_size - offset) : 0, (int64_t)offset,
+                      0};
+}
+
+static Status clean_chunk(Window *window, size_t chunk) {
+    if (window->chunks[chunk] != CHUNK_DIRTY || !window->is_shared)
+        return STATUS_OK;
+    // First, so that a store which races with the write makes the chunk dirty again.
+    RETURN_IF_FAILED(virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, PROTECT_READ));
+    Transfer transfer = chunk_transfer(window, chunk, chunk_start(window, chunk));
+    RETURN_IF_FAILED(mount_write(window->file->mount, window->handle, &transfer));
+    window->chunks[chunk] = CHUNK_CLEAN;
+    freshness_note_change(window->file->mount);
+    return STATUS_OK;
+}
+
+static Status discard_chunk(Window *window, size_t chunk) {
+    if (window->chunks[chunk] != CHUNK_ABSENT) {
+        virtual_decommit(chunk_start(window, chunk), CHUNK_SIZE);
+        window->chunks[chunk] = CHUNK_ABSENT;
+        resident_chunks--;
+    }
+    return STATUS_OK;
+}
+
+// The stores to a private window have nowhere to go, so its dirty chunks stay.
+static Status evict_chunk(Window *window, size_t chunk) {
+    RETURN_IF_FAILED(clean_chunk(window, chunk));
+    return window->chunks[chunk] == CHUNK_CLEAN ? discard_chunk(window, chunk) : STATUS_OK;
+}
+
+typedef Status ChunkAction(Window *window, size_t chunk);
+
+static Status for_chunks(Window *window, uint64_t offset, size_t size, ChunkAction *action) {
+    uint64_t end = size > UINT64_MAX - offset ? UINT64_MAX : offset + size;
+    for (size_t chunk = offset / CHUNK_SIZE; chunk < window->chunk_count && chunk * CHUNK_SIZE < end; chunk++)
+        RETURN_IF_FAILED(action(window, chunk));
+    return STATUS_OK;
+}
+
+static Status for_file_chunks(PagedFile *file, uint64_t offset, size_t size, ChunkAction *action) {
+    for (Window *window = file->windows; window != NULL; window = window->next)
+        RETURN_IF_FAILED(for_chunks(window, offset, size, action));
+    return STATUS_OK;
+}
+
+// Takes the chunks in turn, without regard to their use: accessed bits would cost TLB shootdowns to clear.
+static bool evict_next_chunk(void) {
+    size_t before = resident_chunks;
+    for (size_t slots_passed = 0; slots_passed <= slots_used && resident_chunks == before;) {
+        Window *window = slots[eviction_hand.slot];
+        if (window != NULL && window->first_slot == eviction_hand.slot &&
+            eviction_hand.chunk < window->chunk_count) {
+            evict_chunk(window, eviction_hand.chunk++);
+        } else {
+            eviction_hand.slot = (eviction_hand.slot + 1) % slots_used;
+            eviction_hand.chunk = 0;
+            slots_passed++;
+        }
+    }
+    return resident_chunks < before;
+}
+
+static bool holds_too_much(void) {
+    return resident_chunks > FEWEST_RESIDENT_CHUNKS &&
+           (resident_chunks * CHUNK_SIZE >= physical_total_bytes() / SHARE_OF_MEMORY ||
+            physical_free_bytes() < MEMORY_RESERVE);
+}
+
+static uintptr_t allocate_frames(void) {
+    if (holds_too_much())
+        evict_next_chunk();
+    uintptr_t frames;
+    do
+        frames = physical_allocate(CHUNK_SIZE, SMALL_PAGE_SIZE);
+    while (frames == 0 && evict_next_chunk());
+    return frames;
+}
+
+static Status load_chunk(Window *window, size_t chunk, Protection protection) {
+    uintptr_t frames = allocate_frames();
+    if (frames == 0)
+        return ENOMEM;
+    char *contents = physical_to_pointer(frames);
+    Transfer transfer = chunk_transfer(window, chunk, contents);
+    Status status = mount_read(window->file->mount, window->handle, &transfer);
+    memset(contents + transfer.count, 0, CHUNK_SIZE - transfer.count);
+    if (status == STATUS_OK)
+        status = virtual_install(chunk_start(window, chunk), frames, CHUNK_SIZE, protection);
+    if (status == STATUS_OK)
+        resident_chunks++;
+    else
+        physical_free(frames, CHUNK_SIZE);
+    return status;
+}
+
+static Status allow_access(Window *window, size_t chunk, bool is_write) {
+    if (chunk >= window->chunk_count || (is_write && !window->is_writable))
+        return EFAULT;
+    Protection protection = is_write ? PROTECT_READ | PROTECT_WRITE : PROTECT_READ;
+    if (window->chunks[chunk] == CHUNK_ABSENT)
+        RETURN_IF_FAILED(load_chunk(window, chunk, protection));
+    else if (is_write)
+        RETURN_IF_FAILED(virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, protection));
+    window->chunks[chunk] = MAX(window->chunks[chunk], is_write ? CHUNK_DIRTY : CHUNK_CLEAN);
+    return STATUS_OK;
+}
+
+static bool handle_fault(UNUSED FaultRange *range, void *address, bool is_write) {
+    SPIN_GUARD(&lock);
+    Window *window = slots[((char *)address - (char *)arena.start) / SLOT_SIZE];
+    return window != NULL && allow_access(window, ((char *)address - pager_window_start(window)) / CHUNK_SIZE,
+                                          is_write) == STATUS_OK;
+}
+
+// Windows
+
+static Status ensure_arena(void) {
+    if (arena.start != NULL)
+        return STATUS_OK;
+    arena.start = virtual_reserve(SLOT_COUNT * SLOT_SIZE);
+    if (arena.start == NULL)
+        return ENOMEM;
+    arena.size = SLOT_COUNT * SLOT_SIZE;
+    arena.handle = handle_fault;
+    fault_register(&arena);
+    return STATUS_OK;
+}
+
+static void set_slots(const Window *window, Window *owner) {
+    for (size_t i = 0; i < window->slot_count; i++)
+        slots[window->first_slot + i] = owner;
+    slots_used = MAX(slots_used, window->first_slot + window->slot_count);
+}
+
+static bool find_free_slots(size_t count, size_t *first) {
+    for (size_t slot = 0, run = 0; slot < SLOT_COUNT; slot++) {
+        run = slots[slot] == NULL ? run + 1 : 0;
+        if (run == count) {
+            *first = slot + 1 - count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Window *create_window(const WindowRequest *request) {
+    uint64_t size = request->end;
+    if (request->is_shared)
+        size = MAX(2 * MAX(size, request->file->size), request->is_writable ? WRITABLE_WINDOW_SIZE : 0);
+    Window window = {.next = request->file->windows,
+                     .file = request->file,
+                     .slot_count = align_up(size, SLOT_SIZE) / SLOT_SIZE,
+                     .is_shared = request->is_shared};
+    Window *created = find_free_slots(window.slot_count, &window.first_slot) ? malloc(sizeof window) : NULL;
+    if (created != NULL) {
+        *created = window;
+        set_slots(created, created);
+        request->file->windows = created;
+    }
+    return created;
+}
+
+static File *destroy_window(Window *window) {
+    for_chunks(window, 0, SIZE_MAX, clean_chunk);
+    for_chunks(window, 0, SIZE_MAX, discard_chunk);
+    set_slots(window, NULL);
+    Window **link = &window->file->windows;
+    while (*link != window)
+        link = &(*link)->next;
+    *link = window->next;
+    File *opener = window->opener;
+    free(window->chunks);
+    free(window);
+    return opener;
+}
+
+static Window *find_window(const WindowRequest *request) {
+    for (Window *window = request->file->windows; window != NULL; window = window->next)
+        if (request->is_shared && window->is_shared && request->end <= window->slot_count * SLOT_SIZE)
+            return window;
+    return NULL;
+}
+
+static Status extend_chunks(Window *window, uint64_t end) {
+    size_t count = align_up(end, CHUNK_SIZE) / CHUNK_SIZE;
+    if (count <= window->chunk_count)
+        return STATUS_OK;
+    uint8_t *grown = realloc(window->chunks, count);
+    if (grown == NULL)
+        return ENOMEM;
+    memset(grown + window->chunk_count, CHUNK_ABSENT, count - window->chunk_count);
+    window->chunks = grown;
+    window->chunk_count = count;
+    return STATUS_OK;
+}
+
+Status pager_acquire_window(const WindowRequest *request, Window **acquired, File **unused) {
+    SPIN_GUARD(&lock);
+    *unused = NULL;
+    RETURN_IF_FAILED(ensure_arena());
+    Window *window = find_window(request);
+    if (window == NULL) {
+        // Two windows agree only through the file.
+        RETURN_IF_FAILED(for_file_chunks(request->file, 0, SIZE_MAX, evict_chunk));
+        window = create_window(request);
+    }
+    if (window == NULL || extend_chunks(window, request->end) != STATUS_OK) {
+        if (window != NULL && window->users == 0)
+            destroy_window(window);
+        return ENOMEM;
+    }
+    if (window->users++ == 0 || (request->is_writable && !window->is_writable)) {
+        *unused = window->opener;
+        window->opener = open_file_retain(request->opener);
+        window->handle = request->handle;
+        window->is_writable = request->is_writable;
+    }
+    *acquired = window;
+    return STATUS_OK;
+}
+
+File *pager_release_window(Window *window) {
+    SPIN_GUARD(&lock);
+    return --window->users == 0 ? destroy_window(window) : NULL;
+}
+
+// Keeping in step with the file
+
+Status pager_write_back(PagedFile *file, uint64_t offset, size_t size) {
+    if (file->windows == NULL)
+        return STATUS_OK;
+    SPIN_GUARD(&lock);
+    return for_file_chunks(file, offset, size, clean_chunk);
+}
+
+Status pager_write(PagedFile *file, FileHandle handle, Transfer *transfer) {
+    SPIN_GUARD(&lock);
+    RETURN_IF_FAILED(for_file_chunks(file, transfer->offset, transfer->size, evict_chunk));
+    Status status = mount_write(file->mount, handle, transfer);
+    if (transfer->count > 0)
+        file->size = MAX(file->size, transfer->offset + transfer->count);
+    return status;
+}
+
+void pager_resize(PagedFile *file, uint64_t size) {
+    SPIN_GUARD(&lock);
+    uint64_t kept = MIN(file->size, size);
+    bool has_changed = size != file->size;
+    file->size = kept;
+    if (has_changed)
+        for_file_chunks(file, kept, SIZE_MAX, evict_chunk);
+    file->size = size;
+}
+
+void pager_write_back_all(void) {
+    SPIN_GUARD(&lock);
+    for (size_t slot = 0; slot < slots_used; slot++)
+        if (slots[slot] != NULL && slots[slot]->first_slot == slot)
+            for_chunks(slots[slot], 0, SIZE_MAX, clean_chunk);
+}

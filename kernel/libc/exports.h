@@ -1,0 +1,66 @@
+// How the files of the C library layer list what they export, and what they share. Only they include this.
+//
+// Each file ends in a table. Its function for `name` is the static `libc_name`; pure functions are borrowed
+// from the C library that the kernel itself is linked with.
+#pragma once
+
+#include <errno.h>
+
+#include "kernel/system.h"
+#include "kernel/thread.h"
+
+typedef struct {
+    const char *name;
+    void *address;
+} Export;
+
+#define EXPORT(name) \
+    { #name, (void *)libc_##name }
+#define EXPORT_AS(alias, name) \
+    { #alias, (void *)libc_##name }
+// With its twin for large files, which on x86-64 is the same.
+#define EXPORT_64(name) EXPORT(name), EXPORT_AS(name##64, name)
+#define BORROW(name) \
+    { #name, (void *)(name) }
+#define BORROW_AS(alias, name) \
+    { #alias, (void *)(name) }
+
+// Each table ends with a zeroed entry.
+#define EXPORT_TABLES(TABLE)                                                                               \
+    TABLE(allocation)                                                                                      \
+    TABLE(attribute) TABLE(borrowed) TABLE(descriptor) TABLE(directory) TABLE(environment) TABLE(error)    \
+        TABLE(format) TABLE(linking) TABLE(path) TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) \
+            TABLE(text) TABLE(thread) TABLE(time) TABLE(user)
+#define DECLARE_TABLE(topic) extern const Export topic##_exports[];
+EXPORT_TABLES(DECLARE_TABLE)
+
+// Sets errno and returns -1, unless `status` is STATUS_OK.
+static inline int libc_result(Status status) {
+    if (status == STATUS_OK)
+        return 0;
+    thread_current()->error_number = status;
+    return -1;
+}
+
+// `value` is evaluated after `status`, and only on success.
+#define RESULT_OR(status, value) (libc_result(status) == 0 ? (value) : -1)
+#define POINTER_OR_NULL(status, value) (libc_result(status) == 0 ? (value) : NULL)
+
+// An errno value of our own, since none of Linux's names this cause.
+enum { ERROR_NO_PROCESSES = 200 };
+
+// In glibc's words.
+const char *libc_error_text(Status status);
+// NULL if it is not set.
+char *libc_environment_variable(const char *name);
+// As abort does, after saying why.
+_Noreturn void libc_abort_with(const char *reason);
+// The check behind the __*_chk functions.
+static inline void libc_check_fit(size_t needed, size_t capacity) {
+    if (needed > capacity)
+        libc_abort_with("buffer overflow detected");
+}
+
+void libc_start_environment(char **variables);
+void libc_run_exit_handlers(void);
+void libc_flush_streams(void);
