@@ -39,3 +39,5 @@ void roots_visit_young(RootChunk **cursor, RootVisitor *visitor);
 bool root_is_remembered(const Ref *slot);
 // Roughly how many slots lie behind a cursor. It stops counting once there are very many.
 size_t root_chunks_weigh(const RootChunk *cursor, bool is_young);
+// Slow, for JNI's GetObjectRefType. `slot` may be any address.
+bool root_table_contains(RootTable *table, const Ref *slot);

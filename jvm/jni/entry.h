@@ -21,10 +21,10 @@ typedef struct {
 
 // Defines a function and exports it from libjvm.so. The linker gathers the records. The section holds
 // pointers to them because ASan pads larger globals.
-#define JVM_FUNCTION(result_type, name, ...)                                                    \
-    result_type name(__VA_ARGS__);                                                              \
-    __attribute__((used, section("jvm_exports"))) static const JvmExport *const export_##name = \
-        &(const JvmExport){#name, (void *)name};                                                \
+#define JVM_FUNCTION(result_type, name, ...)                                              \
+    result_type name(__VA_ARGS__);                                                        \
+    __attribute__((used, section("jvm_exports"))) static const JvmExport *export_##name = \
+        &(const JvmExport){#name, (void *)name};                                          \
     result_type name(__VA_ARGS__)
 
 static inline JavaThread *jni_thread(JNIEnv *env) {

@@ -4,6 +4,23 @@
 
 #include "jvm/heap/barrier.h"
 
+// name in the accessors of JNI and Unsafe, type, descriptor, JNI type, member of jvalue
+#define ACCESSOR_TYPES(X)                      \
+    X(Boolean, TYPE_BOOLEAN, "Z", jboolean, z) \
+    X(Byte, TYPE_BYTE, "B", jbyte, b)          \
+    X(Char, TYPE_CHAR, "C", jchar, c)          \
+    X(Short, TYPE_SHORT, "S", jshort, s)       \
+    X(Int, TYPE_INT, "I", jint, i)             \
+    X(Long, TYPE_LONG, "J", jlong, j)          \
+    X(Float, TYPE_FLOAT, "F", jfloat, f)       \
+    X(Double, TYPE_DOUBLE, "D", jdouble, d)
+#define ACCESSOR_TYPES_AND(X, reference_name) \
+    ACCESSOR_TYPES(X) X(reference_name, TYPE_REFERENCE, "Ljava/lang/Object;", jobject, l)
+
+typedef uint16_t Unaligned16 __attribute__((aligned(1)));
+typedef uint32_t Unaligned32 __attribute__((aligned(1)));
+typedef uint64_t Unaligned64 __attribute__((aligned(1)));
+
 // The value as a variable of `type` holds it: cut to size, and extended again to an int.
 static inline Value value_narrow(BasicType type, Value value) {
     switch (type) {
@@ -20,9 +37,6 @@ static inline Value value_narrow(BasicType type, Value value) {
 
 // Any load is a volatile load on x86-64. The address of a primitive need not be aligned.
 static inline Value value_load(const void *address, BasicType type) {
-    typedef uint16_t Unaligned16 __attribute__((aligned(1)));
-    typedef uint32_t Unaligned32 __attribute__((aligned(1)));
-    typedef uint64_t Unaligned64 __attribute__((aligned(1)));
     switch (type) {
     case TYPE_BOOLEAN: return value_int(*(const volatile uint8_t *)address != 0);
     case TYPE_BYTE: return value_int(*(const volatile int8_t *)address);
@@ -36,9 +50,6 @@ static inline Value value_load(const void *address, BasicType type) {
 }
 
 static inline void value_store(void *address, BasicType type, Value value) {
-    typedef uint16_t Unaligned16 __attribute__((aligned(1)));
-    typedef uint32_t Unaligned32 __attribute__((aligned(1)));
-    typedef uint64_t Unaligned64 __attribute__((aligned(1)));
     switch (type) {
     case TYPE_BOOLEAN: *(volatile uint8_t *)address = value.i & 1; break;
     case TYPE_BYTE: *(volatile uint8_t *)address = value.i; break;

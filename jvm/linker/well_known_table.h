@@ -89,6 +89,7 @@ FIELD(Throwable, cause, J_THROWABLE)
 FIELD(Throwable, stackTrace, "[Ljava/lang/StackTraceElement;")
 FIELD(Throwable, depth, "I")
 METHOD(Throwable, getStackTrace, "getStackTrace", "()[Ljava/lang/StackTraceElement;")
+METHOD(Throwable, printStackTrace, "printStackTrace", "()V")
 METHOD(Throwable, fillInStackTrace, "fillInStackTrace", "()" J_THROWABLE)
 
 LAZY_CLASS(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError")
@@ -163,6 +164,30 @@ LAZY_CLASS(Long, "java/lang/Long")
 FIELD(Long, value, "J")
 
 LAZY_CLASS(Record, "java/lang/Record")
+
+LAZY_CLASS(NativeLibraries, "jdk/internal/loader/NativeLibraries")
+METHOD(NativeLibraries, getFromClass, "getFromClass", "()" J_CLASS)
+
+LAZY_CLASS(Buffer, "java/nio/Buffer")
+FIELD(Buffer, address, "J")
+FIELD(Buffer, capacity, "I")
+
+LAZY_CLASS(DirectBuffer, "sun/nio/ch/DirectBuffer")
+
+LAZY_CLASS(DirectByteBuffer, "java/nio/DirectByteBuffer")
+METHOD(DirectByteBuffer, construct, "<init>", "(JI)V")
+
+LAZY_CLASS(UnsafeConstants, "jdk/internal/misc/UnsafeConstants")
+FIELD(UnsafeConstants, ADDRESS_SIZE0, "I")
+FIELD(UnsafeConstants, PAGE_SIZE, "I")
+FIELD(UnsafeConstants, UNALIGNED_ACCESS, "Z")
+
+LAZY_CLASS(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives")
+FIELD(AssertionStatusDirectives, classes, "[" J_STRING)
+FIELD(AssertionStatusDirectives, classEnabled, "[Z")
+FIELD(AssertionStatusDirectives, packages, "[" J_STRING)
+FIELD(AssertionStatusDirectives, packageEnabled, "[Z")
+FIELD(AssertionStatusDirectives, deflt, "Z")
 
 LAZY_CLASS(AccessibleObject, "java/lang/reflect/AccessibleObject")
 FIELD(AccessibleObject, override, "Z")

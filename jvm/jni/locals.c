@@ -1,0 +1,89 @@
+#include "jvm/jni/locals.h"
+
+#include <stdlib.h>
+
+enum { SLOTS_IN_CHUNK = 63 };
+
+// All but the newest are full.
+typedef struct LocalChunk {
+    struct LocalChunk *previous;
+    LocalSlot slots[SLOTS_IN_CHUNK];
+} LocalChunk;
+
+typedef struct PushedFrame {
+    Locals mark;
+} PushedFrame;
+
+bool locals_grow(Locals *locals) {
+    LocalChunk *chunk = malloc(sizeof *chunk);
+    if (!chunk)
+        return false;
+    chunk->previous = locals->chunk;
+    locals->chunk = chunk;
+    locals->top = chunk->slots;
+    locals->end = chunk->slots + SLOTS_IN_CHUNK;
+    return true;
+}
+
+static void free_chunks_above(Locals *locals, const LocalChunk *kept) {
+    while (locals->chunk != kept) {
+        LocalChunk *chunk = locals->chunk;
+        locals->chunk = chunk->previous;
+        free(chunk);
+    }
+}
+
+bool locals_push_frame(Locals *locals) {
+    PushedFrame *frame = malloc(sizeof *frame);
+    if (!frame)
+        return false;
+    frame->mark = locals_open(locals);
+    locals->pushed = frame;
+    return true;
+}
+
+void locals_pop_frame(Locals *locals) {
+    PushedFrame *frame = locals->pushed;
+    if (!frame)
+        return;
+    free_chunks_above(locals, frame->mark.chunk);
+    *locals = frame->mark;
+    free(frame);
+}
+
+void locals_unwind(Locals *locals, const Locals *mark) {
+    while (locals->pushed)
+        locals_pop_frame(locals);
+    free_chunks_above(locals, mark->chunk);
+}
+
+static LocalSlot *top_of(const Locals *locals, LocalChunk *chunk) {
+    return chunk == locals->chunk ? locals->top : chunk->slots + SLOTS_IN_CHUNK;
+}
+
+static bool contains(const Locals *locals, const void *address) {
+    for (LocalChunk *chunk = locals->chunk; chunk; chunk = chunk->previous)
+        if ((uintptr_t)address >= (uintptr_t)chunk->slots &&
+            (uintptr_t)address < (uintptr_t)top_of(locals, chunk))
+            return true;
+    return false;
+}
+
+void locals_delete(Locals *locals, const Ref *handle) {
+    if (!contains(locals, handle) || !*handle)
+        return;
+    LocalSlot *slot = CONTAINER_OF(handle, LocalSlot, ref);
+    *slot = (LocalSlot){0, locals->first_free};
+    locals->first_free = slot;
+}
+
+void locals_visit(const Locals *locals, RootVisitor *visitor) {
+    for (LocalChunk *chunk = locals->chunk; chunk; chunk = chunk->previous)
+        for (LocalSlot *slot = chunk->slots; slot < top_of(locals, chunk); slot++)
+            visitor->reference(visitor, &slot->ref);
+}
+
+void locals_destroy(Locals *locals) {
+    locals_unwind(locals, &(Locals){0});
+    *locals = (Locals){0};
+}
