@@ -77,6 +77,15 @@ void root_remove(RootTable *table, Ref *slot) {
     spin_unlock(&table->lock);
 }
 
+bool root_table_contains(RootTable *table, const Ref *slot) {
+    spin_lock(&table->lock);
+    const RootChunk *chunk = table->chunks;
+    while (chunk && chunk != chunk_of(slot))
+        chunk = chunk->next;
+    spin_unlock(&table->lock);
+    return chunk != NULL;
+}
+
 // A remembered chunk is freed by the next visit to the young roots.
 void root_table_destroy(RootTable *table) {
     for (RootChunk *chunk = table->chunks, *next; chunk; chunk = next) {

@@ -1,6 +1,7 @@
 #include "jvm/jdk/jdk.h"
 
 #include "jvm/jdk/natives.h"
+#include "jvm/jdk/unsafe.h"
 
 void jdk_start(void) {
     object_natives_start();
@@ -17,4 +18,6 @@ void jdk_start(void) {
     access_control_natives_start();
     stack_trace_natives_start();
     stack_walker_natives_start();
+    unsafe_start();
+    perf_natives_start();
 }

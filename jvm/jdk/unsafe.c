@@ -17,7 +17,7 @@
 #define J_FIELD "Ljava/lang/reflect/Field;"
 
 // The first thing that Unsafe's initializer does. UnsafeConstants leaves its fields for the JVM to set.
-static Value register_natives(JavaThread *thread, UNUSED Value *arguments) {
+BUILTIN(register_natives) {
     const Class *constants = KNOWN_CLASS(thread, UnsafeConstants);
     if (constants) {
         KNOWN_FIELD(int32_t, *constants->mirror, UnsafeConstants, ADDRESS_SIZE0) = sizeof(void *);
@@ -35,22 +35,22 @@ static const Field *field_argument(JavaThread *thread, const Value *arguments, b
     return NULL;
 }
 
-static Value object_field_offset(JavaThread *thread, Value *arguments) {
+BUILTIN(object_field_offset) {
     const Field *field = field_argument(thread, arguments, false);
     return value_long(field ? field->offset : 0);
 }
 
-static Value static_field_offset(JavaThread *thread, Value *arguments) {
+BUILTIN(static_field_offset) {
     const Field *field = field_argument(thread, arguments, true);
     return value_long(field ? field->offset : 0);
 }
 
-static Value static_field_base(JavaThread *thread, Value *arguments) {
+BUILTIN(static_field_base) {
     const Field *field = field_argument(thread, arguments, true);
     return value_ref(field ? class_mirror(field->holder) : 0);
 }
 
-static Value named_field_offset(JavaThread *thread, Value *arguments) {
+BUILTIN(named_field_offset) {
     const Class *class = mirror_class(arguments[1].ref);
     char *name = string_to_modified_utf8(thread, arguments[2].ref);
     if (!name)
@@ -74,46 +74,39 @@ static const Class *array_class_argument(JavaThread *thread, const Value *argume
     return NULL;
 }
 
-static Value array_base(JavaThread *thread, Value *arguments) {
+BUILTIN(array_base) {
     const Class *class = array_class_argument(thread, arguments);
     return value_int(class ? (int32_t) class->instance_size : 0);
 }
 
-static Value array_scale(JavaThread *thread, Value *arguments) {
+BUILTIN(array_scale) {
     const Class *class = array_class_argument(thread, arguments);
     return value_int(class ? 1 << class->element_shift : 0);
 }
 
-static Value should_be_initialized(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(should_be_initialized) {
     return value_int(!class_is_initialized(mirror_class(arguments[1].ref)));
 }
 
-static Value ensure_initialized(JavaThread *thread, Value *arguments) {
+BUILTIN(ensure_initialized) {
     class_initialize(thread, mirror_class(arguments[1].ref));
     return VALUE_VOID;
 }
 
-static bool check_not_null(JavaThread *thread, Value argument) {
-    if (argument.ref)
-        return true;
-    THROW(thread, NullPointerException, NULL);
-    return false;
-}
-
-static Value new_instance(JavaThread *thread, Value *arguments) {
-    if (!check_not_null(thread, arguments[1]))
+BUILTIN(new_instance) {
+    if (!natives_require(thread, arguments[1].ref))
         return VALUE_VOID;
     return value_ref(jni_allocate_instance(thread, mirror_class(arguments[1].ref)));
 }
 
-static Value throw_exception(JavaThread *thread, Value *arguments) {
-    if (check_not_null(thread, arguments[1]))
+BUILTIN(throw_exception) {
+    if (natives_require(thread, arguments[1].ref))
         thread->exception = arguments[1].ref;
     return VALUE_VOID;
 }
 
 // (String name, byte[] bytes, int offset, int length, ClassLoader loader, ProtectionDomain domain)
-static Value define_class(JavaThread *thread, Value *arguments) {
+BUILTIN(define_class) {
     int32_t offset = arguments[3].i, length = arguments[4].i;
     if (offset < 0 || offset > array_length(arguments[2].ref) - length) {
         THROW(thread, ArrayIndexOutOfBoundsException, NULL);
@@ -133,22 +126,22 @@ static Value define_class(JavaThread *thread, Value *arguments) {
     }
     free(bytes);
     free(name);
-    return value_ref(class ? class_mirror(class) : 0);
+    return value_mirror(class);
 }
 
-static Value park(JavaThread *thread, Value *arguments) {
+BUILTIN(park) {
     parking_park(thread, arguments[1].i, arguments[2].l);
     return VALUE_VOID;
 }
 
-static Value unpark(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(unpark) {
     if (arguments[1].ref)
         parking_unpark(arguments[1].ref);
     return VALUE_VOID;
 }
 
 // The kernel keeps no load average, and -1 says so.
-static Value load_average(UNUSED JavaThread *thread, UNUSED Value *arguments) {
+BUILTIN(load_average) {
     return value_int(-1);
 }
 
@@ -180,7 +173,7 @@ static bool is_in_scoped_access(const JavaThread *thread) {
 }
 
 // The scope already refuses new accesses, so it is enough to wait until none is under way.
-static Value close_scope(JavaThread *thread, UNUSED Value *arguments) {
+BUILTIN(close_scope) {
     for (;;) {
         bool is_in_use = false;
         cpu_stop_world();
@@ -193,14 +186,10 @@ static Value close_scope(JavaThread *thread, UNUSED Value *arguments) {
     }
 }
 
-static Value do_nothing(UNUSED JavaThread *thread, UNUSED Value *arguments) {
-    return VALUE_VOID;
-}
-
 #define J_SCOPE "Ljdk/internal/misc/ScopedMemoryAccess$Scope"
 
 static const Builtin scoped_builtins[] = {
-    {"registerNatives", "()V", do_nothing},
+    {"registerNatives", "()V", natives_do_nothing},
     {"closeScope0", "(" J_SCOPE ";" J_SCOPE "$ScopedAccessError;)Z", close_scope},
     {0},
 };

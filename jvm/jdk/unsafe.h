@@ -1,7 +1,7 @@
 // jdk.internal.misc.Unsafe and ScopedMemoryAccess, as builtins.
 #pragma once
 
-#include "jvm/linker/well_known.h"
+#include "jvm/jdk/natives.h"
 
 // Registers the builtins. During start-up, before any class is linked.
 void unsafe_start(void);

@@ -5,25 +5,20 @@
 
 enum { PLACE = 1, OPERAND = 4 };
 
-static Value full_fence(UNUSED JavaThread *thread, UNUSED Value *arguments) {
+BUILTIN(full_fence) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST); // partner: whatever the Java code pairs it with
     return VALUE_VOID;
 }
 
-// On x86-64 every load acquires and every store releases.
-static Value ordering_fence(UNUSED JavaThread *thread, UNUSED Value *arguments) {
-    return VALUE_VOID;
-}
-
 #define X(Name, type, ...)                                                        \
-    static Value get_##Name(UNUSED JavaThread *thread, Value *arguments) {        \
+    BUILTIN(get_##Name) {                                                         \
         return value_load(unsafe_address(arguments + PLACE), type);               \
     }                                                                             \
-    static Value put_##Name(UNUSED JavaThread *thread, Value *arguments) {        \
+    BUILTIN(put_##Name) {                                                         \
         value_store(unsafe_address(arguments + PLACE), type, arguments[OPERAND]); \
         return VALUE_VOID;                                                        \
     }                                                                             \
-    static Value put_volatile_##Name(JavaThread *thread, Value *arguments) {      \
+    BUILTIN(put_volatile_##Name) {                                                \
         put_##Name(thread, arguments);                                            \
         return full_fence(thread, arguments);                                     \
     }
@@ -43,23 +38,23 @@ ALWAYS_INLINE Value compare_and_exchange(const Value *arguments, BasicType type)
 
 #define ATOMIC_TYPES(X) X(Int, TYPE_INT, "I") X(Long, TYPE_LONG, "J") X(Reference, TYPE_REFERENCE, J_OBJECT)
 
-#define X(Name, type, descriptor)                                                           \
-    static Value compare_and_exchange_##Name(UNUSED JavaThread *thread, Value *arguments) { \
-        return compare_and_exchange(arguments, type);                                       \
-    }                                                                                       \
-    static Value compare_and_set_##Name(UNUSED JavaThread *thread, Value *arguments) {      \
-        return value_int(compare_and_exchange(arguments, type).bits ==                      \
-                         value_narrow(type, arguments[OPERAND]).bits);                      \
+#define X(Name, type, descriptor)                                      \
+    BUILTIN(compare_and_exchange_##Name) {                             \
+        return compare_and_exchange(arguments, type);                  \
+    }                                                                  \
+    BUILTIN(compare_and_set_##Name) {                                  \
+        return value_int(compare_and_exchange(arguments, type).bits == \
+                         value_narrow(type, arguments[OPERAND]).bits); \
     }
 ATOMIC_TYPES(X)
 #undef X
 
-static Value get_and_add_int(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(get_and_add_int) {
     return value_int(
         __sync_fetch_and_add((int32_t *)unsafe_address(arguments + PLACE), arguments[OPERAND].i));
 }
 
-static Value get_and_add_long(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(get_and_add_long) {
     return value_long(
         __sync_fetch_and_add((int64_t *)unsafe_address(arguments + PLACE), arguments[OPERAND].l));
 }
@@ -68,11 +63,11 @@ static Value get_and_add_long(UNUSED JavaThread *thread, Value *arguments) {
 #define SETTER(Name, suffix, descriptor, put) \
     {"put" #Name suffix, "(" J_OBJECT "J" descriptor ")V", put##_##Name},
 // The JDK's own Release and Opaque stores are volatile ones, and its unaligned accesses go byte by byte.
-#define ACCESSORS(Name, type, descriptor, ...)                                           \
-    GETTER(Name, "", descriptor)                                                         \
-    GETTER(Name, "Volatile", descriptor) SETTER(Name, "", descriptor, put)               \
-        SETTER(Name, "Release", descriptor, put) SETTER(Name, "Opaque", descriptor, put) \
-            SETTER(Name, "Volatile", descriptor, put_volatile)
+#define ACCESSORS(Name, type, descriptor, ...)                                 \
+    GETTER(Name, "", descriptor)                                               \
+    GETTER(Name, "Volatile", descriptor)                                       \
+    SETTER(Name, "", descriptor, put) SETTER(Name, "Release", descriptor, put) \
+        SETTER(Name, "Opaque", descriptor, put) SETTER(Name, "Volatile", descriptor, put_volatile)
 #define UNALIGNED(Name, descriptor) \
     GETTER(Name, "Unaligned", descriptor) SETTER(Name, "Unaligned", descriptor, put)
 #define ATOMICS(Name, type, descriptor)                                                           \
@@ -87,8 +82,8 @@ const Builtin unsafe_access_builtins[] = {
     ATOMIC_TYPES(ATOMICS)
     {"getAndAddInt", "(" J_OBJECT "JI)I", get_and_add_int},
     {"getAndAddLong", "(" J_OBJECT "JJ)J", get_and_add_long},
-    {"loadFence", "()V", ordering_fence},
-    {"storeFence", "()V", ordering_fence},
+    {"loadFence", "()V", natives_do_nothing}, // on x86-64 every load acquires
+    {"storeFence", "()V", natives_do_nothing}, // and every store releases
     {"fullFence", "()V", full_fence},
     {0},
 };

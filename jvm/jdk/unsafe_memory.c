@@ -9,20 +9,20 @@
 
 enum { BYTES_BETWEEN_POLLS = 64 * KIB };
 
-static Value allocate_memory(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(allocate_memory) {
     return value_long((intptr_t)malloc(arguments[1].l));
 }
 
-static Value reallocate_memory(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(reallocate_memory) {
     return value_long((intptr_t)realloc((void *)arguments[1].l, arguments[3].l));
 }
 
-static Value free_memory(UNUSED JavaThread *thread, Value *arguments) {
+BUILTIN(free_memory) {
     free((void *)arguments[1].l);
     return VALUE_VOID;
 }
 
-static Value set_memory(JavaThread *thread, Value *arguments) {
+BUILTIN(set_memory) {
     size_t size = arguments[4].l;
     for (size_t done = 0; done < size; done += BYTES_BETWEEN_POLLS) {
         memset((char *)unsafe_address(arguments + 1) + done, arguments[6].i,
@@ -59,11 +59,11 @@ static Value copy(JavaThread *thread, const Value *arguments, size_t swapped_siz
     return VALUE_VOID;
 }
 
-static Value copy_memory(JavaThread *thread, Value *arguments) {
+BUILTIN(copy_memory) {
     return copy(thread, arguments, 0);
 }
 
-static Value copy_swap_memory(JavaThread *thread, Value *arguments) {
+BUILTIN(copy_swap_memory) {
     return copy(thread, arguments, arguments[9].l);
 }
 

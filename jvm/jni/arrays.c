@@ -147,14 +147,19 @@ static void ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUS
         java_thread_enter_native(jni_thread(env));
 }
 
-static jobject NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {
-    ENTER_JVM(env);
-    KEEP_EXCEPTION(thread);
+Ref jni_new_direct_buffer(JavaThread *thread, void *address, int32_t capacity) {
+    HANDLE_SCOPE(thread);
     Handle buffer = handle_new(thread, KNOWN_INSTANCE(thread, DirectByteBuffer));
     if (*buffer)
         CALL_KNOWN(thread, DirectByteBuffer, construct, value_ref(*buffer), value_long((intptr_t)address),
-                   value_int((jint)capacity));
-    return thread->exception ? NULL : jni_local(thread, *buffer);
+                   value_int(capacity));
+    return thread->exception ? 0 : *buffer;
+}
+
+static jobject NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {
+    ENTER_JVM(env);
+    KEEP_EXCEPTION(thread);
+    return jni_local(thread, jni_new_direct_buffer(thread, address, (jint)capacity));
 }
 
 static bool is_direct(jobject buffer) {

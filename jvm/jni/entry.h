@@ -75,3 +75,6 @@ Class *jni_class(jclass mirror);
 static inline jclass jni_local_mirror(JavaThread *thread, const Class *class) {
     return class ? jni_local(thread, *class->mirror) : NULL;
 }
+
+// A direct ByteBuffer over memory that the caller owns. Can collect.
+Ref jni_new_direct_buffer(JavaThread *thread, void *address, int32_t capacity);

@@ -44,8 +44,8 @@ const BasicType *jni_parameter_types(JavaThread *thread, Method *method) {
     if (!types)
         return NULL;
     BasicType *next = types;
-    FOR_EACH_PARAMETER(parameter, method->descriptor->text)
-    *next++ = descriptor_type(*parameter);
+    FOR_EACH_PARAMETER (parameter, method->descriptor->text)
+        *next++ = descriptor_type(*parameter);
     *next = TYPE_VOID;
     __atomic_store_n(&method->parameter_types, types, __ATOMIC_RELEASE);
     return types;
