@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Compares what the programs in tests/java print, and their exit status, with the installed HotSpot's. */
+/** Compares what the programs in tests/java and tests/applications print, and their exit status, with the installed HotSpot's. */
 final class JavaTests {
     private final Report report;
     private final Map<JavaTest, JavaTest.Outcome> expected = new ConcurrentHashMap<>();
@@ -16,7 +16,7 @@ final class JavaTests {
     }
 
     List<Job> jobs(List<Target> targets) throws IOException {
-        List<JavaTest> tests = Program.findIn("tests/java").parallelStream()
+        List<JavaTest> tests = Program.findIn("tests/java", "tests/applications").parallelStream()
                 .filter(this::isWanted)
                 .filter(this::compiles)
                 .flatMap(program -> JavaTest.of(program).stream())

@@ -27,8 +27,9 @@ final class Program {
         classes = Project.BUILD.resolve("classes").resolve(Project.ROOT.relativize(source.resolveSibling(simpleName)));
     }
 
-    static List<Program> findIn(String folder) {
-        return Project.files(Project.ROOT.resolve(folder), ".java").stream()
+    static List<Program> findIn(String... folders) {
+        return List.of(folders).stream()
+                .flatMap(folder -> Project.files(Project.ROOT.resolve(folder).normalize(), ".java").stream())
                 .map(file -> new Program(file, Project.read(file)))
                 .filter(program -> MAIN.matcher(program.text).find())
                 .toList();

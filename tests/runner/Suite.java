@@ -14,6 +14,7 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
             new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
             new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
             new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
+            new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))));
 
     private static List<Target> interpreting(Target... sides) {

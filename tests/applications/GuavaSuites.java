@@ -1,0 +1,28 @@
+// class-path: /usr/share/java/guava-testlib.jar /usr/share/java/guava.jar /usr/share/java/junit4.jar
+// javac: -Xlint:-classfile
+// slow
+// own-process
+import com.google.common.collect.testing.TestsForListsInJavaUtil;
+import com.google.common.collect.testing.TestsForMapsInJavaUtil;
+import com.google.common.collect.testing.TestsForQueuesInJavaUtil;
+import com.google.common.collect.testing.TestsForSetsInJavaUtil;
+import java.util.List;
+import junit.framework.Test;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.Result;
+
+/** Guava's test suites for the JDK's collections, under JUnit. With an argument, the far larger ones for all maps and sets. */
+public class GuavaSuites {
+    public static void main(String[] arguments) {
+        var maps = new TestsForMapsInJavaUtil();
+        var sets = new TestsForSetsInJavaUtil();
+        List<Test> suites = arguments.length > 0 ? List.of(maps.allTests(), sets.allTests())
+                : List.of(TestsForListsInJavaUtil.suite(), TestsForQueuesInJavaUtil.suite(), maps.testsForHashMap(),
+                        maps.testsForEnumMap(), maps.testsForConcurrentHashMap(), sets.testsForLinkedHashSet(), sets.testsForTreeSetNatural());
+        for (Test suite : suites) {
+            Result result = new JUnitCore().run(suite);
+            System.out.println(result.getRunCount() + " tests, " + result.getFailureCount() + " failures");
+            result.getFailures().forEach(failure -> System.out.println("  " + failure.getTestHeader()));
+        }
+    }
+}
