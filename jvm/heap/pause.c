@@ -11,6 +11,7 @@
 #include "jvm/heap/sizing.h"
 #include "jvm/heap/tlab.h"
 #include "jvm/heap/verify.h"
+#include "jvm/linker/class_log.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
@@ -54,6 +55,7 @@ static void end(Pause *pause) {
     pause->resumed = last_resumed = clock_monotonic();
     cpu_resume_world();
     if (pause->count > 0) {
+        class_log_write_unloads();
         gc_log_pause(pause);
         references_notify_pending();
     }

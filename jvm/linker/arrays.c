@@ -1,6 +1,7 @@
 #include "jvm/linker/arrays.h"
 
 #include "jvm/classfile/names.h"
+#include "jvm/heap/fatal.h"
 #include "jvm/linker/class_space.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/load.h"
@@ -153,6 +154,6 @@ void arrays_start(JavaThread *thread) {
         if (type != TYPE_REFERENCE)
             class = primitive_classes[type] = create_primitive(thread, type);
         if (!class || (type != TYPE_VOID && !(array_classes[type] = class_array_of(thread, class))))
-            linker_abort("Out of memory for the primitive classes");
+            fatal_at_start("Out of memory for the primitive classes");
     }
 }

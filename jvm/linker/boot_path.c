@@ -1,8 +1,8 @@
 #include "jvm/linker/boot_path.h"
 
+#include "jvm/heap/fatal.h"
 #include "jvm/jni/native.h"
 #include "jvm/linker/failure.h"
-#include "jvm/linker/load.h"
 #include "jvm/linker/module.h"
 #include "jvm/options/options.h"
 #include "kernel/files/file.h"
@@ -49,7 +49,7 @@ static void add_entry(const char *module, const char *path) {
         return;
     Entry *entry = malloc(sizeof(Entry));
     if (!entry)
-        linker_abort("Out of memory for the boot class path");
+        fatal_at_start("Out of memory for the boot class path");
     *entry = (Entry){.module = module, .path = path, .jar = jar};
     *last_link = entry;
     last_link = &entry->next;
@@ -59,7 +59,7 @@ static void add_entry(const char *module, const char *path) {
 static void add_entries(const char *text, bool is_patch) {
     char *rest = arena_copy(&boot_loader.arena, text, strlen(text) + 1);
     if (!rest)
-        linker_abort("Out of memory for the boot class path");
+        fatal_at_start("Out of memory for the boot class path");
     const char *module = is_patch ? strsep(&rest, "=") : NULL;
     while (rest)
         add_entry(module, strsep(&rest, ":"));
@@ -75,7 +75,7 @@ void boot_path_start(JavaThread *thread, const char *java_home) {
     int32_t error = 0;
     image = image_open(image_path, &error);
     if (!image)
-        linker_abort("%s is missing, or is not a run-time image", image_path);
+        fatal_at_start("%s is missing, or is not a run-time image", image_path);
     for (size_t i = 0; i < options.patch_modules.count; i++)
         add_entries(options.patch_modules.items[i], true);
     if (options.boot_class_path)

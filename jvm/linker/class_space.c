@@ -1,6 +1,7 @@
 #include "jvm/linker/class_space.h"
 
-#include "jvm/linker/load.h"
+#include "jvm/heap/fatal.h"
+#include "kernel/lock.h"
 #include "kernel/virtual.h"
 
 #include <string.h>
@@ -21,7 +22,7 @@ static Record *first_free;
 void class_space_reserve(void) {
     top = committed = virtual_reserve_below(SPACE_SIZE, 4 * GIB);
     if (!top)
-        linker_abort("Could not reserve addresses for the class space");
+        fatal_at_start("Could not reserve addresses for the class space");
     end = top + SPACE_SIZE;
 }
 

@@ -4,6 +4,7 @@
 
 #include "jvm/classfile/names.h"
 #include "jvm/classfile/parser.h"
+#include "jvm/heap/fatal.h"
 #include "jvm/linker/class_log.h"
 #include "jvm/linker/class_space.h"
 #include "jvm/linker/failure.h"
@@ -57,7 +58,7 @@ __attribute__((noinline)) static bool parse(JavaThread *thread, Draft *draft) {
         return true;
     }
     if (!LOADED_CLASS(Throwable))
-        linker_abort("This is not the class library of OpenJDK 17: %s", error.message);
+        fatal_at_start("This is not the class library of OpenJDK 17: %s", error.message);
     throw_new(thread, error.exception, "%s", error.message);
     return false;
 }
@@ -152,7 +153,7 @@ static Class *define_in(JavaThread *thread, Loader *loader, const ClassDefinitio
     Class *class = build(thread, &draft) ? publish(thread, &draft) : NULL;
     if (class == draft.class) {
         arena_merge(&loader->arena, &draft.arena);
-        class_log_load(class, definition->source);
+        class_log_load(class, definition->origin == ORIGIN_IMAGE ? NULL : definition->source ?: "__JVM_DefineClass__");
         return class;
     }
     mirror_discard(draft.class);

@@ -1,11 +1,5 @@
 #include "jvm/linker/failure.h"
 
-#include "jvm/linker/load.h"
-#include "kernel/system.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-
 // Enough to load a class and to make the error.
 #define STACK_RESERVE (96 * KIB)
 
@@ -17,14 +11,4 @@ bool linker_check_stack(JavaThread *thread) {
     THROW(thread, StackOverflowError, NULL);
     thread->is_overflowing = false;
     return false;
-}
-
-void linker_abort(const char *format, ...) {
-    char reason[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof(reason), format, arguments);
-    va_end(arguments);
-    system_print(2, "Error occurred during initialization of VM\n%s\n", reason);
-    system_exit(1);
 }

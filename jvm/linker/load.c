@@ -193,7 +193,7 @@ Class *class_load_descriptor(JavaThread *thread, Loader *loader, const char *des
 Ref class_load_parameter_types(JavaThread *thread, Loader *loader, const char *method_descriptor) {
     HANDLE_SCOPE(thread);
     int32_t count = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) {
+    FOR_EACH_PARAMETER (parameter, method_descriptor) {
         count++;
     }
     Class *array_class = class_array_of(thread, LOADED_CLASS(Class));
@@ -201,7 +201,7 @@ Ref class_load_parameter_types(JavaThread *thread, Loader *loader, const char *m
     if (!*types)
         return 0;
     size_t index = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) {
+    FOR_EACH_PARAMETER (parameter, method_descriptor) {
         Class *type = class_load_descriptor(thread, loader, parameter);
         if (!type)
             return 0;

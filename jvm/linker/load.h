@@ -8,8 +8,6 @@
 // Registers builtins, opens the run-time image and loads the early well-known classes. Runs no Java code, but
 // needs the heap and a current thread.
 void linker_start(JavaThread *thread, const char *java_home);
-// Ends the JVM, because the JDK or the machine cannot support it.
-_Noreturn void linker_abort(const char *format, ...) PRINTF_LIKE(1);
 
 // A missing class is a NoClassDefFoundError.
 Class *class_load(JavaThread *thread, Loader *loader, Symbol *name);

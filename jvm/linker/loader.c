@@ -1,7 +1,6 @@
 #include "jvm/linker/loader.h"
 
 #include "jvm/linker/failure.h"
-#include "jvm/linker/load.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/linker/module.h"
 #include "jvm/linker/subtype.h"

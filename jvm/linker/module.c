@@ -1,7 +1,7 @@
 #include "jvm/linker/module.h"
 
+#include "jvm/heap/fatal.h"
 #include "jvm/linker/failure.h"
-#include "jvm/linker/load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +33,7 @@ void modules_start(void) {
     module_java_base.name = symbol_from("java.base");
     if (!module_java_base.name || !adopt(&boot_loader, &module_java_base, 0) ||
         !module_create_unnamed(&boot_loader, 0))
-        linker_abort("Out of memory for java.base");
+        fatal_at_start("Out of memory for java.base");
 }
 
 Package *package_create(Loader *loader, Symbol *name, Module *module) {

@@ -1,9 +1,9 @@
 #include "jvm/linker/name_space.h"
 
+#include "jvm/heap/fatal.h"
 #include "jvm/linker/constraints.h"
 #include "jvm/linker/describe.h"
 #include "jvm/linker/failure.h"
-#include "jvm/linker/load.h"
 
 typedef struct {
     Class *holder;   // of the name; NULL if a constraint or a lack of memory kept the class out
@@ -58,7 +58,8 @@ Class *name_space_add_defined(JavaThread *thread, Class *class, KnownRow row) {
     }
     spin_unlock(&linker_lock);
     if (missing)
-        linker_abort("This is not the class library of OpenJDK 17: %s lacks %s", class->name->text, missing);
+        fatal_at_start("This is not the class library of OpenJDK 17: %s lacks %s", class->name->text,
+                       missing);
     return settle(thread, class->loader, class, claim);
 }
 

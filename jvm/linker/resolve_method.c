@@ -78,22 +78,27 @@ Method *member_reference_find_method(JavaThread *thread, const MemberReference *
         return NULL;
     }
     Method *method = lookup(reference);
-    if (!method || (method_is_constructor(method) && method->holder != reference->class)) {
+    if (!method) {
         THROW(thread, NoSuchMethodError, "'%s'", describe_reference(reference).text);
         return NULL;
     }
-    return check_access(thread, reference, method) && check_constraints(thread, reference, method) ? method
-                                                                                                   : NULL;
+    if (!check_access(thread, reference, method) || !check_constraints(thread, reference, method))
+        return NULL;
+    if (!method_is_constructor(method) || method->holder == reference->class)
+        return method;
+    THROW(thread, NoSuchMethodError, "%s: method '%s' not found", names_class(reference->class).text,
+          names_signature(NULL, method->name, method->descriptor).text);
+    return NULL;
 }
 
 static bool check_storage(JavaThread *thread, const Method *method, uint8_t opcode) {
     if (method_is_static(method) == (opcode == JVM_OPC_invokestatic))
         return true;
-    const char *expectation = "Expected instance not static";
+    const char *expectation = "Expecting non-static";
     if (opcode == JVM_OPC_invokestatic)
         expectation = "Expected static";
-    else if (opcode == JVM_OPC_invokevirtual)
-        expectation = "Expecting non-static";
+    else if (opcode == JVM_OPC_invokeinterface)
+        expectation = "Expected instance not static";
     THROW(thread, IncompatibleClassChangeError, "%s method '%s'", expectation, names_method(method).text);
     return false;
 }
@@ -143,14 +148,17 @@ static bool plan_special(JavaThread *thread, const MemberReference *reference, R
         if (class_is_interface(start) && !is_direct_superinterface(caller, start)) {
             THROW(thread, IncompatibleClassChangeError,
                   "Interface method reference: '%s', is in an indirect superinterface of %s",
-                  describe_reference(reference).text, names_class(caller).text);
+                  names_method(call->method).text, names_class(caller).text);
             return false;
         }
         if (!class_is_interface(start) && class_is_subtype(caller, start))
             start = caller->super;
     }
-    call->method = select_special(thread, start, call->method);
-    if (call->method && (call->method->access & JVM_ACC_ABSTRACT))
+    Method *selected = select_special(thread, start, call->method);
+    if (!selected || (selected != call->method && !check_constraints(thread, reference, selected)))
+        return false;
+    call->method = selected;
+    if (selected->access & JVM_ACC_ABSTRACT)
         THROW(thread, AbstractMethodError, "'%s'", describe_reference(reference).text);
     // The verifier lets anything pass for an interface.
     if (caller && class_is_interface(caller) && caller->needs_verification)

@@ -2,6 +2,7 @@
 // class.
 #include "jvm/linker/load.h"
 
+#include "jvm/heap/fatal.h"
 #include "jvm/invoke/member_name.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/boot_path.h"
@@ -13,17 +14,17 @@ static void create_first_mirrors(JavaThread *thread) {
     HANDLE_SCOPE(thread);
     Symbol *name = symbol_from("java/lang/Class");
     if (!name || !class_load_boot_if_present(thread, name))
-        linker_abort("The run-time image has no java.lang.Class");
+        fatal_at_start("The run-time image has no java.lang.Class");
     for (Class *class = boot_loader.classes; class; class = class->next_in_loader)
         if (!mirror_create(thread, class, NULL, NULL))
-            linker_abort("The heap is too small for the first classes");
+            fatal_at_start("The heap is too small for the first classes");
 }
 
 // The JVM makes strings, arrays and mirrors without asking whether their classes are ready.
 static void link_early_classes(JavaThread *thread) {
     for (Class *class = boot_loader.classes; class; class = class->next_in_loader)
         if (!class_link(thread, class))
-            linker_abort("Could not link %s", class->name->text);
+            fatal_at_start("Could not link %s", class->name->text);
 }
 
 void linker_start(JavaThread *thread, const char *java_home) {

@@ -15,7 +15,7 @@ static void destroy(Loader *loader) {
     root_table_destroy(&loader->roots);
     for (Class *class = loader->classes; class; class = class->next_in_loader) {
         if (!class_is_array(class)) {
-            class_log_unload(class);
+            class_log_note_unload(class);
             class_counts.unloaded++;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "jvm/classfile/descriptor.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/heap/fatal.h"
 #include "jvm/linker/initialize.h"
 #include "jvm/linker/load.h"
 #include "jvm/linker/members.h"
@@ -39,7 +40,7 @@ void well_known_start(void) {
             (rows[row].descriptor ? (descriptors[row] = symbol_from(rows[row].descriptor)) != NULL
                                   : symbol_map_put(&rows_by_class_name, names[row], (void *)&rows[row]));
         if (!succeeded)
-            linker_abort("Out of memory for the well-known classes");
+            fatal_at_start("Out of memory for the well-known classes");
     }
 }
 
@@ -99,14 +100,14 @@ const char *well_known_bind(KnownRow row, Class *class) {
 static Class *load(JavaThread *thread, KnownRow row) {
     Class *class = well_known[row].class ?: class_load_boot_if_present(thread, names[row]);
     if (!class && !thread->exception)
-        linker_abort("This is not the class library of OpenJDK 17: it lacks %s", rows[row].name);
+        fatal_at_start("This is not the class library of OpenJDK 17: it lacks %s", rows[row].name);
     return class;
 }
 
 void well_known_load_early_classes(JavaThread *thread) {
     for (KnownRow row = 0; row < KNOWN_COUNT; row++)
         if (rows[row].kind == ROW_EARLY_CLASS && !load(thread, row))
-            linker_abort("Could not load %s", rows[row].name);
+            fatal_at_start("Could not load %s", rows[row].name);
 }
 
 Class *well_known_class(JavaThread *thread, KnownRow row) {
