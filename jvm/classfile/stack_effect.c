@@ -11,6 +11,7 @@
     EFFECT(i##name, before "I" after), EFFECT(l##name, before "J" after), EFFECT(f##name, before "F" after), \
         EFFECT(d##name, before "D" after), EFFECT(a##name, before "A" after)
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): TYPED_EFFECTS joins strings on purpose
 // clang-format off
 static const char *const effects[UINT8_MAX + 1] = {
     EFFECT(nop, ":"), EFFECT(iinc, ":"), EFFECT(goto, ":"), EFFECT(jsr, ":A"), EFFECT(ret, ":"),
@@ -35,6 +36,7 @@ static const char *const effects[UINT8_MAX + 1] = {
     EFFECT(checkcast, "A:A"), EFFECT(instanceof, "A:I"), EFFECTS(monitorenter, monitorexit, "A:"),
 };
 // clang-format on
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 const char *stack_effect_of(uint8_t opcode) {
     return effects[opcode];
