@@ -2,6 +2,7 @@
 
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/describe.h"
+#include "jvm/linker/mirror.h"
 #include "jvm/linker/module.h"
 #include "jvm/linker/resolve.h"
 #include "jvm/linker/subtype.h"
@@ -36,6 +37,25 @@ bool class_check_access(JavaThread *thread, const Class *accessor, const Class *
         return true;
     throw_inaccessible(thread, accessor, class_element(class));
     return false;
+}
+
+bool security_manager_is_installed(void) {
+    return GET_REF(class_mirror(LOADED_CLASS(System)), System, security);
+}
+
+bool class_check_package_access(JavaThread *thread, const Class *user, const Loader *loader,
+                                const Class *class) {
+    if (loader->host == &boot_loader || !security_manager_is_installed() || thread->is_checking_package)
+        return true;
+    Ref domain = GET_REF(class_mirror(user), Class, protection_domain);
+    class = class_element(class);
+    if (!domain || class_is_primitive(class))
+        return true;
+    thread->is_checking_package = true;
+    CALL(thread, LOADED_METHOD(ClassLoader, checkPackageAccess), value_ref(*loader->object),
+         value_ref(class_mirror(class)), value_ref(domain));
+    thread->is_checking_package = false;
+    return !thread->exception;
 }
 
 // `list` is an attribute that counts and then lists Class entries of `holder`.

@@ -8,6 +8,7 @@ static inline bool class_is_in_same_package(const Class *first, const Class *sec
     return first->package == second->package;
 }
 bool class_can_access(const Class *accessor, const Class *class);
+bool security_manager_is_installed(void);
 // Whether it is one of reflection's generated accessors, which may reach anything.
 bool class_is_magic_accessor(const Class *class);
 // Whether the sealed `super` names `class` as a permitted subclass.
@@ -17,6 +18,9 @@ bool class_permits(const Class *super, const Class *class);
 
 // Throws IllegalAccessError unless `accessor` can access `class`.
 bool class_check_access(JavaThread *thread, const Class *accessor, const Class *class);
+// Asks the security manager, if there is one, whether `user` may find `class` through `loader`.
+bool class_check_package_access(JavaThread *thread, const Class *user, const Loader *loader,
+                                const Class *class);
 // Whether `accessor` may use a member of `holder` with these flags, reached through `referenced`.
 bool member_is_accessible(JavaThread *thread, Class *accessor, const Class *referenced, Class *holder,
                           unsigned access);

@@ -30,10 +30,13 @@ JVM_FUNCTION(jclass, JVM_FindClassFromBootLoader, JNIEnv *env, const char *name)
 }
 
 JVM_FUNCTION(jclass, JVM_FindClassFromCaller, JNIEnv *env, const char *name, jboolean initialize,
-             jobject class_loader, jclass caller UNUSED) {
+             jobject class_loader, jclass caller) {
     ENTER_JVM(env);
     Loader *loader = loader_of(thread, jni_ref(class_loader));
-    return loader ? result(thread, class_for_name(thread, loader, name), initialize) : NULL;
+    Class *class = loader ? class_for_name(thread, loader, name) : NULL;
+    if (class && caller && !class_check_package_access(thread, jni_class(caller), loader, class))
+        return NULL;
+    return result(thread, class, initialize);
 }
 
 JVM_FUNCTION(jclass, JVM_FindClassFromClass, JNIEnv *env, const char *name, jboolean initialize,

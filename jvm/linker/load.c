@@ -2,6 +2,7 @@
 
 #include "jvm/classfile/descriptor.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/linker/access.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/boot_path.h"
 #include "jvm/linker/failure.h"
@@ -113,8 +114,7 @@ static Class *call_load_class_locked(JavaThread *thread, Loader *loader, Symbol 
 // The JDK's own loaders hand every package of a boot module to the boot loader. Doing so here spares them
 // some Java, which only a security manager could tell.
 static bool would_delegate_to_boot(const Loader *loader, const Symbol *name) {
-    return loader->is_permanent && !GET_REF(class_mirror(LOADED_CLASS(System)), System, security) &&
-           module_of_boot_class(name);
+    return loader->is_permanent && !security_manager_is_installed() && module_of_boot_class(name);
 }
 
 static Class *ask_loader(JavaThread *thread, Loader *loader, Symbol *name) {

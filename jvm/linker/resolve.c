@@ -16,8 +16,9 @@ Class *resolve_class(JavaThread *thread, Class *holder, unsigned index) {
     if (class || thread->exception)
         return class;
     class = class_load(thread, holder->loader, pool_text(&holder->pool, index));
-    return memo_record(thread, holder, slot,
-                       class && class_check_access(thread, holder, class) ? class : NULL);
+    bool is_allowed = class && class_check_package_access(thread, holder, holder->loader, class) &&
+                      class_check_access(thread, holder, class);
+    return memo_record(thread, holder, slot, is_allowed ? class : NULL);
 }
 
 Ref resolve_string(JavaThread *thread, const Symbol *text) {

@@ -113,6 +113,8 @@ FIELD(ClassLoader, unnamedModule, J_MODULE)
 FIELD(ClassLoader, parallelLockMap, "Ljava/util/concurrent/ConcurrentHashMap;")
 INJECTED(ClassLoader, record, "J") // the Loader, or NULL until one is needed
 METHOD(ClassLoader, loadClass, "loadClass", "(" J_STRING ")" J_CLASS)
+METHOD(ClassLoader, checkPackageAccess, "checkPackageAccess",
+       "(" J_CLASS "Ljava/security/ProtectionDomain;)V")
 METHOD(ClassLoader, findNative, "findNative", "(" J_CLASS_LOADER J_STRING ")J")
 METHOD(ClassLoader, getSystemClassLoader, "getSystemClassLoader", "()" J_CLASS_LOADER)
 

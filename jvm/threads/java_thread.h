@@ -30,7 +30,7 @@ struct JavaThread {
     const void *jni_functions; // first, so that a JNIEnv* is the thread
     // Frames may start below this. An interrupt clears it, so the overflow check is the safepoint poll too.
     volatile uintptr_t stack_limit;
-    Value *frame;                  // the newest frame, and its instruction; valid outside the interpreter
+    Value *frame; // the newest frame, and its instruction; valid outside the interpreter
     const struct Instruction *pc;
     Ref exception;  // pending, or null
     Ref object;     // the java.lang.Thread
@@ -48,7 +48,8 @@ struct JavaThread {
     uint64_t blocked_count, waited_count;
     JavaThread *next, *previous;
     Value *stack_base, *stack_committed, *stack_end;
-    bool is_overflowing; // building a StackOverflowError in the stack's reserve
+    bool is_overflowing;      // building a StackOverflowError in the stack's reserve
+    bool is_checking_package; // asking the security manager, whose own classes are then not checked
 };
 
 static inline JavaThread *java_thread_current(void) {
