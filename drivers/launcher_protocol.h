@@ -14,6 +14,7 @@ typedef enum {
     RECORD_WORKING_DIRECTORY = 'd',
     RECORD_USER = 'u',
     RECORD_GROUP = 'g',
+    RECORD_UMASK = 'm',
     RECORD_SEED = 's',     // random digits from the host
     RECORD_TERMINAL = 't', // a standard descriptor that is a terminal
     // The path of a shared folder. The Nth of these is the 9P device whose tag is N in decimal, from 0.

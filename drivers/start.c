@@ -78,6 +78,7 @@ static unsigned read_launch(Records records, Launch *launch) {
         case RECORD_WORKING_DIRECTORY: launch->working_directory = record + 1; break;
         case RECORD_USER: launch->user_id = strtoul(record + 1, NULL, 10); break;
         case RECORD_GROUP: launch->group_id = strtoul(record + 1, NULL, 10); break;
+        case RECORD_UMASK: launch->umask = strtoul(record + 1, NULL, 10); break;
         case RECORD_SEED: entropy_add(record, strlen(record)); break;
         case RECORD_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;
         default: break;
@@ -119,5 +120,5 @@ void devices_start(Launch *launch) {
     require(has_console ? launcher_channel_start(terminals) : ENODEV, "open the standard streams");
     system_on_exit(stop_machine);
     mount_shares(records, launch);
-    files_start(launch->working_directory, launch->user_id, launch->group_id);
+    files_start(launch);
 }

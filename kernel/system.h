@@ -9,7 +9,7 @@ typedef struct {
     char **environment; // NAME=VALUE, NULL-terminated
     const char *java_home;
     const char *working_directory;
-    unsigned user_id, group_id; // of the user who ran the command
+    unsigned user_id, group_id, umask; // of the user who ran the command
 } Launch;
 
 // Defined by the hosted program. Runs on a kernel thread once cores, devices and files are ready.

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,6 +55,9 @@ static void describe_program(int launch, const RunRequest *request) {
     add_record(launch, RECORD_WORKING_DIRECTORY, request->working_directory);
     add_number_record(launch, RECORD_USER, geteuid());
     add_number_record(launch, RECORD_GROUP, getegid());
+    mode_t mask = umask(0);
+    umask(mask);
+    add_number_record(launch, RECORD_UMASK, mask);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (isatty(descriptor))
             add_number_record(launch, RECORD_TERMINAL, descriptor);

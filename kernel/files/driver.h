@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 
 #include "kernel/files/file.h"
+#include "kernel/system.h"
 
 typedef struct FileSystem FileSystem;
 typedef uintptr_t FileHandle; // the driver's name for an open file
@@ -85,8 +86,8 @@ struct CharacterDevice {
 void files_open_standard_streams(CharacterDevice *input, CharacterDevice *output, CharacterDevice *error);
 // Shows the file system at `path`, which is absolute and free of symbolic links. "/" comes first.
 void files_mount(const char *path, FileSystem *file_system, bool is_writable);
-// Covers /dev, /proc and /sys, and lays memory over /tmp. Files created there belong to `user` and `group`.
-void files_start(const char *working_directory, uid_t user, gid_t group);
+// Covers /dev, /proc and /sys, and lays memory over /tmp.
+void files_start(const Launch *launch);
 
 // For system_exit: writes back what is still only in memory.
 void files_flush(void);

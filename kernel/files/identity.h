@@ -6,6 +6,7 @@
 typedef struct {
     uid_t user;
     gid_t group;
+    mode_t creation_modes; // what the umask leaves
 } Identity;
 
 // Set by files_start.

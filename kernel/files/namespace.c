@@ -14,9 +14,6 @@
 #include "kernel/files/regular.h"
 #include "kernel/files/watch.h"
 
-// What a umask of 022 leaves.
-enum { CREATION_MODES = 07755 };
-
 // Tells the caches and the watchers what was done at `location`, if it was.
 static Status announce(const Location *location, WatchEvent event, Status status) {
     if (status == STATUS_OK) {
@@ -36,7 +33,8 @@ static Status create_file(const Location *location, int flags, mode_t mode, File
     if (location->must_be_directory)
         return EISDIR;
     RETURN_IF_FAILED(check_writable(location));
-    return announce(location, WATCH_CREATED, regular_open(location, flags, mode & CREATION_MODES, file));
+    return announce(location, WATCH_CREATED,
+                    regular_open(location, flags, mode & identity.creation_modes, file));
 }
 
 static Status open_existing(const Location *location, int flags, File **file) {
@@ -127,7 +125,7 @@ Status namespace_make_directory(Path path, mode_t mode) {
     RETURN_IF_FAILED(locate_new(path, &location));
     return announce(
         &location, WATCH_CREATED,
-        MOUNT_CALL(location.mount, make_directory, path_in_mount(&location), mode & CREATION_MODES));
+        MOUNT_CALL(location.mount, make_directory, path_in_mount(&location), mode & identity.creation_modes));
 }
 
 Status namespace_make_symbolic_link(Path path, const char *target) {

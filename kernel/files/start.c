@@ -28,9 +28,9 @@ static Mount *cover(const char *path, const char *type) {
     return mount;
 }
 
-void files_start(const char *working_directory, uid_t user, gid_t group) {
-    identity = (Identity){user, group};
-    path_set_working_directory(working_directory);
+void files_start(const Launch *launch) {
+    identity = (Identity){launch->user_id, launch->group_id, 07777 & ~launch->umask};
+    path_set_working_directory(launch->working_directory);
 
     Mount *devices = cover("/dev", "devtmpfs");
     devices->has_devices = true;

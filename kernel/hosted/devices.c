@@ -50,6 +50,6 @@ void devices_start(Launch *launch) {
     mount_or_exit(launch->working_directory, true);
     for (int i = 0; i < hosted_options.writable_count; i++)
         mount_or_exit(hosted_options.writable_directories[i], true);
-    files_start(launch->working_directory, launch->user_id, launch->group_id);
+    files_start(launch);
     hosted_forward_signals(deliver_signal);
 }

@@ -80,6 +80,7 @@ static void describe_process(Launch *launch) {
     if (!launch->working_directory)
         hosted_fail("the working directory");
     launch->environment = environ;
+    launch->umask = umask(0); // the file layer applies it
     launch->user_id = getuid();
     launch->group_id = getgid();
 }

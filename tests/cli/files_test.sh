@@ -29,3 +29,14 @@ test_temporary_files() {
     probe temporary
     expect_success kept
 }
+
+create_with_umask() {
+    rm -f private shared
+    (umask 077 && probe write private)
+    (umask 002 && probe write shared)
+    [[ $(stat --format %a private shared) == $'600\n664' ]] || fail "the modes are $(stat --format %a private shared)"
+}
+
+test_new_files_follow_the_umask() {
+    on_both_ports create_with_umask
+}
