@@ -14,7 +14,6 @@
 #include "jvm/runtime/log.h"
 #include "kernel/clock.h"
 
-const Plan *heap_plan;
 BarrierKind barrier_kind;
 
 void heap_collect(UNUSED JavaThread *thread, CollectionCause cause) {

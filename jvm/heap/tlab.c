@@ -12,6 +12,8 @@ enum {
     WASTE_FRACTION = 32, // a buffer with more than this part left is kept
 };
 
+const Plan *heap_plan;
+
 static size_t buffer_size, zeroed_ahead;
 
 void tlab_start(void) {

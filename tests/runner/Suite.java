@@ -15,7 +15,19 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
             new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
             new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
-            new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))));
+            new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
+            new Suite("gc", "gc", true, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)),
+            new Suite("gc-serial", "gc", true, false, collecting("Serial", 512, HOSTED, Target.HOTSPOT)),
+            new Suite("gc-booted", "gc", true, false, collecting("Parallel", 64, BOOTED, Target.LINUX)),
+            new Suite("gc-limits", "gc-limits", false, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)));
+
+    /** Both sides get the same heap, all of it mapped from the start, on large pages. */
+    private static List<Target> collecting(String collector, int megabytes, Target... sides) {
+        List<String> common = List.of("-XX:+Use" + collector + "GC", "-Xms" + megabytes + "m", "-Xmx" + megabytes + "m",
+                "-Dmegabytes=" + megabytes, "-XX:+AlwaysPreTouch", "-Xlog:safepoint:file=gc.log");
+        return Stream.of(sides).map(side -> new Target(side.name(), side.launcher(), Project.command(side.options(), common,
+                side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages")), side.products())).toList();
+    }
 
     private static List<Target> interpreting(Target... sides) {
         return Stream.of(sides).map(side -> side.withOption("-Xint")).toList();
