@@ -55,7 +55,7 @@ final class BenchmarkRunner {
         List<JavaTest> runs = new ArrayList<>();
         for (Program program : programsOf(suite)) {
             program.compile();
-            runs.addAll(JavaTest.of(program));
+            JavaTest.of(program).stream().filter(run -> run.runsOn(suite.sides().get(0))).forEach(runs::add);
         }
         if (suite.sharesJvm()) {
             Batch.group(runs).forEach(batch -> onEachSide((side, judge) -> batch.run(batch.tests, side, judge)));

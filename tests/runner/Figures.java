@@ -41,12 +41,23 @@ final class Figures {
             Arrays.stream(row).forEach(value -> System.out.printf(" %20s", value == 0 ? "-" : format(value)));
             System.out.printf(" %16s%n", format(ratio(row)));
         });
-        double[] ratios = rows.values().stream().mapToDouble(Figures::ratio).toArray();
+        rows.keySet().stream().map(Figures::kindOf).distinct().forEach(this::printMean);
+        System.out.println();
+    }
+
+    /** Figures named "program: kind" are averaged by kind, and all others together. */
+    private static String kindOf(String name) {
+        return name.contains(": ") ? name.substring(name.indexOf(": ") + 2) + ": " : "";
+    }
+
+    private void printMean(String kind) {
+        double[] ratios = rows.entrySet().stream().filter(row -> kindOf(row.getKey()).equals(kind))
+                .mapToDouble(row -> ratio(row.getValue())).toArray();
         if (ratios.length > 1) {
-            System.out.printf("geometric mean %s, least %s%n", format(Math.exp(Arrays.stream(ratios).map(Math::log).average().orElseThrow())),
+            System.out.printf("%sgeometric mean %s, least %s%n", kind,
+                    format(Math.exp(Arrays.stream(ratios).map(Math::log).average().orElseThrow())),
                     format(Arrays.stream(ratios).min().orElseThrow()));
         }
-        System.out.println();
     }
 
     private static String format(double value) {

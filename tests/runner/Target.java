@@ -36,7 +36,7 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
     }
 
     boolean isBooted() {
-        return name.startsWith("booted");
+        return isIbrik() && !launcher.contains("--hosted");
     }
 
     boolean isIbrik() {
