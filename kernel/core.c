@@ -4,7 +4,7 @@
 #include "kernel/context.h"
 #include "kernel/machine.h"
 
-enum { ROUNDS_PER_CLOCK_READING = 32, ROUNDS_BEFORE_NAP = 2000 };
+enum { ROUNDS_PER_CLOCK_READING = 32, ROUNDS_BEFORE_NAP = 1000 };
 #define NAP_TIME (50 * MICROSECOND)
 
 static Core cores[CPU_LIMIT];

@@ -7,7 +7,7 @@
 #include "kernel/scheduler.h"
 
 // Long enough to bridge the serial steps between a collection's parallel phases.
-#define SPIN_TIME (100 * MICROSECOND)
+#define SPIN_TIME (25 * MICROSECOND)
 
 static struct {
     atomic_uint next_ticket, turn; // stoppers go in order of arrival

@@ -24,11 +24,13 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
 hosted_FLAGS = $(COMMON_FLAGS) -O2 -fPIE
 sanitized_FLAGS = $(COMMON_FLAGS) -O1 -fPIE $(SANITIZERS)
-# /usr/include comes last, and only for zlib.h. String instructions are very slow under emulation.
+# /usr/include comes last, and only for zlib.h; GNU-EFI is for testing the loader.
+# String instructions are very slow under emulation.
 booted_FLAGS = $(COMMON_FLAGS) -O2 -fPIE -fno-asynchronous-unwind-tables -nostdinc -isystem $(MUSL_INCLUDE) \
-               -isystem $(COMPILER_INCLUDE) -idirafter /usr/include -mstringop-strategy=libcall
-loader_FLAGS = $(COMMON_FLAGS) -O2 -fpic -ffreestanding -fshort-wchar -mno-red-zone -DGNU_EFI_USE_MS_ABI \
-               -fno-asynchronous-unwind-tables -isystem $(EFI_INCLUDE) -isystem $(EFI_INCLUDE)/x86_64
+               -isystem $(COMPILER_INCLUDE) -idirafter /usr/include $(EFI_FLAGS) -mstringop-strategy=libcall
+loader_FLAGS = $(COMMON_FLAGS) -O2 -fpic -ffreestanding -fshort-wchar -mno-red-zone \
+               -fno-asynchronous-unwind-tables $(EFI_FLAGS)
+EFI_FLAGS = -DGNU_EFI_USE_MS_ABI -idirafter $(EFI_INCLUDE) -idirafter $(EFI_INCLUDE)/x86_64
 COMPILER_INCLUDE := $(shell $(CC) -print-file-name=include 2>/dev/null)
 
 NASM_FLAGS = -f elf64 -g -F dwarf -Werror -I.

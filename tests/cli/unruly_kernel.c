@@ -1,8 +1,10 @@
 // Stands in for the JVM, and does what a program with Unsafe could do to the machine.
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "drivers/plan9_message.h"
+#include "kernel/machine.h"
 #include "kernel/panic.h"
 #include "kernel/system.h"
 #include "kernel/x86_64/device.h"
@@ -29,11 +31,22 @@ static Status open_on_host(char *path, int flags) {
     return plan9_call(root_share, &message);
 }
 
+__attribute__((noinline)) static unsigned recurse(unsigned depth) {
+    volatile unsigned kept = depth;
+    return depth == UINT32_MAX ? 0 : recurse(depth + 1) + kept;
+}
+
 _Noreturn void program_main(const Launch *launch) {
     const char *action = launch->arguments[0];
     system_print(1, "before\n");
     if (strcmp(action, "panic") == 0)
         panic("as asked");
+    if (strcmp(action, "overflow") == 0)
+        system_exit((int)recurse(0));
+    if (strcmp(action, "poke") == 0)
+        *(volatile char *)strtoul(launch->arguments[1], NULL, 0) = 1;
+    if (strcmp(action, "power-off") == 0)
+        machine_power_off(0);
     while (strcmp(action, "reset") == 0)
         port_write8(RESET_CONTROL_PORT, HARD_RESET);
     system_exit(open_on_host(launch->arguments[1], strcmp(action, "write") == 0 ? O_WRONLY : O_RDONLY));

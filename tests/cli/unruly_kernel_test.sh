@@ -17,6 +17,27 @@ test_panic_is_shown_with_a_backtrace() {
     fi
 }
 
+test_guard_pages_catch_a_stack_overflow() {
+    run_unruly_kernel 134 overflow
+    grep --quiet 'stack overflow' "$err" || fail "expected the cause"
+    grep --quiet 'at recurse+' "$err" || fail "expected a backtrace"
+}
+
+test_a_wild_store_is_shown_where_it_happened() {
+    run_unruly_kernel 134 poke 0
+    grep --quiet 'page fault: writing address 0' "$err" || fail "expected the address"
+    grep --quiet 'at program_main+' "$err" || fail "expected a backtrace"
+    run_unruly_kernel 134 poke 0x8000000000000000
+    grep --quiet 'general protection' "$err" || fail "expected the exception"
+}
+
+test_the_firmware_powers_the_machine_off() {
+    run_unruly_kernel 134 power-off
+    if grep --quiet panic "$err"; then
+        fail "expected no fault"
+    fi
+}
+
 test_reset_is_reported() {
     run_unruly_kernel 134 reset
     grep --quiet 'was reset' "$err" || fail "expected an explanation"
