@@ -1,4 +1,5 @@
-// Hands out the addresses behind virtual_reserve and virtual_reserve_below, from one arena each.
+// Hands out the addresses behind virtual_reserve_below, from a low arena, and virtual_reserve, from a high
+// one.
 #pragma once
 
 #include "kernel/virtual.h"
@@ -8,7 +9,7 @@
 
 #define LOW_ARENA_START (4 * MIB)
 #define LOW_ARENA_END (64 * GIB)
-#define HIGH_ARENA_SIZE (512 * GIB)
+#define HIGH_ARENA_SIZE (4096 * GIB)
 
 // For the ports, once there are frames. Both addresses are multiples of the large page size.
 void address_space_initialize(uintptr_t low_arena_end, uintptr_t high_arena_start);

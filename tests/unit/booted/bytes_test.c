@@ -24,7 +24,7 @@ static size_t fill_around(size_t size) {
 
 TEST(memmove_copies_with_any_overlap) {
     for (size_t size = 0; size < BUFFER_SIZE; size = next_size(size))
-        for (size_t to = 0; to < 2 * ORIGIN; to += to > ORIGIN - 5 && to < ORIGIN + 5 ? 1 : 11) {
+        for (size_t to = 0; to<2 * ORIGIN; to += to> ORIGIN - 5 && to < ORIGIN + 5 ? 1 : 11) {
             size_t extent = fill_around(size);
             memmove(buffer + to, buffer + ORIGIN, size);
             for (size_t i = 0; i < extent; i++)

@@ -12,8 +12,14 @@ typedef struct {
     uint64_t padding;
 } LongDescriptor;
 
-#define RANGE(kind, first_page, pages, flags) \
-    {{.type = (kind), .start = (first_page)*SMALL_PAGE_SIZE, .page_count = (pages), .attributes = (flags)}, -1}
+#define RANGE(kind, first_page, pages, flags)   \
+    {                                           \
+        {.type = (kind),                        \
+         .start = (first_page)*SMALL_PAGE_SIZE, \
+         .page_count = (pages),                 \
+         .attributes = (flags)},                \
+            -1                                  \
+    }
 
 TEST(a_disorderly_memory_map_is_sorted_and_clipped) {
     static const LongDescriptor descriptors[] = {
@@ -68,7 +74,8 @@ TEST(only_enabled_cores_are_listed_and_each_once) {
 }
 
 TEST(legacy_lines_follow_their_overrides) {
-    static const uint8_t entries[] = {IO_APIC(0x1000, 24), OVERRIDE(0, 2, 0), OVERRIDE(9, 25, 0xF), OVERRIDE(99, 1, 0)};
+    static const uint8_t entries[] = {IO_APIC(0x1000, 24), OVERRIDE(0, 2, 0), OVERRIDE(9, 25, 0xF),
+                                      OVERRIDE(99, 1, 0)};
     const Madt *parsed = parse(entries, sizeof entries);
     const LegacyLine *lines = parsed->legacy_lines;
     CHECK(parsed->io_apic_count == 1 && parsed->io_apics[0].first_line == 24);

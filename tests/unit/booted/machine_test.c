@@ -121,8 +121,11 @@ TEST(a_device_sees_a_stack_page_that_was_never_touched) {
     CHECK_EQUAL(*bottom, 42);
 }
 
-TEST(a_register_that_exists_can_be_tried) {
+// TCG has zero in every register that it lacks, but for those of the x2APIC, if it has one.
+TEST(a_register_that_may_be_missing_can_be_tried) {
+    enum { RESERVED_X2APIC_REGISTER = 0x800 };
     uint64_t value = 0;
     CHECK(msr_try_read(MSR_APIC_BASE, &value));
     CHECK_EQUAL(value, msr_read(MSR_APIC_BASE));
+    CHECK(!processor.has_x2apic || !msr_try_read(RESERVED_X2APIC_REGISTER, &value));
 }
