@@ -53,9 +53,10 @@ test_source_file() {
 }
 
 test_cores_and_memory_follow_the_options() {
-    run --cpus=3 -Xmx5g -XX:+UseMarkCompactGC -cp "$classes" Probe machine
-    expect_success 3 5
-    probe machine
+    local gibibytes=$(($(getconf _PHYS_PAGES) * $(getconf PAGESIZE) / 3 >> 30 | 1))
+    run --cpus=3 "-Xmx${gibibytes}g" -XX:+UseMarkCompactGC -cp "$classes" Probe machine
+    expect_success 3 $gibibytes
+    run --memory 2G -cp "$classes" Probe machine
     expect_success "$(nproc)" 1
 }
 
