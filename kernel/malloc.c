@@ -196,13 +196,15 @@ static void *allocate_large(size_t size, size_t offset, CommitContents contents)
     return span ? (char *)span + offset : NULL;
 }
 
+// The parameters have the names that the C library's headers give them.
+
 EXPORTED void *malloc(size_t size) {
     return size <= SMALL_LIMIT ? allocate_small(size)
                                : allocate_large(size, HEADER_SIZE, COMMIT_UNINITIALIZED);
 }
 
-EXPORTED void *calloc(size_t count, size_t size) {
-    if (__builtin_mul_overflow(count, size, &size))
+EXPORTED void *calloc(size_t nmemb, size_t size) {
+    if (__builtin_mul_overflow(nmemb, size, &size))
         return NULL;
     if (size > SMALL_LIMIT)
         return allocate_large(size, HEADER_SIZE, COMMIT_ZEROED);
@@ -219,39 +221,39 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
     return allocate_large(size, MAX(alignment, HEADER_SIZE), COMMIT_UNINITIALIZED);
 }
 
-EXPORTED int posix_memalign(void **block, size_t alignment, size_t size) {
+EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
         return EINVAL;
-    *block = aligned_alloc(alignment, size);
-    return *block ? STATUS_OK : ENOMEM;
+    *memptr = aligned_alloc(alignment, size);
+    return *memptr ? STATUS_OK : ENOMEM;
 }
 
-EXPORTED void free(void *block) {
-    if (!block)
+EXPORTED void free(void *ptr) {
+    if (!ptr)
         return;
-    Span *span = span_of(block);
+    Span *span = span_of(ptr);
     if (span->size_class == CLASS_LARGE)
         free_span(span);
     else
-        free_small(block, span->size_class);
+        free_small(ptr, span->size_class);
 }
 
-EXPORTED size_t malloc_usable_size(void *block) {
-    if (!block)
+EXPORTED size_t malloc_usable_size(void *ptr) {
+    if (!ptr)
         return 0;
-    Span *span = span_of(block);
-    return span->size_class == CLASS_LARGE ? span->size - ((char *)block - (char *)span)
+    Span *span = span_of(ptr);
+    return span->size_class == CLASS_LARGE ? span->size - ((char *)ptr - (char *)span)
                                            : class_size(span->size_class);
 }
 
-EXPORTED void *realloc(void *block, size_t size) {
-    size_t old_size = malloc_usable_size(block);
-    if (block && size <= old_size && size >= old_size / 2)
-        return block;
+EXPORTED void *realloc(void *ptr, size_t size) {
+    size_t old_size = malloc_usable_size(ptr);
+    if (ptr && size <= old_size && size >= old_size / 2)
+        return ptr;
     void *moved = malloc(size);
-    if (moved && block) {
-        memcpy(moved, block, MIN(size, old_size));
-        free(block);
+    if (moved && ptr) {
+        memcpy(moved, ptr, MIN(size, old_size));
+        free(ptr);
     }
     return moved;
 }

@@ -17,7 +17,7 @@ lint-java: $(RUNNER) build/tests/cli/compiled
 lint-tidy: $(TIDY_SOURCES:%=build/tidy/%.checked)
 
 # gcc's own headers, such as stdatomic.h, are not for clang.
-tidy_flags = $(filter-out -nostdinc -Werror,$(subst -isystem $(COMPILER_INCLUDE),-nostdlibinc,$(1)))
+tidy_flags = $(filter-out -nostdinc -Werror -mstringop-strategy=%,$(subst -isystem $(COMPILER_INCLUDE),-nostdlibinc,$(1)))
 build/tidy/%.checked: build/objects/$$(call variant_of,$$*)/%.o .clang-tidy
 	$(call step,TIDY)
 	$(Q)clang-tidy --quiet $* -- $(call tidy_flags,$($(call variant_of,$*)_FLAGS)) -fno-caret-diagnostics

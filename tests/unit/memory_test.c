@@ -187,6 +187,12 @@ static size_t size_for(uint32_t random) {
     return (random >> 8) % ((size_t)16 << (random >> 28) % (random % 64 < 2 ? 16 : 8));
 }
 
+static void *grow(void *block, size_t size) {
+    void *grown = realloc(block, size);
+    ASSERT(grown);
+    return grown;
+}
+
 // Blocks pass between threads through the shared slots. Each starts with its size, and is filled from it.
 static void churn(unsigned number, void *argument) {
     size_t *_Atomic *slots = argument;
@@ -194,8 +200,9 @@ static void churn(unsigned number, void *argument) {
     for (unsigned i = 0; i < 5000; i++) {
         random = random * 1664525 + 1013904223;
         size_t size = size_for(random), total = sizeof size + size;
-        size_t *block = i % 2 ? calloc(1, total) : realloc(malloc(total / 3), total);
-        REQUIRE(block && (uintptr_t)block % 16 == 0 && malloc_usable_size(block) >= total);
+        size_t *block = i % 2 ? calloc(1, total) : grow(malloc(total / 3), total);
+        ASSERT(block);
+        CHECK((uintptr_t)block % 16 == 0 && malloc_usable_size(block) >= total);
         CHECK(i % 2 == 0 || holds_only((char *)block, total, 0));
         *block = size;
         memset(block + 1, (int)size, size);
