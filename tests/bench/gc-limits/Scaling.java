@@ -9,7 +9,7 @@ public class Scaling {
     private static final int NODES_IN_A_TREE = (1 << 13) - 1;
 
     private static Node grow(int height) {
-        return height == 0 ? null : new Node(grow(height - 1), grow(height - 1), new int[2].length);
+        return height == 0 ? null : new Node(grow(height - 1), grow(height - 1), height);
     }
 
     private static void measure(PauseLog log, int millionsOfNodes) {

@@ -12,10 +12,10 @@ public class Cache extends Workload {
         int size = MEGABYTES * 1500;
         long sum = 0;
         for (int i = 0; i < 12 * size; i++) {
-            byte[] request = new byte[200];
+            garbage = new byte[200];
             if (i % 2 == 0) {
                 Value old = cache.put(random(size), new Value(i, new byte[20 + random(60)]));
-                sum += old == null ? request.length : old.stamp();
+                sum += old == null ? 0 : old.stamp();
             }
         }
         return sum;

@@ -11,7 +11,8 @@ public class Graph extends Workload {
         Vertex[] vertices = new Vertex[MEGABYTES * 400];
         for (int i = 0; i < vertices.length; i++) {
             vertices[i] = new Vertex();
-            vertices[i].label = new int[24].length + i;
+            vertices[i].label = i;
+            garbage = new int[24];
         }
         for (Vertex vertex : vertices) {
             vertex.first = vertices[random(vertices.length)];

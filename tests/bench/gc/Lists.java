@@ -15,7 +15,8 @@ public class Lists extends Workload {
             for (int j = 0; j < MEGABYTES * 3000; j++) {
                 Link link = new Link();
                 link.next = head;
-                link.value = new long[8].length + j;
+                link.value = j;
+                garbage = new long[8];
                 head = link;
             }
             lists[i % lists.length] = head;

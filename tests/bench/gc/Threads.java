@@ -15,7 +15,8 @@ public class Threads extends Workload {
             return descend(depth - 1, own) + local[0];
         for (int i = 0; i < 20; i++) {
             for (int j = 0; j < MEGABYTES / 8; j++) {
-                sum.addAndGet(Trees.grow(6).weight + new byte[4000].length);
+                sum.addAndGet(Trees.grow(6).weight);
+                garbage = new byte[4000];
                 if (j % 16 == 0)
                     own[(i * 7 + j / 16) % own.length] = Trees.grow(6);
             }

@@ -6,6 +6,9 @@ abstract class Workload {
     /** The heap for which the work is sized. */
     static final int MEGABYTES = Integer.getInteger("megabytes", 512);
 
+    /** A store here keeps a compiler from optimising an allocation away. */
+    static Object garbage;
+
     private long seed = 1;
 
     /** Returns a checksum. */
