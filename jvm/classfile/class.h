@@ -150,6 +150,8 @@ struct Class {
     bool has_finalizer;
     BasicType type; // TYPE_REFERENCE unless this is a primitive class or void
     bool is_hidden;
+    // For a small LAYOUT_INSTANCE: bit 0, and a bit for each 4 bytes that hold a reference. Otherwise zero.
+    uint64_t reference_map;
     ReferenceRun *reference_runs; // inherited fields included
     Loader *loader;               // the defining loader, or a hidden class's own
     Method **vtable;

@@ -27,6 +27,11 @@ static inline Ref *layout_referent(Ref reference) {
 
 // Every reference but the referent of a java.lang.ref.Reference.
 ALWAYS_INLINE void layout_visit_strong(Ref object, const Class *class, SlotsVisitor *visit, void *context) {
+    if (LIKELY(class->reference_map)) {
+        for (uint64_t map = class->reference_map - 1; map; map &= map - 1)
+            visit(context, (Ref *)ref_object(object) + __builtin_ctzll(map), 1);
+        return;
+    }
     if (class->layout == LAYOUT_REFERENCE_ARRAY) {
         visit(context, ARRAY_ELEMENTS(Ref, object), array_length(object));
         return;

@@ -132,6 +132,17 @@ static bool add_run(Class *class, Arena *arena, ReferenceRun run) {
     return true;
 }
 
+static uint64_t map_references(const Class *class) {
+    if (class->layout != LAYOUT_INSTANCE || class->instance_size > 64 * sizeof(Ref))
+        return 0;
+    uint64_t map = 1;
+    for (uint32_t i = 0; i < class->reference_run_count; i++) {
+        ReferenceRun run = class->reference_runs[i];
+        map |= ((UINT64_C(1) << run.count) - 1) << run.offset / sizeof(Ref);
+    }
+    return map;
+}
+
 bool layout_instance_fields(Class *class, Arena *arena) {
     FieldSpace space = {.end = sizeof(Object)};
     if (class->super) {
@@ -154,7 +165,10 @@ bool layout_instance_fields(Class *class, Arena *arena) {
     place_contended(class, &space);
     class->field_space = space;
     class->instance_size = align_up(space.end, OBJECT_ALIGNMENT);
-    return !run.count || add_run(class, arena, run);
+    if (run.count && !add_run(class, arena, run))
+        return false;
+    class->reference_map = map_references(class);
+    return true;
 }
 
 void layout_static_fields(Class *class, uint32_t first_offset) {

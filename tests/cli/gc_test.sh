@@ -1,0 +1,104 @@
+# shellcheck shell=bash disable=SC2154
+# The collectors' flags, seen through the log of the programs in examples/gc.
+
+# example NAME OPTION...
+example() {
+    [[ -f $1.class ]] || javac -d . "$root/examples/gc/$1.java"
+    ((${#machine[@]})) || machine=(--hosted --cpus 2)
+    run "${@:2}" -cp . "$1"
+}
+
+expect_line() {
+    grep --quiet --extended-regexp -- "$1" "${2:-$out}" || fail "expected a line like: $1"
+}
+
+expect_no_line() {
+    ! grep --quiet --extended-regexp -- "$1" "$out" || fail "expected no line like: $1"
+}
+
+test_each_collector_runs_in_ten_megabytes() {
+    for name in Serial ParNew Parallel SemiSpace MarkSweep MarkCompact; do
+        example Collectors -Xmx10m "-XX:+Use${name}GC" -Xlog:gc -XX:+VerifyAfterGC
+        expect_status 0
+        expect_line "^\[[0-9]+\.[0-9]{3}s\]\[info\]\[gc\] Using $name$"
+        expect_line '\[gc\] GC\(0\) Pause (Young|Full) \(Allocation Failure\) [0-9]+M->[0-9]+M\(10M\) [0-9]+\.[0-9]{3}ms$'
+    done
+}
+
+test_epsilon_never_collects() {
+    example Collectors -Xmx32m -XX:+UseEpsilonGC -verbose:gc
+    expect_status 3
+    expect_line '^Terminating due to java.lang.OutOfMemoryError: Java heap space$'
+    expect_no_line Pause
+}
+
+test_the_log_takes_outputs_and_decorators() {
+    machine=(--cpus 2)
+    example Collectors -Xmx32m -Xlog:gc::none '-Xlog:gc*,safepoint:file=gc.log:time,uptimemillis,tags'
+    expect_line '^GC\(1\) Pause Young'
+    expect_line '^\[20[0-9]{2}-[0-9-]{5}T[0-9:.]{12}\+0000\]\[[0-9]+ms *\]\[gc,start *\] GC\(0\) Pause Young' gc.log
+    expect_line 'GC\(0\) PSYoungGen: [0-9]+K\([0-9]+K\)->[0-9]+K\([0-9]+K\) Eden: ' gc.log
+    expect_line 'Reaching safepoint: [0-9]+ ns' gc.log
+    expect_line '\[gc,heap,exit *\]  ParOldGen +total' gc.log
+    example Collectors -Xlog:gc:file=/nowhere/gc.log
+    expect_refusal /nowhere/gc.log
+}
+
+test_objects_age_and_the_threshold_follows_them() {
+    example Tenuring -Xmx40m -Xmn20m -XX:MaxTenuringThreshold=3 -Xlog:gc+heap,gc+age=trace
+    expect_line 'Eden: 16384K\(16384K\)->0K\(16384K\) From: 0K\(2048K\)'
+    expect_line 'Desired survivor size 1048576 bytes, new threshold 3 \(max threshold 3\)'
+    expect_line '- age   3: '
+    expect_no_line '- age   4: '
+    expect_line 'new threshold 1 '
+    example Tenuring -Xmx40m -Xmn20m -XX:SurvivorRatio=3 -XX:TargetSurvivorRatio=75 -Xlog:gc+age=debug
+    expect_line 'Desired survivor size 3145728 bytes'
+}
+
+test_big_objects_start_old() {
+    example Collectors -Xmx32m -XX:+UseSerialGC -XX:PretenureSizeThreshold=300 -XX:+VerifyBeforeGC -Xlog:gc
+    expect_line 'Pause Full \(Allocation Failure\)'
+    example Collectors -Xmx32m -XX:+UseSerialGC -XX:PretenureSizeThreshold=500 -Xlog:gc
+    expect_no_line 'Pause Full'
+}
+
+test_allocation_works_with_any_buffers() {
+    for option in -XX:-UseTLAB -XX:TLABSize=1 -XX:TLABSize=1g -XX:ParallelGCThreads=1 -XX:ParallelGCThreads=99 -Xmn1k; do
+        example Collectors -Xmx16m "$option"
+        expect_success 'kept 10000 arrays'
+    done
+}
+
+test_a_failed_promotion_is_recovered() {
+    example PromotionFailure -Xms32m -Xmx32m -Xmn24m -Xlog:gc,gc+promotion -XX:+VerifyBeforeGC -XX:+VerifyAfterGC
+    expect_line 'Promotion failed'
+    expect_line '^kept 22000 arrays$'
+}
+
+test_large_arrays_are_remapped() {
+    example LargeArrays -Xms128m -Xmx128m -Xlog:gc+phases
+    expect_line 'Remapping Phase'
+    expect_line '^found room'
+}
+
+test_the_heap_grows_and_shrinks() {
+    example GrowAndShrink -Xms16m -Xmx256m
+    expect_line '^at first: 1[56] MB$'
+    expect_line '^holding 100 MB: [12][0-9]{2} MB$'
+    expect_line '^after letting go: [12][0-9] MB$'
+    example GrowAndShrink -Xms16m -Xmx256m -XX:+DisableExplicitGC
+    expect_line '^after letting go: [12][0-9]{2} MB$'
+}
+
+test_metaspace_pressure_unloads_classes() {
+    example ClassUnloading -XX:MetaspaceSize=8m -XX:MaxMetaspaceSize=12m -Xlog:gc
+    expect_line 'Pause Full \(Metadata GC Threshold\)'
+    expect_status 0
+}
+
+test_sizes_that_cannot_work_are_refused() {
+    example Collectors -Xmx1m
+    expect_refusal 'Too small maximum heap'
+    example Collectors -Xms64m -Xmx32m
+    expect_refusal 'Initial heap size set to a larger value than the maximum heap size'
+}
