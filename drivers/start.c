@@ -14,6 +14,7 @@
 #include "kernel/panic.h"
 #include "kernel/system.h"
 #include "kernel/x86_64/device.h"
+#include "kernel/x86_64/time.h"
 
 typedef struct {
     char *start, *end;
@@ -80,6 +81,7 @@ static unsigned read_launch(Records records, Launch *launch) {
         case RECORD_GROUP: launch->group_id = strtoul(record + 1, NULL, 10); break;
         case RECORD_UMASK: launch->umask = strtoul(record + 1, NULL, 10); break;
         case RECORD_SEED: entropy_add(record, strlen(record)); break;
+        case RECORD_TIME: time_set_wall_at_reset(strtoull(record + 1, NULL, 10)); break;
         case RECORD_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;
         default: break;
         }

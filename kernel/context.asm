@@ -11,12 +11,19 @@ section .text
 
 context_switch:
     push_all CALLEE_SAVED
+    push rax
+    stmxcsr [rsp]
+    fnstcw [rsp + 4]
     mov [rdi], rsp
     mov rsp, rsi
+    ldmxcsr [rsp]
+    fldcw [rsp + 4]
+    pop rax
     pop_all CALLEE_SAVED
     ret
 
 ; The frame looks like that of a call from the interrupted instruction, so backtraces pass through it.
+; fninit empties the x87 stack, as any function that is called may expect.
 context_diverted:
     lea rsp, [rsp - RED_ZONE_SIZE - 8] ; the 8 are for the return address; lea leaves the flags alone
     push rbp
@@ -39,6 +46,7 @@ context_diverted:
     %assign offset offset + 8
   %endrep
     xsave64 [rsp]
+    fninit
     call core_run_diversion
     xor edx, edx
     mov eax, [context_components]
@@ -47,6 +55,7 @@ context_diverted:
 
 .without_xsave:
     fxsave64 [rsp]
+    fninit
     call core_run_diversion
     fxrstor64 [rsp]
 

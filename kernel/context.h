@@ -3,8 +3,11 @@
 
 #include "kernel/base.h"
 
+enum { DEFAULT_MXCSR = 0x1F80, DEFAULT_X87_CONTROL = 0x37F };
+
 // What context_switch leaves on the stack of a thread that is switched out.
 typedef struct {
+    uint32_t mxcsr, x87_control;
     uint64_t r15, r14, r13, r12, rbx, rbp;
     void (*resume)(void);
 } SwitchFrame;

@@ -95,7 +95,7 @@ Status thread_prepare_stack(KernelThread *thread, size_t size, void (*entry)(voi
     uintptr_t *return_address = (uintptr_t *)thread->thread.stack_high - 1;
     SwitchFrame *frame = (SwitchFrame *)return_address - 1;
     *return_address = 0;
-    *frame = (SwitchFrame){.resume = entry};
+    *frame = (SwitchFrame){.mxcsr = DEFAULT_MXCSR, .x87_control = DEFAULT_X87_CONTROL, .resume = entry};
     thread->stack_pointer = frame;
     return STATUS_OK;
 }

@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "drivers/launcher_protocol.h"
@@ -46,6 +47,15 @@ static void add_seed(int launch) {
         add_number_record(launch, RECORD_SEED, words[i]);
 }
 
+// The machine's own clock gives only whole seconds, which would not agree with the times of the host's files.
+static void add_time(int launch) {
+    struct timespec now;
+    char text[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(text, sizeof text, "%ld%09ld", now.tv_sec, now.tv_nsec);
+    add_record(launch, RECORD_TIME, text);
+}
+
 static void describe_program(int launch, const RunRequest *request) {
     for (int i = 0; i < request->argument_count; i++)
         add_record(launch, RECORD_ARGUMENT, request->arguments[i]);
@@ -78,6 +88,7 @@ static void add_launch_and_shares(Words *command, const RunRequest *request) {
     int launch = memory_file_create("launch");
     describe_program(launch, request);
     add_seed(launch);
+    add_time(launch);
     const Words *writable = &request->writable_directories;
     unsigned index = 0;
     if (strcmp(writable->items[0], "/") != 0)

@@ -3,12 +3,13 @@
 #include <cpuid.h>
 #include <string.h>
 
+#include "kernel/context.h"
 #include "kernel/machine.h"
 
 enum { CR0_MONITOR = 1 << 1, CR0_EMULATE = 1 << 2, CR0_TASK_SWITCHED = 1 << 3, CR0_NUMERIC_ERROR = 1 << 5 };
 enum { CR0_WRITE_PROTECT = 1 << 16, CR0_NOT_WRITE_THROUGH = 1 << 29, CR0_CACHE_DISABLE = 1 << 30 };
 enum { CR4_PAE = 1 << 5, CR4_MACHINE_CHECK = 1 << 6, CR4_SSE = 3 << 9, CR4_XSAVE = 1 << 18 };
-enum { COMPONENTS_X87_TO_AVX = 0x7, COMPONENTS_AVX512 = 0xE0, DEFAULT_MXCSR = 0x1F80 };
+enum { COMPONENTS_X87_TO_AVX = 0x7, COMPONENTS_AVX512 = 0xE0 };
 enum { FEATURE_X2APIC = 1 << 21, FEATURE_DEADLINE_TIMER = 1 << 24, FEATURE_FAST_STRINGS = 1 << 9 };
 #define FEATURE_HYPERVISOR (1U << 31)
 #define HYPERVISOR_LEAF 0x40000000

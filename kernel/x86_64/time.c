@@ -54,6 +54,11 @@ uint64_t clock_wall(void) {
     return wall_time_at_start + clock_monotonic();
 }
 
+// The time stamp counter counts from the reset.
+void time_set_wall_at_reset(uint64_t nanoseconds) {
+    wall_time_at_start = nanoseconds + scale(handover.time_stamp, nanoseconds_per_cycle);
+}
+
 void time_delay(uint64_t duration) {
     for (uint64_t end = clock_monotonic() + duration; clock_monotonic() < end;)
         machine_pause();

@@ -13,4 +13,7 @@ void time_delay(uint64_t duration);
 void time_compare_as_first(void);
 void time_compare_as_new(void);
 
+// For a host that knows the time better than the firmware does.
+void time_set_wall_at_reset(uint64_t nanoseconds);
+
 uint64_t time_seconds_since_1970(CalendarTime time);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernel/clock.h"
+#include "kernel/context.h"
 #include "kernel/lock.h"
 #include "kernel/virtual.h"
 #include "tests/unit/test.h"
@@ -39,17 +40,25 @@ TEST(threads_spread_over_every_core) {
 }
 
 static void count_in_registers(unsigned number, UNUSED void *argument) {
+    enum { ROUNDING_SHIFT = 13 };
     volatile double step = number + 1;
     uint64_t integer = 0;
     double real = 0;
+    long double extended = 0;
+    unsigned control = DEFAULT_MXCSR | number % 4 << ROUNDING_SHIFT;
+    __builtin_ia32_ldmxcsr(control);
+    thread_yield();
     thread_current()->error_number = (int)number;
     for (uint64_t end = thread_cpu_time(thread_current()) + 10 * MILLISECOND;
          thread_cpu_time(thread_current()) < end;)
         for (unsigned i = 0; i < 10000; i++) {
             real += step;
+            extended += step;
             integer += number + 1;
         }
     CHECK_EQUAL(real, integer);
+    CHECK_EQUAL(extended, integer);
+    CHECK_EQUAL(__builtin_ia32_stmxcsr() >> ROUNDING_SHIFT, control >> ROUNDING_SHIFT);
     CHECK_EQUAL(thread_current()->error_number, number);
 }
 
