@@ -46,6 +46,8 @@ typedef struct {
     Collection collections[EFFORT_UTMOST + 1];
 } Pause;
 
+extern const char *const collection_cause_names[];
+
 // Records the time since the last phase ended.
 void collection_end_phase(Collection *collection, const char *name);
 

@@ -15,7 +15,7 @@
 #define CHANGE_OF(before, after) \
     (before).used / KIB, (before).committed / KIB, (after).used / KIB, (after).committed / KIB
 
-static const char *const cause_names[] = {
+const char *const collection_cause_names[] = {
 #define X(constant, name) name,
     COLLECTION_CAUSES(X)
 #undef X
@@ -84,7 +84,8 @@ static void log_spaces(const Collection *collection) {
 }
 
 static void log_collection(const Collection *collection) {
-    const char *kind = collection->is_full ? "Full" : "Young", *cause = cause_names[collection->cause];
+    const char *kind = collection->is_full ? "Full" : "Young",
+               *cause = collection_cause_names[collection->cause];
     GC_LINE(collection, collection->start, "gc+start", LOG_INFO, "Pause %s (%s)", kind, cause);
     for (const Phase *phase = collection->phases; phase < collection->phases + collection->phase_count;
          phase++)

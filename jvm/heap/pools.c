@@ -9,6 +9,7 @@
 // A pause cannot begin while a thread is in here, and readers that race on a peak write the same value.
 static MemoryUsage peaks[POOL_LIMIT], after_collection[POOL_LIMIT];
 static ManagerReport managers[MANAGER_LIMIT];
+void (*pools_listener)(unsigned manager);
 
 static MemoryUsage measure_whole_heap(void) {
     size_t used = 0;
@@ -59,11 +60,16 @@ void measure_record(const Collection *collection) {
     manager->start = collection->start;
     manager->end = collection->end;
     manager->worker_count = workers.active;
+    manager->metaspace_before = collection->metaspace_before;
+    manager->metaspace_after = collection->metaspace_after;
+    manager->cause = collection_cause_names[collection->cause];
     memcpy(manager->before, collection->before, sizeof manager->before);
     memcpy(manager->after, collection->after, sizeof manager->after);
     memcpy(after_collection, collection->after, managed_pool_count(index) * sizeof(MemoryUsage));
     note_peaks(collection->before);
     note_peaks(collection->after);
+    if (pools_listener)
+        pools_listener(index);
 }
 
 unsigned pools_count(void) {

@@ -26,6 +26,8 @@ typedef struct {
     uint64_t start, end;
     unsigned worker_count;
     MemoryUsage before[POOL_LIMIT], after[POOL_LIMIT];
+    size_t metaspace_before, metaspace_after;
+    const char *cause;
 } ManagerReport;
 
 unsigned pools_count(void);
@@ -34,3 +36,6 @@ void pools_reset_peak(unsigned pool);
 
 unsigned pools_manager_count(void);
 ManagerReport pools_report_manager(unsigned manager);
+
+// If not NULL, called in the stopped world after each collection.
+extern void (*pools_listener)(unsigned manager);

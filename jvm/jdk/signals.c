@@ -1,6 +1,7 @@
 // jdk.internal.misc.Signal. A kernel handler only counts its signal; the Signal Dispatcher thread tells Java.
 #include "jvm/classfile/names.h"
 #include "jvm/jdk/jdk.h"
+#include "jvm/jdk/management/thread_dump.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/strings.h"
@@ -40,7 +41,10 @@ static void run_dispatcher(JavaThread *thread) {
     for (;; thread_park(DEADLINE_NEVER)) {
         for (int number = 1; number < SIGNAL_LIMIT; number++) {
             for (unsigned n = __atomic_exchange_n(&pending_counts[number], 0, __ATOMIC_SEQ_CST); n; n--) {
-                CALL_KNOWN(thread, Signal, dispatch, value_int(number));
+                if (number == SIGQUIT)
+                    thread_dump_print();
+                else
+                    CALL_KNOWN(thread, Signal, dispatch, value_int(number));
                 if (thread->exception)
                     system_print(2, "Warning: %s occurred dispatching signal %d to its handler\n",
                                  names_class(ref_class(exception_take(thread))).text, number);
@@ -50,6 +54,8 @@ static void run_dispatcher(JavaThread *thread) {
 }
 
 void jdk_start_signal_dispatcher(JavaThread *thread) {
+    if (!options.reduce_signal_usage)
+        signal_set_handler(SIGQUIT, note_signal, NULL);
     java_thread_start_service(thread, "Signal Dispatcher", run_dispatcher);
 }
 

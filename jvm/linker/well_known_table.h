@@ -191,6 +191,38 @@ FIELD(AssertionStatusDirectives, packages, "[" J_STRING)
 FIELD(AssertionStatusDirectives, packageEnabled, "[Z")
 FIELD(AssertionStatusDirectives, deflt, "Z")
 
+LAZY_CLASS(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer")
+FIELD(AbstractOwnableSynchronizer, exclusiveOwnerThread, J_THREAD)
+
+LAZY_CLASS(ThreadInfo, "java/lang/management/ThreadInfo")
+METHOD(ThreadInfo, construct, "<init>",
+       "(" J_THREAD "I" J_OBJECT J_THREAD "JJJJ[Ljava/lang/StackTraceElement;[" J_OBJECT "[I[" J_OBJECT ")V")
+
+#define J_MEMORY_USAGE "Ljava/lang/management/MemoryUsage;"
+LAZY_CLASS(MemoryUsage, "java/lang/management/MemoryUsage")
+METHOD(MemoryUsage, construct, "<init>", "(JJJJ)V")
+LAZY_CLASS(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean")
+LAZY_CLASS(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean")
+LAZY_CLASS(MemoryPoolImpl, "sun/management/MemoryPoolImpl")
+METHOD(MemoryPoolImpl, construct, "<init>", "(" J_STRING "ZJJ)V")
+LAZY_CLASS(MemoryManagerImpl, "sun/management/MemoryManagerImpl")
+METHOD(MemoryManagerImpl, construct, "<init>", "(" J_STRING ")V")
+LAZY_CLASS(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl")
+METHOD(GarbageCollectorImpl, construct, "<init>", "(" J_STRING ")V")
+LAZY_CLASS(Sensor, "sun/management/Sensor")
+METHOD(Sensor, trigger, "trigger", "(I" J_MEMORY_USAGE ")V")
+METHOD(Sensor, clear, "clear", "()V")
+
+#define J_GC_INFO_BUILDER "Lcom/sun/management/internal/GcInfoBuilder;"
+LAZY_CLASS(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl")
+METHOD(GarbageCollectorExtImpl, construct, "<init>", "(" J_STRING ")V")
+METHOD(GarbageCollectorExtImpl, getGcInfoBuilder, "getGcInfoBuilder", "()" J_GC_INFO_BUILDER)
+METHOD(GarbageCollectorExtImpl, createGCNotification, "createGCNotification",
+       "(J" J_STRING J_STRING J_STRING "Lcom/sun/management/GcInfo;)V")
+LAZY_CLASS(GcInfo, "com/sun/management/GcInfo")
+METHOD(GcInfo, construct, "<init>",
+       "(" J_GC_INFO_BUILDER "JJJ[" J_MEMORY_USAGE "[" J_MEMORY_USAGE "[" J_OBJECT ")V")
+
 LAZY_CLASS(AccessibleObject, "java/lang/reflect/AccessibleObject")
 FIELD(AccessibleObject, override, "Z")
 

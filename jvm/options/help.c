@@ -1,53 +1,14 @@
 // The texts that are made from the tables: the help, the reference page and the report of flags.
+#include "jvm/options/page.h"
 #include "jvm/options/parser.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LINE_SIZE = 256, SYNOPSIS_WIDTH = 36 };
 
-typedef struct {
-    char *text;
-    size_t length;
-    bool has_failed;
-} Page;
-
-static PRINTF_LIKE(2) void print(Page *page, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = realloc(page->text, page->length + size);
-    if (!text) {
-        page->has_failed = true;
-        return;
-    }
-    page->text = text;
-    va_start(arguments, format);
-    page->length += vsnprintf(text + page->length, size, format, arguments);
-    va_end(arguments);
-}
-
-static char *finish(Page *page) {
-    print(page, "%s", "");
-    if (!page->has_failed)
-        return page->text;
-    free(page->text);
-    return NULL;
-}
-
-static const void *field_of(const Options *parsed, const FlagRow *row) {
-    return (const char *)parsed + row->offset;
-}
-
-static bool is_set(const Options *parsed, const FlagRow *row) {
-    return ((const bool *)parsed)[row->is_set_offset];
-}
-
-void options_flag_value(const Options *parsed, const FlagRow *row, char *text, size_t size) {
-    const void *field = field_of(parsed, row);
+static void write_value(const Options *parsed, const FlagRow *row, char *text, size_t size) {
+    const void *field = options_flag_field(parsed, row);
     if (row->type == FLAG_BOOLEAN)
         snprintf(text, size, "%s", *(const bool *)field ? "true" : "false");
     else if (row->type == FLAG_REAL)
@@ -62,22 +23,22 @@ typedef void EntryPrinter(Page *page, const char *synopsis, const char *descript
 
 static void print_help_entry(Page *page, const char *synopsis, const char *description) {
     if (strlen(synopsis) >= SYNOPSIS_WIDTH)
-        print(page, "  %s\n  %*s%s\n", synopsis, SYNOPSIS_WIDTH, "", description);
+        page_print(page, "  %s\n  %*s%s\n", synopsis, SYNOPSIS_WIDTH, "", description);
     else
-        print(page, "  %-*s%s\n", SYNOPSIS_WIDTH, synopsis, description);
+        page_print(page, "  %-*s%s\n", SYNOPSIS_WIDTH, synopsis, description);
 }
 
 static void print_escaped(Page *page, const char *text, const char *special) {
     for (; *text; text++)
-        print(page, strchr(special, *text) ? "\\%c" : "%c", *text);
+        page_print(page, strchr(special, *text) ? "\\%c" : "%c", *text);
 }
 
 static void print_table_entry(Page *page, const char *synopsis, const char *description) {
-    print(page, "| `");
+    page_print(page, "| `");
     print_escaped(page, synopsis, "|");
-    print(page, "` | ");
+    page_print(page, "` | ");
     print_escaped(page, description, "|*");
-    print(page, " |\n");
+    page_print(page, " |\n");
 }
 
 static void print_options(Page *page, EntryPrinter *print_entry) {
@@ -109,7 +70,7 @@ static void print_collectors(Page *page, EntryPrinter *print_entry) {
 static void describe_default(const FlagRow *row, char *text, size_t size) {
     Options defaults;
     options_set_defaults(&defaults);
-    const void *field = field_of(&defaults, row);
+    const void *field = options_flag_field(&defaults, row);
     unsigned long long number =
         row->type == FLAG_SIZE || row->type == FLAG_NUMBER ? *(const uint64_t *)field : 0;
     *text = '\0';
@@ -141,11 +102,11 @@ static void print_flags(Page *page, EntryPrinter *print_entry) {
 
 static void print_sections(Page *page, const char *before_title, const char *after_title,
                            EntryPrinter *print_entry) {
-    print(page, "\n%sOptions%s", before_title, after_title);
+    page_print(page, "\n%sOptions%s", before_title, after_title);
     print_options(page, print_entry);
-    print(page, "\n%sCollectors%s", before_title, after_title);
+    page_print(page, "\n%sCollectors%s", before_title, after_title);
     print_collectors(page, print_entry);
-    print(page, "\n%sFlags%s", before_title, after_title);
+    page_print(page, "\n%sFlags%s", before_title, after_title);
     print_flags(page, print_entry);
 }
 
@@ -164,31 +125,33 @@ static const char notes[] =
 
 char *options_help(void) {
     Page page = {0};
-    print(&page, "Java arguments, as for `java`:\n%s", usage);
+    page_print(&page, "Java arguments, as for `java`:\n%s", usage);
     print_sections(&page, "", ":\n", print_help_entry);
-    print(&page, "\n%s", notes);
-    return finish(&page);
+    page_print(&page, "\n%s", notes);
+    return page_finish(&page);
 }
 
 char *options_reference(void) {
     Page page = {0};
-    print(&page, "# Java options\n\n<!-- `make docs/options.md` writes this page from jvm/options/. -->\n\n");
-    print(&page, "After its own options, `ibrik run` takes the arguments that `java` takes:\n\n%s\n%s", usage,
-          notes);
+    page_print(&page,
+               "# Java options\n\n<!-- `make docs/options.md` writes this page from jvm/options/. -->\n\n");
+    page_print(&page, "After its own options, `ibrik run` takes the arguments that `java` takes:\n\n%s\n%s",
+               usage, notes);
     print_sections(&page, "## ", "\n\n| Option | Meaning |\n|---|---|\n", print_table_entry);
-    return finish(&page);
+    return page_finish(&page);
 }
 
 static void print_command_line_flags(Page *page, const Options *parsed) {
     for (const FlagRow *row = options_flags; row->name; row++) {
         char value[LINE_SIZE];
-        options_flag_value(parsed, row, value, sizeof value);
-        if (row->type == FLAG_BOOLEAN && is_set(parsed, row))
-            print(page, "-XX:%c%s ", *(const bool *)field_of(parsed, row) ? '+' : '-', row->name);
-        else if (is_set(parsed, row) || strstr(row->name, "HeapSize"))
-            print(page, "-XX:%s=%s ", row->name, value);
+        write_value(parsed, row, value, sizeof value);
+        if (row->type == FLAG_BOOLEAN && options_flag_is_set(parsed, row))
+            page_print(page, "-XX:%c%s ", *(const bool *)options_flag_field(parsed, row) ? '+' : '-',
+                       row->name);
+        else if (options_flag_is_set(parsed, row) || strstr(row->name, "HeapSize"))
+            page_print(page, "-XX:%s=%s ", row->name, value);
     }
-    print(page, "-XX:+%s \n", options_collectors[parsed->collector].name);
+    page_print(page, "-XX:+%s \n", options_collectors[parsed->collector].name);
 }
 
 static void print_final_flag(Page *page, const FlagRow *row, const char *value, bool was_given) {
@@ -197,16 +160,16 @@ static void print_final_flag(Page *page, const FlagRow *row, const char *value, 
                                              [FLAG_NUMBER] = "uintx",
                                              [FLAG_REAL] = "double",
                                              [FLAG_TEXT] = "ccstr"};
-    print(page, "%9s %-40s = %-30s %20s {%s}\n", type_names[row->type], row->name, value, "{product}",
-          was_given ? "command line" : "default");
+    page_print(page, "%9s %-40s = %-30s %20s {%s}\n", type_names[row->type], row->name, value, "{product}",
+               was_given ? "command line" : "default");
 }
 
 static void print_final_flags(Page *page, const Options *parsed) {
-    print(page, "[Global flags]\n");
+    page_print(page, "[Global flags]\n");
     for (const FlagRow *row = options_flags; row->name; row++) {
         char value[LINE_SIZE];
-        options_flag_value(parsed, row, value, sizeof value);
-        print_final_flag(page, row, value, is_set(parsed, row));
+        write_value(parsed, row, value, sizeof value);
+        print_final_flag(page, row, value, options_flag_is_set(parsed, row));
     }
     for (const FlagRow *row = options_collectors; row->name; row++) {
         bool is_chosen = row == &options_collectors[parsed->collector];
@@ -220,5 +183,5 @@ char *options_flag_report(const Options *parsed) {
         print_command_line_flags(&page, parsed);
     if (parsed->print_flags_final)
         print_final_flags(&page, parsed);
-    return finish(&page);
+    return page_finish(&page);
 }

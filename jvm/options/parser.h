@@ -55,6 +55,15 @@ typedef struct {
 extern const FlagRow options_flags[];
 // By CollectorChoice; they have only a name and a description. Ends with a zeroed row.
 extern const FlagRow options_collectors[];
+
+static inline const void *options_flag_field(const Options *parsed, const FlagRow *row) {
+    return (const char *)parsed + row->offset;
+}
+
+static inline bool options_flag_is_set(const Options *parsed, const FlagRow *row) {
+    return ((const bool *)parsed)[row->is_set_offset];
+}
+
 // HotSpot's other flags, separated by spaces.
 extern const char options_foreign_switches[], options_foreign_values[];
 
@@ -101,7 +110,6 @@ void options_set_property(Parser *parser, const char *name, const char *value);
 void options_ignore(Parser *parser, const char *option);
 
 void options_set_defaults(Options *parsed);
-void options_flag_value(const Options *parsed, const FlagRow *row, char *text, size_t size);
 // `text` is what follows -XX:.
 void options_apply_flag(Parser *parser, const char *text);
 // A number with an optional k, m, g or t.

@@ -44,7 +44,7 @@ struct JavaThread {
     uint32_t hash_state;
     bool is_daemon;
     bool park_permit;
-    uint64_t allocated_bytes;
+    uint64_t allocated_bytes, reported_bytes; // the second is what the thread was last told
     uint64_t blocked_count, waited_count;
     JavaThread *next, *previous;
     Value *stack_base, *stack_committed, *stack_end;
@@ -83,6 +83,7 @@ extern JavaThread *java_threads;
 extern SpinLock java_threads_lock;
 typedef struct {
     uint64_t started, live, daemons, peak;
+    uint64_t bytes_of_ended; // allocated by threads that have left the list
 } ThreadCounts;
 extern ThreadCounts java_thread_counts;
 
