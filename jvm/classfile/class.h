@@ -44,10 +44,11 @@ struct Field {
     Symbol *name, *descriptor, *generic_signature;
     uint16_t access, constant_value_index;
     BasicType type;
-    bool is_injected;  // added by the JVM, and hidden from reflection
-    bool is_stable;    // @Stable in a privileged class
-    bool is_contended; // @Contended in a privileged class
-    uint32_t offset;   // in the instance, or in the holder's mirror if static
+    bool is_injected;      // added by the JVM, and hidden from reflection
+    bool is_stable;        // @Stable in a privileged class
+    bool is_contended;     // @Contended in a privileged class
+    bool is_assigned_once; // the translator has found no store outside the class initializer
+    uint32_t offset;       // in the instance, or in the holder's mirror if static
     Bytes annotations, type_annotations;
 };
 
@@ -90,7 +91,7 @@ struct Method {
     const char *failure_class, *failure_message;
     void *native_function;
     const BasicType *parameter_types; // for JNI, which fills it in on first use
-    struct Translation *translation; // the interpreter's
+    struct Translation *translation;  // the interpreter's
 };
 
 typedef enum __attribute__((packed)) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "jvm/classfile/class.h"
+#include "jvm/heap/roots.h"
 
 typedef struct {
     Method *method;
@@ -17,5 +18,8 @@ typedef struct {
 // for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);) ...
 StackWalk stack_walk_start(const JavaThread *thread);
 bool stack_walk_next(StackWalk *walk);
-// A local variable of the current frame, which the method must still have a use for.
+// A local variable of the current frame, whose method must be one that is never inlined.
 Value stack_walk_local(const StackWalk *walk, unsigned slot);
+
+// Every reference in the thread's frames, and the loader of each frame's method.
+void stack_visit_roots(const JavaThread *thread, RootVisitor *visitor);

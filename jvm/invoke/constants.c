@@ -1,4 +1,5 @@
 #include "jvm/invoke/constants.h"
+#include "jvm/threads/java_stack.h"
 
 #include "jvm/classfile/descriptor.h"
 #include "jvm/classfile/names.h"
@@ -104,7 +105,7 @@ bool bootstrap_prepare(JavaThread *thread, Class *holder, unsigned index, Bootst
     const ConstantPool *pool = &holder->pool;
     const BootstrapMethod *method = &pool->bootstraps[pool->entries[index].dynamic.bootstrap_index];
     // A dynamic constant may be among its own arguments.
-    if (!linker_check_stack(thread) ||
+    if (!java_stack_check_native(thread) ||
         !(bootstrap->method = resolve_constant(thread, holder, method->method_handle_index)))
         return false;
     bootstrap->name = handle_new(thread, resolve_string(thread, pool_member_name(pool, index)));

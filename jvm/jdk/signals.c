@@ -5,6 +5,7 @@
 #include "jvm/jdk/natives.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/strings.h"
+#include "jvm/threads/lifecycle.h"
 #include "kernel/signal.h"
 #include "kernel/system.h"
 

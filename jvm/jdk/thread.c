@@ -2,6 +2,7 @@
 #include "jvm/jdk/natives.h"
 #include "jvm/jdk/stack_trace.h"
 #include "jvm/jni/entry.h"
+#include "jvm/threads/lifecycle.h"
 #include "jvm/threads/monitor.h"
 #include "jvm/threads/parking.h"
 

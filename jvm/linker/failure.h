@@ -17,7 +17,6 @@ static inline bool succeeded_or_out_of_memory(JavaThread *thread, bool succeeded
 }
 
 // For recursion whose depth a class file decides. False with StackOverflowError pending.
-bool linker_check_stack(JavaThread *thread);
 
 // Releases the symbol, which may be NULL, at the end of the C block.
 #define SCOPED_SYMBOL __attribute__((cleanup(release_scoped_symbol))) Symbol *

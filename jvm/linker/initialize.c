@@ -1,4 +1,5 @@
 #include "jvm/linker/initialize.h"
+#include "jvm/threads/java_stack.h"
 
 #include "jvm/classfile/names.h"
 #include "jvm/jni/values.h"
@@ -17,7 +18,7 @@ static Mutex lock;
 static Condition initialization_ended;
 
 static bool link_supertypes(JavaThread *thread, const Class *class) {
-    if (!linker_check_stack(thread) || (class->super && !class_link(thread, class->super)))
+    if (!java_stack_check_native(thread) || (class->super && !class_link(thread, class->super)))
         return false;
     for (unsigned i = 0; i < class->interface_count; i++)
         if (!class_link(thread, class->interfaces[i]))
@@ -81,7 +82,7 @@ static bool set_constant_values(JavaThread *thread, Class *class) {
 static bool initialize_supertypes(JavaThread *thread, const Class *class) {
     if (!class->super || class_is_interface(class))
         return true;
-    if (!linker_check_stack(thread) || !class_initialize(thread, class->super))
+    if (!java_stack_check_native(thread) || !class_initialize(thread, class->super))
         return false;
     for (uint32_t i = class->super->itable_length; i < class->itable_length; i++) {
         Class *interface = class->itable[i].interface;

@@ -70,9 +70,6 @@ bool loader_depend_on(JavaThread *thread, Loader *loader, const Class *class);
 void *loader_allocate(JavaThread *thread, Loader *loader, size_t size);
 Ref *loader_add_root(JavaThread *thread, Loader *loader, Ref value);
 
-// Defined by the interpreter: empties the inline caches that hold a class whose loader is dying.
-void interpreter_forget_dead_classes(void);
-
 // For a collector that has traced the whole heap, in the stopped world: frees every loader that is neither
 // permanent nor marked, and clears the marks. No dead object's class may be read afterwards.
 void loaders_unload(void);

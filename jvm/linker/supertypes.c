@@ -1,4 +1,5 @@
 #include "jvm/linker/supertypes.h"
+#include "jvm/threads/java_stack.h"
 
 #include "jvm/linker/access.h"
 #include "jvm/linker/describe.h"
@@ -71,7 +72,7 @@ static Class *load_supertype(JavaThread *thread, const Class *class, unsigned in
     Symbol *name = pool_text(&class->pool, index);
     Loader *loader = class->loader->host;
     Class *super = name_space_find(loader, name);
-    if (super || !linker_check_stack(thread))
+    if (super || !java_stack_check_native(thread))
         return super;
     Wait wait = {.thread = thread, .loader = loader, .name = class->name, .awaited = name};
     const Symbol *circular = begin_wait(&wait);

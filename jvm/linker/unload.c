@@ -61,7 +61,6 @@ void loaders_unload(void) {
     Loader *dying = gather_dying();
     if (!dying)
         return;
-    interpreter_forget_dead_classes();
     constraints_forget_dying();
     modules_forget_dying();
     while (dying) {

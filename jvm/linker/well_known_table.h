@@ -145,6 +145,19 @@ LAZY_CLASS(PhantomReference, "java/lang/ref/PhantomReference")
 LAZY_CLASS(Finalizer, "java/lang/ref/Finalizer")
 METHOD(Finalizer, register, "register", "(" J_OBJECT ")V")
 
+LAZY_CLASS(OutOfMemoryError, "java/lang/OutOfMemoryError")
+LAZY_CLASS(StackOverflowError, "java/lang/StackOverflowError")
+
+LAZY_CLASS(LauncherHelper, "sun/launcher/LauncherHelper")
+METHOD(LauncherHelper, checkAndLoadMain, "checkAndLoadMain", "(ZI" J_STRING ")" J_CLASS)
+METHOD(LauncherHelper, showSettings, "showSettings", "(Z" J_STRING "JJJ)V")
+METHOD(LauncherHelper, listModules, "listModules", "()V")
+METHOD(LauncherHelper, describeModule, "describeModule", "(" J_STRING ")V")
+
+LAZY_CLASS(VersionProps, "java/lang/VersionProps")
+METHOD(VersionProps, print, "print", "(Z)V")
+METHOD(VersionProps, println, "println", "(Z)V")
+
 LAZY_CLASS(Shutdown, "java/lang/Shutdown")
 METHOD(Shutdown, shutdown, "shutdown", "()V")
 

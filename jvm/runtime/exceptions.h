@@ -22,6 +22,11 @@ typedef enum {
 // Works with a full heap, and never collects twice over.
 void throw_out_of_memory(JavaThread *thread, OutOfMemoryKind kind);
 
+void throw_stack_overflow(JavaThread *thread);
+void throw_class_cast(JavaThread *thread, const Class *class, const Class *wanted);
+// Makes the errors that cannot be made when they are needed. During start-up.
+void exceptions_start(JavaThread *thread);
+
 // Clears the pending exception and returns it.
 static inline Ref exception_take(JavaThread *thread) {
     Ref exception = thread->exception;

@@ -13,6 +13,10 @@ typedef struct {
     Ref *top;
 } HandleMark;
 
+// False when memory has run out.
+bool handles_create(JavaThread *thread);
+void handles_destroy(JavaThread *thread);
+void handles_visit(const JavaThread *thread, RootVisitor *visitor);
 void handles_grow(JavaThread *thread);
 void handles_shrink(const HandleMark *mark);
 // Whether `handle` is one of the thread's, from handle_new.

@@ -21,10 +21,20 @@ typedef enum {
     THREAD_BLOCKED = 0x401,
 } ThreadStatus;
 
-// The monitors that a thread holds, innermost last, once for each entry.
 typedef struct {
-    Ref *base, *top, *end;
+    Ref object;
+    uint32_t recursions; // entries beyond the first
+    const Value *frame;  // that took it
+} LockRecord;
+
+// The monitors that a thread holds, innermost last. A record of null lies below `base`.
+typedef struct {
+    LockRecord *base, *top, *end;
 } LockStack;
+
+// False when memory has run out.
+bool lock_stack_grow(LockStack *locks);
+void lock_stack_destroy(LockStack *locks);
 
 struct JavaThread {
     const void *jni_functions; // first, so that a JNIEnv* is the thread
@@ -48,7 +58,7 @@ struct JavaThread {
     uint64_t blocked_count, waited_count;
     JavaThread *next, *previous;
     Value *stack_base, *stack_committed, *stack_end;
-    bool is_overflowing;      // building a StackOverflowError in the stack's reserve
+    void (*body)(JavaThread *thread);
     bool is_checking_package; // asking the security manager, whose own classes are then not checked
 };
 
@@ -71,14 +81,22 @@ static inline void java_thread_poll(JavaThread *thread) {
         thread_preemption_point();
 }
 
-// Thread.start. A `stack_size` of zero means -Xss.
-void java_thread_start(JavaThread *thread, const Ref *thread_object, size_t stack_size);
-// Starts a daemon in the system thread group that runs `function` in the JVM.
-void java_thread_start_service(JavaThread *thread, const char *name, void (*function)(JavaThread *));
-// NULL unless it is alive. Good until the caller's next safepoint.
-JavaThread *java_thread_of(Ref thread_object);
+// What a Java stack gets when `wanted` bytes, or zero for -Xss, are asked for.
+size_t java_thread_stack_size(size_t wanted);
+// A listed record with no java.lang.Thread yet; see lifecycle.h. NULL when memory has run out.
+JavaThread *java_thread_create(size_t stack_size);
+// For a record that no kernel thread has entered.
+void java_thread_destroy(JavaThread *thread);
+// The calling kernel thread becomes `thread`, in the JVM. When it leaves, the record is destroyed.
+void java_thread_enter(JavaThread *thread);
+void java_thread_leave(JavaThread *thread);
 
-// The live threads, linked by `next`. To be read in a stopped world or under java_threads_lock.
+// NULL unless it is alive. The record is good only under java_threads_lock or in a stopped world.
+JavaThread *java_thread_of(Ref thread_object);
+void java_thread_set_status(JavaThread *thread, ThreadStatus status);
+
+// All records, linked by `next`; a few have no `object`. To be read in a stopped world or under
+// java_threads_lock.
 extern JavaThread *java_threads;
 extern SpinLock java_threads_lock;
 typedef struct {

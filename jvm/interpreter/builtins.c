@@ -1,0 +1,75 @@
+#include "jvm/interpreter/builtins.h"
+
+#include "jvm/interpreter/code.h"
+#include "jvm/jni/native.h"
+#include "jvm/linker/describe.h"
+#include "jvm/linker/loader.h"
+#include "jvm/runtime/exceptions.h"
+#include "kernel/panic.h"
+
+#include <stdlib.h>
+
+typedef struct BuiltinTable {
+    const Builtin *builtins;
+    struct BuiltinTable *next; // of the same class
+} BuiltinTable;
+
+// By class name. Written only before Java code runs.
+static SymbolMap tables;
+
+void builtins_register(const char *class_name, const Builtin *builtins) {
+    Symbol *name = symbol_from(class_name);
+    BuiltinTable *table = malloc(sizeof *table);
+    ASSERT(name && table);
+    *table = (BuiltinTable){builtins, symbol_map_get(&tables, name)};
+    ASSERT(symbol_map_put(&tables, name, table));
+}
+
+static BuiltinFunction find_registered(const Method *method) {
+    if (method->holder->loader != &boot_loader)
+        return NULL;
+    for (const BuiltinTable *table = symbol_map_get(&tables, method->holder->name); table;
+         table = table->next)
+        for (const Builtin *builtin = table->builtins; builtin->name; builtin++)
+            if (symbol_equals(method->name, builtin->name) &&
+                symbol_equals(method->descriptor, builtin->descriptor))
+                return builtin->function;
+    return NULL;
+}
+
+static Value call_native(JavaThread *thread, Value *locals) {
+    return jni_call_native(thread, frame_header(locals)->method, locals);
+}
+
+// What the call asked for, which may be another method than the one selected.
+static const Method *resolved_method(const FrameHeader *header) {
+    const Site *site = frame_header(header->caller_frame)->method
+                           ? code_site(header->caller_frame, header->caller_pc)
+                           : NULL;
+    return site && site->call.kind < CALL_ADAPTER ? site->call.method : header->method;
+}
+
+static Value throw_for_missing_body(JavaThread *thread, Value *locals) {
+    const FrameHeader *header = frame_header(locals);
+    const Method *method = header->method;
+    const Class *receiver = ref_class(locals[0].ref);
+    // The error belongs to the caller, so this frame stays out of its stack trace.
+    const Instruction *pc = thread->pc;
+    thread->frame = header->caller_frame;
+    thread->pc = header->caller_pc;
+    if (method->failure_class)
+        throw_new(thread, method->failure_class, "%s", method->failure_message);
+    else
+        THROW(thread, AbstractMethodError, "%s",
+              describe_abstract_call(receiver, resolved_method(header), method).text);
+    thread->frame = locals;
+    thread->pc = pc;
+    return VALUE_VOID;
+}
+
+BuiltinFunction builtins_find(const Method *method) {
+    if (method->failure_class || method->access & JVM_ACC_ABSTRACT)
+        return throw_for_missing_body;
+    BuiltinFunction registered = find_registered(method);
+    return !registered && method->access & JVM_ACC_NATIVE ? call_native : registered;
+}

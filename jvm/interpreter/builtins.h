@@ -1,0 +1,8 @@
+// Finds the C function that is a method's body.
+#pragma once
+
+#include "jvm/interpreter/call.h"
+
+// A registered builtin, the way into JNI for any other native method, or what throws in place of an abstract
+// one. NULL if the method's bytecode is to run. Never collects.
+BuiltinFunction builtins_find(const Method *method);

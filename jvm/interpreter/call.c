@@ -1,0 +1,45 @@
+#include "jvm/classfile/descriptor.h"
+#include "jvm/interpreter/handlers.h"
+#include "jvm/runtime/exceptions.h"
+#include "jvm/threads/java_stack.h"
+
+// The callee returns as if from the first of these, into slot 0 of a frame that has no method.
+static const Instruction return_to_c[] = {{.a = 0}, {.handler = handle_exit}};
+enum { ENTRY_FRAME_SLOTS = 1 };
+
+static Value *stack_top(const JavaThread *thread) {
+    if (!thread->frame)
+        return thread->stack_base;
+    if (!frame_header(thread->frame)->method)
+        return thread->frame + ENTRY_FRAME_SLOTS;
+    return thread->frame + code_of(thread->frame, thread->pc)->frame_size;
+}
+
+static void copy_arguments(const Method *method, const Value *arguments, Value *locals) {
+    if (!method_is_static(method))
+        *locals++ = *arguments++;
+    FOR_EACH_PARAMETER (parameter, method->descriptor->text) {
+        *locals = *arguments++;
+        locals += *parameter == 'J' || *parameter == 'D' ? 2 : 1;
+    }
+}
+
+Value call_method(JavaThread *thread, Method *method, const Value *arguments) {
+    Value *entry = stack_top(thread) + FRAME_HEADER_SLOTS;
+    Value *callee = entry + ENTRY_FRAME_SLOTS + FRAME_HEADER_SLOTS;
+    if (!java_stack_check_native(thread))
+        return VALUE_VOID;
+    if (UNLIKELY(!java_stack_make_room(thread, callee))) {
+        throw_stack_overflow(thread);
+        return VALUE_VOID;
+    }
+    *frame_header(entry) = (FrameHeader){NULL, thread->frame, thread->pc};
+    *frame_header(callee) = (FrameHeader){method, entry, return_to_c};
+    entry[0] = VALUE_VOID;
+    copy_arguments(method, arguments, callee);
+    const Instruction *pc = method->entry;
+    Value result = pc->handler(pc, callee, thread);
+    thread->frame = frame_header(entry)->caller_frame;
+    thread->pc = frame_header(entry)->caller_pc;
+    return method->return_type == TYPE_VOID ? VALUE_VOID : result;
+}

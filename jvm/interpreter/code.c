@@ -1,0 +1,37 @@
+#include "jvm/interpreter/code.h"
+
+const Code *code_of(const Value *frame, const Instruction *pc) {
+    // Partner: the release in publish_code.
+    const Code *code = __atomic_load_n(&frame_header(frame)->method->translation->newest, __ATOMIC_ACQUIRE);
+    while (pc < code->instructions || pc >= code->instructions + code->instruction_count)
+        code = code->older;
+    return code;
+}
+
+uint32_t code_outermost_bci(const Code *code, const Instruction *pc) {
+    const InstructionInfo *info = code_info(code, pc);
+    uint32_t bci = info->bci;
+    for (unsigned scope = info->scope; scope != 0; scope = code->scopes[scope].caller)
+        bci = code->scopes[scope].caller_bci;
+    return bci;
+}
+
+Site *translation_site(const Translation *translation, uint32_t bci) {
+    for (uint32_t low = 0, high = translation->site_count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        Site *site = &translation->sites[middle];
+        if (site->bci == bci)
+            return site;
+        if (site->bci < bci)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+Site *code_site(const Value *frame, const Instruction *pc) {
+    const Code *code = code_of(frame, pc);
+    const InstructionInfo *info = code_info(code, pc);
+    return translation_site(code->scopes[info->scope].method->translation, info->bci);
+}

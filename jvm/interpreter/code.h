@@ -1,0 +1,161 @@
+// Register code: what methods are translated into, and the frames in which it runs.
+//
+// A method is translated when it is first called. That *cold* code resolves each site as it reaches it,
+// notes the classes of receivers, and counts. When a count runs out the method is translated again, with what
+// is now known: *hot* code inlines calls, folds constants and fuses instructions. All codes of a method give
+// its own locals the same slots, so a running loop changes code with a jump. No code is ever wrong, so none
+// is freed before its loader is.
+//
+// A frame is a run of Values on the thread's Java stack, which grows upward: a FrameHeader, the locals, the
+// operand stack, and then the same for each inlined method.
+#pragma once
+
+#include "jvm/interpreter/call.h"
+#include "jvm/interpreter/operations.h"
+#include "jvm/linker/resolve.h"
+
+typedef struct Instruction Instruction;
+typedef struct Site Site;
+typedef struct Translation Translation;
+
+// Carries out an instruction, and ends by jumping to the handler of the next.
+typedef Value (*Handler)(const Instruction *pc, Value *frame, JavaThread *thread);
+
+typedef struct {
+    int32_t match;
+    union {
+        const Instruction *target;
+        uint32_t label; // during translation
+    };
+} SwitchArm;
+
+typedef struct {
+    uint32_t count;
+    SwitchArm arms[]; // sorted by match; arms[count] is the default
+} SwitchTable;
+
+typedef struct {
+    uint16_t bci;
+    uint16_t hot_generation; // of the first code that does not count this loop; zero if there is none
+    int32_t countdown;
+} LoopCounter;
+
+struct Instruction {
+    Handler handler;
+    uint16_t a, b, c, d, e;
+    uint16_t callee_frame; // calls: the slot at which the callee's locals start
+    int32_t number;        // a constant, offset, size or table index
+    union {
+        Value wide;
+        const Instruction *target;
+        const Ref *root;
+        Method *method;
+        Class *class;
+        Site *site;
+        SwitchTable *table;
+        BuiltinFunction builtin;
+        Translation *translation;
+        LoopCounter *counter;
+    };
+};
+_Static_assert(sizeof(Instruction) == 32, "two instructions to a cache line");
+
+typedef struct {
+    Method *method; // NULL in the frame that call_method puts under its callee
+    Value *caller_frame;
+    const Instruction *caller_pc;
+} FrameHeader;
+
+enum {
+    FRAME_HEADER_SLOTS = sizeof(FrameHeader) / sizeof(Value),
+    // This much always fits above the stack limit. A larger frame starts with reserve_frame.
+    FRAME_UNCHECKED_SLOTS = 272,
+};
+
+static inline FrameHeader *frame_header(const Value *frame) {
+    return (FrameHeader *)frame - 1;
+}
+
+// What only slow paths need to know about an instruction.
+typedef struct {
+    Operation operation;
+    BasicType type; // of the result
+    bool is_unresolved : 1;
+    bool is_outside_body : 1; // of the prologue or epilogue, where no handler applies and no lock is held
+    uint8_t scope;
+    uint16_t bci;
+    uint32_t map; // where its reference map starts in Code.maps
+} InstructionInfo;
+
+// The method itself, which is scope 0, or one that is inlined into it.
+typedef struct {
+    Method *method;
+    uint16_t caller, caller_bci;
+} Scope;
+
+typedef struct {
+    uint16_t bci;
+    const Instruction *instruction;
+} LoopEntry;
+
+typedef struct Code {
+    const struct Code *older;
+    Instruction *instructions;
+    InstructionInfo *infos;
+    Scope *scopes;
+    // A map has a bit for each slot, set if it holds a reference just before the instruction.
+    uint32_t *maps;
+    const Instruction **catchers; // by entry of the exception table; NULL if it covers no live code
+    LoopEntry *loop_entries;
+    uint32_t instruction_count;
+    uint16_t loop_entry_count;
+    uint16_t frame_size;
+    uint16_t stack_base; // where a handler finds its exception
+    uint16_t lock_slot;  // of a synchronized method
+    uint16_t generation; // zero for cold code
+} Code;
+
+// A bytecode that refers to the constant pool. All codes share what is learnt about it.
+struct Site {
+    uint16_t bci, index;
+    uint8_t opcode;
+    bool is_resolved;
+    bool is_megamorphic;
+    uint8_t argument_slots;
+    uint32_t receivers[2]; // as in an object's header
+    Method *caller;
+    union {
+        Class *class;
+        Field *field;
+        const Ref *constant;
+        ResolvedCall call;
+    };
+};
+
+struct Translation {
+    const Code *newest;
+    Site *sites;           // by rising bci
+    LoopCounter *counters; // likewise
+    uint16_t site_count, counter_count;
+    int32_t countdown; // calls until the next translation
+    bool has_subroutines;
+    bool is_busy; // a thread is translating it again
+};
+
+// These never collect.
+const Code *code_of(const Value *frame, const Instruction *pc);
+
+static inline const InstructionInfo *code_info(const Code *code, const Instruction *pc) {
+    return &code->infos[pc - code->instructions];
+}
+
+static inline uint32_t code_map_words(uint32_t frame_size) {
+    return (frame_size + 31) / 32;
+}
+
+// The bytecode of the frame's own method that `pc` belongs to.
+uint32_t code_outermost_bci(const Code *code, const Instruction *pc);
+// Of the bytecode that `pc` belongs to.
+Site *code_site(const Value *frame, const Instruction *pc);
+// NULL if that bytecode is no site.
+Site *translation_site(const Translation *translation, uint32_t bci);

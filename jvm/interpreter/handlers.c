@@ -1,0 +1,71 @@
+// One handler for each operation, and the ways into and out of slow paths.
+#include "jvm/interpreter/steps.h"
+
+#define X(_, name, traits)                               \
+    static HANDLER(handle_##name) {                      \
+        return step_##name(pc, frame, thread, dispatch); \
+    }
+OPERATIONS(X, )
+#undef X
+
+const Handler handlers[] = {
+#define X(_, name, traits) handle_##name,
+    OPERATIONS(X, )
+#undef X
+};
+
+__attribute__((noinline, cold)) static const Instruction *run_slow_path(const Instruction *pc, Value *frame,
+                                                                        JavaThread *thread, SlowPath path) {
+    thread->frame = frame;
+    thread->pc = pc;
+    pc = path(pc, frame, thread);
+    return thread->exception ? unwind(thread) : pc;
+}
+
+__attribute__((noinline)) Value handle_slowly(const Instruction *pc, Value *frame, JavaThread *thread,
+                                              SlowPath path) {
+    pc = run_slow_path(pc, frame, thread, path);
+    return dispatch(pc, thread->frame, thread);
+}
+
+HANDLER(handle_unresolved) {
+    thread->frame = frame;
+    thread->pc = pc;
+    Handler resolved = site_quicken(thread, frame, (Instruction *)pc);
+    SLOWLY_IF(!resolved, slow_unwind);
+    return resolved(pc, frame, thread);
+}
+
+Value handle_exit(UNUSED const Instruction *pc, Value *frame, UNUSED JavaThread *thread) {
+    return frame[0];
+}
+
+HANDLER(handle_check_cast_fully) {
+    SLOWLY_IF(!class_is_subtype(ref_class(SLOT(b).ref), pc->class), slow_class_cast);
+    return dispatch(pc + 1, frame, thread);
+}
+
+HANDLER(handle_instance_of_fully) {
+    SLOT(a) = value_int(class_is_subtype(ref_class(SLOT(b).ref), pc->class));
+    return dispatch(pc + 1, frame, thread);
+}
+
+HANDLER(handle_store_ref_fully) {
+    SLOWLY_IF(!class_is_subtype(ref_class(SLOT(a).ref), ref_class(SLOT(b).ref)->component), slow_array_store);
+    array_set_ref(SLOT(b).ref, (uint32_t)SLOT(c).i, SLOT(a).ref);
+    return dispatch(pc + 1, frame, thread);
+}
+
+// Apart from its step, because a function whose locals have their address taken cannot end in a jump.
+__attribute__((noinline)) HANDLER(steps_call_builtin) {
+    thread->frame = frame;
+    thread->pc = pc;
+    HANDLE_SCOPE(thread);
+    return pc->builtin(thread, frame);
+}
+
+static HANDLER(handle_first_call) {
+    return handle_slowly(pc, frame, thread, slow_first_call);
+}
+
+const Instruction *const interpreter_first_entry = &(const Instruction){.handler = handle_first_call};

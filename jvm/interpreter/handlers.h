@@ -1,0 +1,25 @@
+// The handlers, as the rest of the interpreter sees them.
+#pragma once
+
+#include "jvm/interpreter/code.h"
+
+#define HANDLER(name) Value name(const Instruction *pc, Value *frame, JavaThread *thread)
+
+extern const Handler handlers[OPERATION_COUNT];
+// One handler that does both, or NULL.
+Handler handlers_fuse(Operation first, Operation second);
+
+// Resolves the instruction's site, rewrites the instruction, and runs it.
+HANDLER(handle_unresolved);
+// Returns slot 0 to call_method.
+HANDLER(handle_exit);
+
+// Work that is too rare for a handler. It finds `thread->frame` and `thread->pc` set, so it may collect and
+// throw. It returns the instruction to go on with, which matters only if no exception is pending.
+typedef const Instruction *(*SlowPath)(const Instruction *pc, Value *frame, JavaThread *thread);
+Value handle_slowly(const Instruction *pc, Value *frame, JavaThread *thread, SlowPath path);
+
+// What handlers jump to when their quick case does not apply.
+HANDLER(handle_check_cast_fully);
+HANDLER(handle_instance_of_fully);
+HANDLER(handle_store_ref_fully);

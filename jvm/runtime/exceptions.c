@@ -1,0 +1,134 @@
+#include "jvm/runtime/exceptions.h"
+
+#include "jvm/heap/allocate.h"
+#include "jvm/heap/fatal.h"
+#include "jvm/jdk/stack_trace.h"
+#include "jvm/linker/describe.h"
+#include "jvm/linker/initialize.h"
+#include "jvm/linker/load.h"
+#include "jvm/linker/members.h"
+#include "jvm/runtime/strings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// As in HotSpot, the first few OutOfMemoryErrors have a stack trace, and later ones share one without.
+enum { TRACED_ERROR_COUNT = 4 };
+
+static const char *const out_of_memory_messages[] = {
+    [OUT_OF_HEAP] = "Java heap space",
+    [OUT_OF_GC_OVERHEAD] = "GC overhead limit exceeded",
+    [OUT_OF_ARRAY_SIZE] = "Requested array size exceeds VM limit",
+    [OUT_OF_METASPACE] = "Metaspace",
+    [OUT_OF_NATIVE_MEMORY] = "C heap space",
+};
+
+static const Ref *shared_errors[COUNT_OF(out_of_memory_messages)];
+static const Ref *traced_errors[TRACED_ERROR_COUNT];
+static unsigned traced_errors_used;
+
+static const Ref *make_in_advance(JavaThread *thread) {
+    Ref error = KNOWN_INSTANCE(thread, OutOfMemoryError);
+    const Ref *root = error ? root_add(&roots_strong, error) : NULL;
+    if (!root)
+        fatal_at_start("Too small maximum heap");
+    return root;
+}
+
+void exceptions_start(JavaThread *thread) {
+    for (size_t i = 0; i < TRACED_ERROR_COUNT; i++)
+        stack_trace_reserve(thread, traced_errors[i] = make_in_advance(thread));
+    for (size_t i = 0; i < COUNT_OF(shared_errors); i++) {
+        const Ref *error = make_in_advance(thread);
+        SET_REF(*error, Throwable, detailMessage, string_from_utf8(thread, out_of_memory_messages[i]));
+        shared_errors[i] = error;
+    }
+    (void)KNOWN_CLASS(thread, StackOverflowError);
+}
+
+void throw_out_of_memory(JavaThread *thread, OutOfMemoryKind kind) {
+    if (!shared_errors[kind])
+        fatal_at_start("java.lang.OutOfMemoryError: %s", out_of_memory_messages[kind]);
+    Ref error = *shared_errors[kind];
+    unsigned index = traced_errors_used < TRACED_ERROR_COUNT
+                         ? __atomic_fetch_add(&traced_errors_used, 1, __ATOMIC_RELAXED)
+                         : TRACED_ERROR_COUNT;
+    if (index < TRACED_ERROR_COUNT) {
+        SET_REF(*traced_errors[index], Throwable, detailMessage, GET_REF(error, Throwable, detailMessage));
+        error = *traced_errors[index];
+        stack_trace_fill_reserved(thread, error);
+    }
+    thread->exception = error;
+}
+
+// There is no room to run a constructor.
+void throw_stack_overflow(JavaThread *thread) {
+    HANDLE_SCOPE(thread);
+    thread->exception = 0;
+    Handle error = handle_new(thread, allocate_instance(thread, LOADED_CLASS(StackOverflowError)));
+    if (!*error)
+        return;
+    stack_trace_fill(thread, error);
+    thread->exception = *error;
+}
+
+static Ref format_message(JavaThread *thread, const char *format, va_list arguments) {
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0) {
+        throw_out_of_memory(thread, OUT_OF_NATIVE_MEMORY);
+        return 0;
+    }
+    Ref message = string_from_utf8(thread, text);
+    free(text);
+    return message;
+}
+
+// If making the exception fails, that failure is what is thrown.
+static void throw_formatted(JavaThread *thread, const char *class_name, Handle cause, const char *format,
+                            va_list arguments) {
+    thread->exception = 0;
+    Handle message = handle_new(thread, format ? format_message(thread, format, arguments) : 0);
+    Class *class = thread->exception ? NULL : class_load_named(thread, &boot_loader, class_name);
+    if (!class || !class_initialize(thread, class))
+        return;
+    Handle exception = handle_new(thread, allocate_instance(thread, class));
+    if (!*exception)
+        return;
+    Method *constructor = class_lookup_method_named(class, "<init>", format ? "(" J_STRING ")V" : "()V");
+    CALL(thread, constructor, value_ref(*exception), value_ref(*message));
+    if (thread->exception)
+        return;
+    if (cause)
+        SET_REF(*exception, Throwable, cause, *cause);
+    thread->exception = *exception;
+}
+
+void throw_new(JavaThread *thread, const char *class_name, const char *format, ...) {
+    HANDLE_SCOPE(thread);
+    va_list arguments;
+    va_start(arguments, format);
+    throw_formatted(thread, class_name, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void throw_wrapped(JavaThread *thread, const char *class_name, const char *format, ...) {
+    HANDLE_SCOPE(thread);
+    va_list arguments;
+    va_start(arguments, format);
+    throw_formatted(thread, class_name, handle_new(thread, thread->exception), format, arguments);
+    va_end(arguments);
+}
+
+void throw_class_cast(JavaThread *thread, const Class *class, const Class *wanted) {
+    THROW(thread, ClassCastException, "class %s cannot be cast to class %s (%s)", names_class(class).text,
+          names_class(wanted).text, describe_places(class, wanted).text);
+}
+
+bool exception_is(const JavaThread *thread, const char *class_name) {
+    for (const Class *class = thread->exception ? ref_class(thread->exception) : NULL; class;
+         class = class->super)
+        if (class_is_boot(class) && symbol_equals(class->name, class_name))
+            return true;
+    return false;
+}

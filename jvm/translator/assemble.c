@@ -1,0 +1,106 @@
+// Turns the laid-out nodes into a Code in the loader's arena.
+#include "jvm/interpreter/handlers.h"
+#include "jvm/translator/translator.h"
+
+#include <string.h>
+
+typedef struct {
+    Translator *translator;
+    Code *code;
+    uint32_t *places; // by node; a dropped node has the place of the next
+} Assembly;
+
+static bool is_needed(const Translator *translator, const Node *node) {
+    return !node->is_dropped &&
+           (node->info.operation != OP_reserve_frame || translator->frame_size > FRAME_UNCHECKED_SLOTS);
+}
+
+static void assign_places(Assembly *assembly) {
+    const Translator *translator = assembly->translator;
+    for (uint32_t i = 0; i < translator->order.count; i++) {
+        uint32_t index = translator->order.items[i];
+        assembly->places[index] = assembly->code->instruction_count;
+        assembly->code->instruction_count += is_needed(translator, &translator->nodes.items[index]);
+    }
+}
+
+static const Instruction *instruction_at(const Assembly *assembly, Label label) {
+    return &assembly->code->instructions[assembly->places[assembly->translator->labels.items[label]]];
+}
+
+static void write_instruction(const Assembly *assembly, const Node *node, uint32_t place) {
+    Instruction *instruction = &assembly->code->instructions[place];
+    Operation operation = node->info.operation;
+    *instruction = node->instruction;
+    instruction->handler = node->info.is_unresolved ? handle_unresolved : handlers[operation];
+    assembly->code->infos[place] = node->info;
+    assembly->code->infos[place].map *= code_map_words(assembly->code->frame_size);
+    if (operation_traits(operation) & JUMPS)
+        instruction->target = instruction_at(assembly, node->target);
+    else if (operation == OP_reserve_frame)
+        instruction->number = assembly->code->frame_size;
+    else if (operation == OP_table_switch || operation == OP_lookup_switch)
+        for (SwitchArm *arm = instruction->table->arms;
+             arm <= instruction->table->arms + instruction->table->count; arm++)
+            arm->target = instruction_at(assembly, arm->label);
+}
+
+// Each instruction keeps a handler of its own, so it does not matter what jumps into the middle of a pair.
+static void fuse_pairs(const Code *code) {
+    for (uint32_t i = 0; i + 1 < code->instruction_count; i++) {
+        const InstructionInfo *pair = &code->infos[i];
+        Handler fused = handlers_fuse(pair[0].operation, pair[1].operation);
+        if (fused && !pair[0].is_unresolved && !pair[1].is_unresolved)
+            code->instructions[i].handler = fused;
+    }
+}
+
+// The maps were recorded before the frame's size was known.
+static uint32_t *trim_maps(Translator *translator) {
+    uint32_t recorded_words = code_map_words(translator->slot_capacity);
+    uint32_t words = code_map_words(translator->frame_size);
+    size_t count = translator->maps.count / recorded_words;
+    uint32_t *maps = LASTING(translator, uint32_t, count * words);
+    for (size_t i = 0; i < count; i++)
+        for (size_t word = 0; word < words; word++)
+            maps[i * words + word] = translator->maps.items[i * recorded_words + word];
+    return maps;
+}
+
+static void write_tables(const Assembly *assembly) {
+    Translator *translator = assembly->translator;
+    Code *code = assembly->code;
+    code->maps = trim_maps(translator);
+    code->scopes = memcpy(LASTING(translator, Scope, translator->scopes.count), translator->scopes.items,
+                          translator->scopes.count * sizeof(Scope));
+    code->catchers = LASTING(translator, const Instruction *, translator->method->handler_count);
+    for (unsigned i = 0; translator->catchers && i < translator->method->handler_count; i++)
+        if (translator->catchers[i] != NO_LABEL)
+            code->catchers[i] = instruction_at(assembly, translator->catchers[i]);
+    code->loop_entry_count = (uint16_t)translator->loops.count;
+    code->loop_entries = LASTING(translator, LoopEntry, code->loop_entry_count);
+    for (unsigned i = 0; i < code->loop_entry_count; i++)
+        code->loop_entries[i] = (LoopEntry){translator->loops.items[i].bci,
+                                            instruction_at(assembly, translator->loops.items[i].label)};
+}
+
+Code *assemble(Translator *translator) {
+    Code *code = LASTING(translator, Code, 1);
+    *code = (Code){.frame_size = (uint16_t)translator->frame_size,
+                   .stack_base = (uint16_t)translator->stack_base,
+                   .lock_slot = (uint16_t)translator->lock_slot,
+                   .generation = (uint16_t)translator->generation};
+    Assembly assembly = {translator, code, SCRATCH(translator, uint32_t, translator->nodes.count)};
+    assign_places(&assembly);
+    code->instructions = LASTING(translator, Instruction, code->instruction_count);
+    code->infos = LASTING(translator, InstructionInfo, code->instruction_count);
+    for (uint32_t i = 0; i < translator->order.count; i++) {
+        uint32_t index = translator->order.items[i];
+        if (is_needed(translator, &translator->nodes.items[index]))
+            write_instruction(&assembly, &translator->nodes.items[index], assembly.places[index]);
+    }
+    if (is_hot(translator))
+        fuse_pairs(code);
+    write_tables(&assembly);
+    return code;
+}

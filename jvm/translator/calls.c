@@ -1,0 +1,178 @@
+// The five invoke bytecodes. Hot code finds each call's target where it can: from the site, from what is
+// known about the receiver, from a constant method handle, or by testing for the classes seen so far.
+#include "jvm/classfile/descriptor.h"
+#include "jvm/interpreter/site.h"
+#include "jvm/invoke/member_name.h"
+#include "jvm/linker/loader.h"
+#include "jvm/translator/translator.h"
+
+#include <string.h>
+
+typedef struct {
+    Site *site;
+    unsigned argument_slots;
+    Join join; // its slot is that of the first argument
+} Call;
+
+static CallShape pass_arguments(Translator *translator, unsigned count, Instruction *instruction) {
+    uint16_t *operands[] = {&instruction->b, &instruction->c, &instruction->d, &instruction->e};
+    unsigned needed = count && operand_at(translator, 1)->type == TYPE_VOID ? count - 1 : count;
+    instruction->callee_frame = (uint16_t)(translator->top + FRAME_HEADER_SLOTS);
+    if (needed <= COUNT_OF(operands)) {
+        for (unsigned i = 0; i < needed; i++)
+            *operands[i] = operand_use(translator, count - i);
+        return needed <= 1 ? SHAPE_1 : needed == 2 ? SHAPE_2 : SHAPE_4;
+    }
+    instruction->b = (uint16_t)(operand_at(translator, count) - translator->slots);
+    instruction->c = (uint16_t)needed;
+    for (uint32_t slot = instruction->b; slot < translator->top; slot++)
+        operand_bring_home(translator, slot);
+    return SHAPE_RANGE;
+}
+
+static void emit_call(Translator *translator, const Call *call, Operation kind, Instruction instruction) {
+    CallShape shape = pass_arguments(translator, call->argument_slots, &instruction);
+    emit_result(translator, kind + shape, instruction, call->argument_slots, call->join.type);
+}
+
+static void call_generally(Translator *translator, Call *call) {
+    const ResolvedCall *resolved = &call->site->call;
+    if (resolved->kind == CALL_VIRTUAL && !resolved->receiver_class)
+        emit_call(translator, call, OP_call_virtual_1, (Instruction){.number = resolved->table_index});
+    else if (resolved->kind == CALL_INTERFACE &&
+             (!resolved->receiver_class || resolved->receiver_class == resolved->method->holder))
+        emit_call(translator, call, OP_call_interface_1,
+                  (Instruction){.number = resolved->table_index, .class = resolved->method->holder});
+    else
+        emit_call(translator, call, OP_call_selected_1, (Instruction){.site = call->site});
+    join_arm(translator, &call->join);
+}
+
+static void keep_alive(Translator *translator, const Class *class) {
+    if (!class->loader->is_permanent && class->loader != translator->method->holder->loader)
+        lasting_root(translator, *class->mirror);
+}
+
+static void call_known(Translator *translator, Call *call, Method *callee) {
+    keep_alive(translator, callee->holder);
+    bool has_receiver = !method_is_static(callee);
+    if (callee->return_type != call->join.type || !translate_intrinsic(translator, callee)) {
+        if (should_inline(translator, callee, call->argument_slots, call->join.type)) {
+            if (has_receiver)
+                translate_null_check(translator, call->argument_slots);
+            Flow flow;
+            flow_analyze(translator, callee, &flow);
+            return translate_body(translator, callee, &flow, &call->join);
+        }
+        bool may_be_null = has_receiver && !operand_at(translator, call->argument_slots)->is_non_null;
+        emit_call(translator, call, may_be_null ? OP_call_direct_1 : OP_call_static_1,
+                  (Instruction){.method = callee});
+    }
+    join_arm(translator, &call->join);
+}
+
+// A test pays if it lets the callee be inlined, or saves the search of an itable.
+static Method *worthwhile_target(const Translator *translator, const Call *call, uint32_t receiver) {
+    if (!receiver || call->site->is_megamorphic || translator->is_cold)
+        return NULL;
+    Method *target = site_target(call->site, (const Class *)(uintptr_t)receiver);
+    bool pays = target && (call->site->call.kind == CALL_INTERFACE ||
+                           should_inline(translator, target, call->argument_slots, call->join.type));
+    return pays ? target : NULL;
+}
+
+static void call_by_profile(Translator *translator, Call *call) {
+    unsigned count = call->argument_slots;
+    uint16_t receiver_slot = operand_use(translator, count);
+    Operand *arguments = operand_at(translator, count);
+    Operand *saved = memcpy(SCRATCH(translator, Operand, count), arguments, count * sizeof *saved);
+    bool was_cold = translator->is_cold;
+    bool expects_others = false;
+    for (unsigned i = 0; i < COUNT_OF(call->site->receivers); i++) {
+        uint32_t receiver = call->site->receivers[i];
+        Method *target = worthwhile_target(translator, call, receiver);
+        expects_others |= receiver && !target;
+        if (!target)
+            continue;
+        Label otherwise = label_new(translator);
+        emit(translator, OP_unless_class, (Instruction){.b = receiver_slot, .number = (int32_t)receiver})
+            ->target = otherwise;
+        arguments[0].exact = (const Class *)(uintptr_t)receiver;
+        arguments[0].is_non_null = true;
+        call->join.is_only_arm = false;
+        call_known(translator, call, target);
+        label_bind(translator, otherwise);
+        memcpy(arguments, saved, count * sizeof *saved);
+        translator->top = call->join.slot + count;
+    }
+    translator->is_cold |= !call->join.is_only_arm && !expects_others;
+    call_generally(translator, call);
+    translator->is_cold = was_cold;
+}
+
+static void call_on_receiver(Translator *translator, Call *call) {
+    const Class *exact = operand_at(translator, call->argument_slots)->exact;
+    Method *target = exact ? site_target(call->site, exact) : NULL;
+    if (target)
+        call_known(translator, call, target);
+    else
+        call_by_profile(translator, call);
+}
+
+static void call_adapter(Translator *translator, Call *call) {
+    const Ref *appendix = call->site->call.appendix;
+    if (call->site->opcode != JVM_OPC_invokedynamic)
+        translate_null_check(translator, call->argument_slots);
+    if (appendix) {
+        operand_push(translator, operand_constant(TYPE_REFERENCE, value_ref(*appendix)))->root = appendix;
+        call->argument_slots++;
+    }
+    call_known(translator, call, call->site->call.method);
+}
+
+static Ref constant_object(Translator *translator, unsigned depth) {
+    const Operand *operand = operand_at(translator, depth);
+    return operand->is_constant ? operand->value.ref : 0;
+}
+
+static void call_through_handle(Translator *translator, Call *call) {
+    CallKind kind = call->site->call.kind;
+    Ref handle = kind == CALL_INVOKE_BASIC ? constant_object(translator, call->argument_slots) : 0;
+    Ref member_name =
+        kind == CALL_LINK_TO_STATIC || kind == CALL_LINK_TO_SPECIAL ? constant_object(translator, 1) : 0;
+    if (handle) {
+        call_known(translator, call, method_handle_entry(handle));
+    } else if (member_name) {
+        operand_drop(translator, 1);
+        call->argument_slots--;
+        call_known(translator, call, member_name_method(member_name));
+    } else {
+        call_generally(translator, call);
+    }
+}
+
+static void call_resolved(Translator *translator, Call *call) {
+    const ResolvedCall *resolved = &call->site->call;
+    if (resolved->kind == CALL_STATIC || (resolved->kind == CALL_DIRECT && !resolved->receiver_class))
+        call_known(translator, call, resolved->method);
+    else if (resolved->kind == CALL_ADAPTER)
+        call_adapter(translator, call);
+    else if (resolved->kind >= CALL_INVOKE_BASIC)
+        call_through_handle(translator, call);
+    else
+        call_on_receiver(translator, call);
+    join_finish(translator, &call->join);
+}
+
+void translate_call(Translator *translator, const Bytecode *bytecode) {
+    const Symbol *descriptor =
+        pool_member_descriptor(&translator->current->method->holder->pool, bytecode->index);
+    Site *site = current_site(translator);
+    uint32_t first = (uint32_t)(operand_at(translator, site->argument_slots) - translator->slots);
+    Call call = {
+        site, site->argument_slots, {descriptor_return_type(descriptor->text), first, .is_only_arm = true}};
+    if (is_hot(translator) && site_is_ready(site))
+        return call_resolved(translator, &call);
+    emit_call(translator, &call, OP_call_selected_1, (Instruction){0});
+    last_node(translator)->info.is_unresolved = true;
+}

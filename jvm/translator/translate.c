@@ -1,0 +1,164 @@
+// A whole translation, from the prologue to the published code.
+#include "jvm/classfile/descriptor.h"
+#include "jvm/classfile/names.h"
+#include "jvm/interpreter/builtins.h"
+#include "jvm/interpreter/tiers.h"
+#include "jvm/runtime/exceptions.h"
+#include "jvm/translator/translator.h"
+
+enum {
+    INLINING_SLOTS = 192,
+    // Operands have 16 bits, and must reach a callee's frame.
+    FRAME_SLOT_LIMIT = UINT16_MAX - FRAME_HEADER_SLOTS,
+};
+
+static Site describe_site(Method *method, uint32_t bci, const Bytecode *bytecode) {
+    uint8_t opcode = bytecode->opcode == JVM_OPC_ldc2_w ? JVM_OPC_ldc : bytecode->opcode;
+    Site site = {
+        .bci = (uint16_t)bci, .index = (uint16_t)bytecode->index, .opcode = opcode, .caller = method};
+    if (opcode >= JVM_OPC_invokevirtual && opcode <= JVM_OPC_invokedynamic)
+        site.argument_slots = (uint8_t)(descriptor_argument_slots(
+                                            pool_member_descriptor(&method->holder->pool, site.index)->text) +
+                                        (opcode != JVM_OPC_invokestatic && opcode != JVM_OPC_invokedynamic));
+    return site;
+}
+
+static void list_sites(Translator *translator, const Flow *flow, Translation *translation) {
+    Method *method = translator->method;
+    translation->sites = LASTING(translator, Site, flow->site_count);
+    Bytecode bytecode;
+    FOR_EACH_BYTECODE(bytecode, bci, method, 0, method->code.length)
+    if (flow_is_site(method, &bytecode))
+        translation->sites[translation->site_count++] = describe_site(method, bci, &bytecode);
+}
+
+static void list_loops(Translator *translator, const Flow *flow, Translation *translation) {
+    for (uint32_t i = 0; i < flow->block_count; i++)
+        translation->counter_count += flow->blocks[i].is_loop_header;
+    LoopCounter *counter = translation->counters =
+        LASTING(translator, LoopCounter, translation->counter_count);
+    for (uint32_t i = 0; i < flow->block_count; i++)
+        if (flow->blocks[i].is_loop_header)
+            *counter++ =
+                (LoopCounter){.bci = (uint16_t)flow->blocks[i].start, .countdown = ITERATIONS_UNTIL_HOT};
+}
+
+// Of several threads' translations the first counts. `flow` is NULL for a builtin.
+static void attach_translation(Translator *translator, const Flow *flow) {
+    Method *method = translator->method;
+    Translation *translation = LASTING(translator, Translation, 1);
+    translation->countdown = CALLS_UNTIL_HOT;
+    if (flow) {
+        list_sites(translator, flow, translation);
+        list_loops(translator, flow, translation);
+        translation->has_subroutines = flow->has_subroutines;
+    }
+    __sync_bool_compare_and_swap(&method->translation, NULL, translation);
+}
+
+static void make_frame(Translator *translator, const Flow *flow) {
+    const Method *method = translator->method;
+    uint32_t locals = flow ? method->max_locals * (flow->has_subroutines ? 2U : 1U) : method->argument_slots;
+    uint32_t needed = locals + method->max_stack + SPARE_STACK_SLOTS;
+    if (needed > FRAME_SLOT_LIMIT)
+        translator_fail(translator, TRANSLATION_FRAME_TOO_LARGE);
+    translator->slot_capacity = MIN(needed + (is_hot(translator) ? INLINING_SLOTS : 0), FRAME_SLOT_LIMIT);
+    translator->slots = SCRATCH(translator, Operand, translator->slot_capacity);
+    translator->lock_slot = locals;
+    translator->frame_size = 1;
+    if (!method_is_static(method))
+        operand_push_result(translator, TYPE_REFERENCE)->is_non_null = true;
+    FOR_EACH_PARAMETER (parameter, method->descriptor->text)
+        operand_push_result(translator, descriptor_type(*parameter));
+}
+
+// The lock has a slot of its own after the locals, since the method may overwrite `this`.
+static void take_lock(Translator *translator) {
+    const Method *method = translator->method;
+    while (translator->top < translator->lock_slot)
+        operand_push_result(translator, TYPE_INT);
+    Operand *lock =
+        operand_push(translator, !method_is_static(method)
+                                     ? translator->slots[0]
+                                     : operand_constant(TYPE_REFERENCE, value_ref(*method->holder->mirror)));
+    lock->root = method->holder->mirror;
+    operand_bring_home(translator, translator->lock_slot);
+    emit(translator, OP_monitor_enter, (Instruction){.b = (uint16_t)translator->lock_slot});
+}
+
+static void translate_prologue(Translator *translator, bool counts_calls) {
+    translator->is_outside_body = true;
+    if (counts_calls)
+        emit(translator, OP_count_entry, (Instruction){.translation = translator->method->translation});
+    emit(translator, OP_reserve_frame, (Instruction){0});
+    if (translator->method->access & JVM_ACC_SYNCHRONIZED)
+        take_lock(translator);
+    translator->is_outside_body = false;
+}
+
+static void translate_builtin(Translator *translator, BuiltinFunction builtin) {
+    Method *method = translator->method;
+    *APPEND(translator, translator->scopes) = (Scope){.method = method};
+    emit_result(translator, OP_call_builtin, (Instruction){.builtin = builtin}, 0, method->return_type);
+    translate_return_to_caller(translator, method->return_type);
+}
+
+static void publish_code(Translator *translator, Code *code) {
+    Translation *translation = translator->method->translation;
+    code->older = is_hot(translator) ? translation->newest : NULL;
+    // Partner: code_of. This fails only if another thread has published its cold code first.
+    if (__sync_bool_compare_and_swap(&translation->newest, code->older, code))
+        __atomic_store_n(&translator->method->entry, code->instructions, __ATOMIC_RELEASE);
+}
+
+static void translate_method(Translator *translator) {
+    Method *method = translator->method;
+    BuiltinFunction builtin = builtins_find(method);
+    Flow flow;
+    if (!builtin)
+        flow_analyze(translator, method, &flow);
+    if (!method->translation)
+        attach_translation(translator, builtin ? NULL : &flow);
+    label_new(translator); // NO_LABEL
+    make_frame(translator, builtin ? NULL : &flow);
+    translate_prologue(translator, !builtin && !is_hot(translator));
+    if (builtin) {
+        translate_builtin(translator, builtin);
+    } else {
+        translator->catchers = SCRATCH(translator, Label, method->handler_count);
+        translate_body(translator, method, &flow, NULL);
+    }
+    layout(translator);
+    publish_code(translator, assemble(translator));
+}
+
+// Apart from its caller, so that no local variable has to survive the jump out of a failure.
+__attribute__((noinline)) static void translate_or_fail(Translator *translator) {
+    if (!__builtin_setjmp(translator->escape))
+        translate_method(translator);
+}
+
+static TranslationFailure translate(Method *method, uint32_t generation) {
+    Translator translator = {.method = method, .generation = generation, .is_reachable = true};
+    translate_or_fail(&translator);
+    scratch_free(&translator);
+    return translator.failure;
+}
+
+TranslationFailure translate_first(Method *method) {
+    return translate(method, 0);
+}
+
+TranslationFailure translate_again(Method *method) {
+    return translate(method, method->translation->newest->generation + 1U);
+}
+
+void translate_throw(JavaThread *thread, const Method *method, TranslationFailure failure) {
+    if (failure == TRANSLATION_OUT_OF_MEMORY)
+        throw_out_of_memory(thread, OUT_OF_METASPACE);
+    else if (failure == TRANSLATION_FRAME_TOO_LARGE)
+        THROW(thread, InternalError, "%s needs more than %d local and stack slots", names_method(method).text,
+              FRAME_SLOT_LIMIT);
+    else
+        THROW(thread, VerifyError, "Inconsistent operand stack in %s", names_method(method).text);
+}
