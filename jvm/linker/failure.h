@@ -16,8 +16,6 @@ static inline bool succeeded_or_out_of_memory(JavaThread *thread, bool succeeded
     return or_out_of_memory(thread, succeeded ? thread : NULL);
 }
 
-// For recursion whose depth a class file decides. False with StackOverflowError pending.
-
 // Releases the symbol, which may be NULL, at the end of the C block.
 #define SCOPED_SYMBOL __attribute__((cleanup(release_scoped_symbol))) Symbol *
 

@@ -1,6 +1,5 @@
 #include "jvm/jdk/management/lock_graph.h"
 
-#include "jvm/classfile/bytecode.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/monitor.h"
@@ -33,52 +32,20 @@ JavaThread *lock_graph_awaited_thread(const JavaThread *thread) {
     return NULL;
 }
 
-// Compilers guard a synchronized block with a handler that stores the exception, loads the lock and exits.
-static bool releases_monitor(const Method *method, const ExceptionHandler *handler) {
-    static const uint8_t opcodes[] = {JVM_OPC_astore, JVM_OPC_aload, JVM_OPC_monitorexit};
-    uint32_t bci = handler->handler;
-    for (size_t i = 0; i < COUNT_OF(opcodes); i++) {
-        Bytecode bytecode;
-        if (bci >= method->code.length || !bytecode_decode(method->code, bci, &bytecode) ||
-            bytecode.opcode != opcodes[i])
-            return false;
-        bci += bytecode.length;
-    }
-    return true;
-}
-
-// Frames do not record their locks, which keeps locking quick, so this reads the number off the bytecode.
-static size_t monitors_held_at(const Method *method, uint32_t bci) {
-    size_t count = (method->access & JVM_ACC_SYNCHRONIZED) != 0;
-    for (const ExceptionHandler *handler = method->handlers;
-         handler && handler < method->handlers + method->handler_count; handler++)
-        count += handler->start <= bci && bci < handler->end && releases_monitor(method, handler);
-    return count;
-}
-
-// Entries are dealt out from the oldest frame, because the newest may still be waiting for its lock.
-static const Ref *entry_after(const LockWalk *walk) {
-    const LockStack *locks = &walk->thread->locks;
-    size_t count = MIN(walk->older_entries, (size_t)(locks->top - locks->base));
-    return count ? locks->base + count : locks->base;
-}
-
 LockWalk lock_walk_start(const JavaThread *thread) {
-    LockWalk walk = {.stack = stack_walk_start(thread), .thread = thread};
-    for (StackWalk stack = walk.stack; stack_walk_next(&stack);)
-        walk.older_entries += monitors_held_at(stack.method, stack.bci);
-    walk.first = walk.end = entry_after(&walk);
-    return walk;
+    return (LockWalk){stack_walk_start(thread), thread->locks.top, thread->locks.top, thread};
 }
 
+// An inlined method takes no lock, so a frame's records belong to its outermost method.
 bool lock_walk_next(LockWalk *walk) {
     walk->end = walk->first;
     do {
         if (!stack_walk_next(&walk->stack))
             return false;
-        walk->older_entries -= monitors_held_at(walk->stack.method, walk->stack.bci);
     } while (walk->stack.method->flags & METHOD_HIDDEN);
-    walk->first = entry_after(walk);
+    while (walk->stack.scope == 0 && walk->first > walk->thread->locks.base &&
+           walk->first[-1].frame >= walk->stack.frame)
+        walk->first--;
     return true;
 }
 

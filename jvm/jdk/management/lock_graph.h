@@ -11,20 +11,13 @@ JavaThread *lock_graph_awaited_thread(const JavaThread *thread);
 // Null unless `object` is an AbstractOwnableSynchronizer with an owner.
 Ref lock_graph_synchronizer_owner(Ref object);
 
-// Whether the thread holds the monitor in this place of its lock stack, and is not just waiting on it.
-static inline bool lock_graph_is_held(const JavaThread *thread, const Ref *entry) {
-    return *entry != thread->blocked_on;
-}
-
 // Pairs a thread's visible frames, newest first, with the entries of its lock stack that each one made.
 typedef struct {
     StackWalk stack;
-    const Ref *first, *end; // this frame's entries
+    const LockRecord *first, *end; // this frame's entries
     const JavaThread *thread;
-    size_t older_entries; // how many this frame and the older ones would account for
 } LockWalk;
 
-// At first, `end` is where the entries start that no frame accounts for, such as those made through JNI.
 LockWalk lock_walk_start(const JavaThread *thread);
 bool lock_walk_next(LockWalk *walk);
 

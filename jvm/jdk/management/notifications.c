@@ -3,6 +3,7 @@
 #include "jvm/heap/heap.h"
 #include "jvm/jdk/management/management.h"
 #include "jvm/runtime/boxes.h"
+#include "jvm/threads/lifecycle.h"
 #include "kernel/clock.h"
 
 // If listeners fall further behind than this, they miss collections.

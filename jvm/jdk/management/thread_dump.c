@@ -70,8 +70,8 @@ static void print_thread(Page *page, const JavaThread *thread) {
         print_frame(page, walk.stack.method, walk.stack.bci);
         if (is_newest)
             print_awaited(page, thread);
-        for (const Ref *entry = walk.end; entry != walk.first;)
-            print_lock(page, "\t- locked", *--entry, "\n");
+        for (const LockRecord *entry = walk.end; entry != walk.first;)
+            print_lock(page, "\t- locked", (--entry)->object, "\n");
     }
     page_print(page, "\n");
 }

@@ -42,13 +42,11 @@ static JavaThread *find_thread(jlong id) {
     return NULL;
 }
 
-static void note_monitors(JavaThread *thread, const JavaThread *target, const Ref *first, const Ref *end,
-                          int32_t depth, Snapshot *snapshot) {
+static void note_monitors(JavaThread *thread, const LockRecord *first, const LockRecord *end, int32_t depth,
+                          Snapshot *snapshot) {
     while (end != first) {
-        if (!lock_graph_is_held(target, --end))
-            continue;
         snapshot->monitor_depths[snapshot->monitors.count] = depth;
-        object_list_add(thread, &snapshot->monitors, *end);
+        object_list_add(thread, &snapshot->monitors, (--end)->object);
     }
 }
 
@@ -58,11 +56,9 @@ static bool note_all_monitors(JavaThread *thread, const JavaThread *target, uint
     if (!snapshot->monitor_depths)
         return false;
     LockWalk walk = lock_walk_start(target);
-    const Ref *frameless = walk.end;
     for (uint32_t depth = 0; lock_walk_next(&walk); depth++)
-        note_monitors(thread, target, walk.first, walk.end, depth < max_depth ? (int32_t)depth : NO_FRAME,
-                      snapshot);
-    note_monitors(thread, target, frameless, target->locks.top, NO_FRAME, snapshot);
+        note_monitors(thread, walk.first, walk.end, depth < max_depth ? (int32_t)depth : NO_FRAME, snapshot);
+    note_monitors(thread, target->locks.base, walk.first, NO_FRAME, snapshot);
     return true;
 }
 
