@@ -26,6 +26,7 @@ Core *core_prepare(void) {
     Core *core = &cores[core_count];
     core->cpu = (Cpu){.self = &core->cpu, .thread = &core->idle.thread, .index = core_count};
     core->idle.thread.preemption_deferrals = 1;
+    core->idle.time_used = 1; // on its core since the clock began
     core->alarm = core->armed = core->slice_end = core->first_wake_up = DEADLINE_NEVER;
     return core;
 }

@@ -22,6 +22,8 @@ static inline Cpu *cpu_current(void) {
 
 unsigned cpu_count(void);
 Cpu *cpu_at(unsigned index);
+// The nanoseconds that all cores together have spent on threads other than their idle ones.
+uint64_t cpu_busy_time(void);
 
 // What has disturbed a core since it started.
 typedef struct {

@@ -24,6 +24,15 @@ uint64_t thread_cpu_time(Thread *thread) {
     return (word >> 1) + (word & 1 ? clock_monotonic() : 0);
 }
 
+uint64_t cpu_busy_time(void) {
+    uint64_t total = 0;
+    for (unsigned i = 0; i < cpu_count(); i++) {
+        uint64_t idle_time = thread_cpu_time(&((Core *)cpu_at(i))->idle.thread);
+        total += clock_monotonic() - idle_time;
+    }
+    return total;
+}
+
 static void update_alarm(Core *core) {
     uint64_t first_wake_up = core->first_wake_up;
     core_set_alarm(core, MIN(core->slice_end, first_wake_up));

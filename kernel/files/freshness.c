@@ -2,12 +2,12 @@
 
 #include "kernel/clock.h"
 
-enum { LIFETIME_NANOSECONDS = 1000 * 1000 * 1000 };
+#define LIFETIME SECOND
 
 static _Atomic uint64_t inputs, changes, removals;
 
 Stamp freshness_stamp(void) {
-    return (Stamp){clock_monotonic() + LIFETIME_NANOSECONDS, inputs, changes, removals};
+    return (Stamp){clock_monotonic() + LIFETIME, inputs, changes, removals};
 }
 
 bool freshness_holds(const Stamp *stamp, Spoilage spoilage) {

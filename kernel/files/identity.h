@@ -1,4 +1,4 @@
-// The user whom the program runs as, and what a file's mode allows that user.
+// The process and the user that the program runs as, and what a file's mode allows that user.
 #pragma once
 
 #include "kernel/files/file.h"
@@ -8,6 +8,8 @@ typedef struct {
     gid_t group;
     mode_t creation_modes; // what the umask leaves
 } Identity;
+
+enum { PROCESS_ID = 1 };
 
 // Set by files_start.
 extern Identity identity;

@@ -9,12 +9,12 @@
 
 #define BLOCK_SIZE (64 * KIB)
 #define GATHERING_SIZE (64 * KIB)
+#define GATHERING_TIME (100 * MILLISECOND)
 #define FLUSHER_STACK_SIZE (128 * KIB)
 
 enum {
     BUCKET_COUNT = 256,
     CACHE_SHARE_OF_MEMORY = 32,
-    GATHERING_NANOSECONDS = 100 * 1000 * 1000,
 };
 
 typedef struct Block {
@@ -88,7 +88,7 @@ static _Atomic bool is_flusher_running;
 
 static void run_flusher(UNUSED void *argument) {
     do {
-        uint64_t deadline = clock_monotonic() + GATHERING_NANOSECONDS;
+        uint64_t deadline = clock_monotonic() + GATHERING_TIME;
         while (clock_monotonic() < deadline)
             thread_park(deadline);
         inode_flush_all();

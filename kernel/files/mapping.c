@@ -151,3 +151,12 @@ Status mapping_synchronize(void *address) {
     open_file_release(file);
     return status;
 }
+
+bool mapping_is_anonymous(const void *address) {
+    File *file;
+    if (find_file(address, &file) != STATUS_OK)
+        return false;
+    if (file != NULL)
+        open_file_release(file);
+    return file == NULL;
+}

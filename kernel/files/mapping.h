@@ -8,3 +8,4 @@ Status mapping_create(File *file, size_t size, int protection, int flags, uint64
 Status mapping_remove(void *start, size_t size);
 // Makes durable what was stored in the mapping around `address`.
 Status mapping_synchronize(void *address);
+bool mapping_is_anonymous(const void *address);

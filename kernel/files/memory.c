@@ -15,7 +15,7 @@
 // Bounds the time for which a transfer holds the lock, and so defers preemption.
 #define LARGEST_TRANSFER (256 * KIB)
 
-enum { BUCKET_COUNT = 4096, SECTOR_SIZE = 512, NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000 };
+enum { BUCKET_COUNT = 4096, SECTOR_SIZE = 512 };
 
 typedef struct Entry Entry;
 
@@ -54,8 +54,7 @@ static ino_t latest_number;
 // Nodes
 
 static struct timespec now(void) {
-    uint64_t time = clock_wall();
-    return (struct timespec){(time_t)(time / NANOSECONDS_PER_SECOND), (long)(time % NANOSECONDS_PER_SECOND)};
+    return clock_to_timespec(clock_wall());
 }
 
 static void touch(Node *node) {

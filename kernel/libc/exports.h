@@ -5,6 +5,8 @@
 #pragma once
 
 #include <errno.h>
+#include <sys/uio.h>
+#include <time.h>
 
 #include "kernel/system.h"
 #include "kernel/thread.h"
@@ -26,11 +28,14 @@ typedef struct {
     { #alias, (void *)(name) }
 
 // Each table ends with a zeroed entry.
-#define EXPORT_TABLES(TABLE)                                                                               \
-    TABLE(allocation)                                                                                      \
-    TABLE(attribute) TABLE(borrowed) TABLE(descriptor) TABLE(directory) TABLE(environment) TABLE(error)    \
-        TABLE(format) TABLE(linking) TABLE(path) TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) \
-            TABLE(text) TABLE(thread) TABLE(time) TABLE(user)
+#define EXPORT_TABLES(TABLE)                                                                                \
+    TABLE(allocation)                                                                                       \
+    TABLE(attribute)                                                                                        \
+    TABLE(borrowed)                                                                                         \
+    TABLE(descriptor) TABLE(directory) TABLE(environment) TABLE(error) TABLE(format) TABLE(linking)         \
+        TABLE(path) TABLE(poll) TABLE(scan) TABLE(synchronization) TABLE(language) TABLE(mount)             \
+            TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text) TABLE(thread) TABLE(time) \
+                TABLE(user)
 #define DECLARE_TABLE(topic) extern const Export topic##_exports[];
 EXPORT_TABLES(DECLARE_TABLE)
 
@@ -46,11 +51,22 @@ static inline int libc_result(Status status) {
 #define RESULT_OR(status, value) (libc_result(status) == 0 ? (value) : -1)
 #define POINTER_OR_NULL(status, value) (libc_result(status) == 0 ? (value) : NULL)
 
+// The body of a variadic function that passes `arguments` on.
+#define RETURN_WITH_ARGUMENTS(call) \
+    va_list arguments;              \
+    va_start(arguments, format);    \
+    int result = call;              \
+    va_end(arguments);              \
+    return result
+
 // An errno value of our own, since none of Linux's names this cause.
 enum { ERROR_NO_PROCESSES = 200 };
+// The unit of processor time in times and in /proc.
+enum { TICKS_PER_SECOND = 100 };
 
 // In glibc's words.
 const char *libc_error_text(Status status);
+uint64_t libc_nanoseconds(const struct timespec *time);
 // NULL if it is not set.
 char *libc_environment_variable(const char *name);
 // As abort does, after saying why.
@@ -61,6 +77,12 @@ static inline void libc_check_fit(size_t needed, size_t capacity) {
         libc_abort_with("buffer overflow detected");
 }
 
+// For a transfer in several parts: a buffer of their total `*size`, or NULL with errno set, and copying.
+char *libc_allocate_for_parts(const struct iovec *parts, size_t count, size_t *size);
+void libc_copy_parts(const struct iovec *parts, char *joined, size_t size, bool to_parts);
+
 void libc_start_environment(char **variables);
+void libc_start_streams(void);
+void libc_start_linking(void);
 void libc_run_exit_handlers(void);
 void libc_flush_streams(void);

@@ -1,6 +1,7 @@
 // What code built for Linux expects behind the FS base. Only errno differs between threads, and that is
 // reached through a function, so one block serves them all and a context switch leaves FS alone.
 #include <errno.h>
+#include <time.h>
 
 #include "kernel/panic.h"
 #include "kernel/x86_64/port.h"
@@ -55,3 +56,9 @@ REFUSE(__lock);
 REFUSE(__unlock);
 REFUSE(__lockfile);
 REFUSE(__unlockfile);
+
+// strftime asks this for %Z. musl's own would read the time zone's file.
+const char *musl_zone_name(const struct tm *date) __asm__("__tm_to_tzname");
+const char *musl_zone_name(const struct tm *date) {
+    return date->tm_zone == NULL ? "" : date->tm_zone;
+}

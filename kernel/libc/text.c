@@ -1,0 +1,117 @@
+// Functions on text that cannot simply be borrowed: those that set errno, and the checked ones of
+// _FORTIFY_SOURCE.
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/libc/exports.h"
+
+// Hosted, the borrowed function sets the errno of the Linux thread, which is not the caller's.
+#define CONVERSION(type, name, ...)                                          \
+    static type libc_##name(const char *text, char **end, UNUSED int base) { \
+        Thread *self = thread_current();                                     \
+        thread_defer_preemption(self);                                       \
+        errno = self->error_number;                                          \
+        type value = name(text, end, ##__VA_ARGS__);                         \
+        self->error_number = errno;                                          \
+        thread_allow_preemption(self);                                       \
+        return value;                                                        \
+    }
+
+CONVERSION(long, strtol, base)
+CONVERSION(unsigned long, strtoul, base)
+CONVERSION(float, strtof)
+CONVERSION(double, strtod)
+CONVERSION(long double, strtold)
+
+static void *libc___memmove_chk(void *to, const void *from, size_t size, size_t capacity) {
+    libc_check_fit(size, capacity);
+    return memmove(to, from, size);
+}
+
+static void *libc___memset_chk(void *to, int byte, size_t size, size_t capacity) {
+    libc_check_fit(size, capacity);
+    return memset(to, byte, size);
+}
+
+static char *libc___strcpy_chk(char *to, const char *from, size_t capacity) {
+    return libc___memmove_chk(to, from, strlen(from) + 1, capacity);
+}
+
+static char *libc___stpcpy_chk(char *to, const char *from, size_t capacity) {
+    return libc___strcpy_chk(to, from, capacity) + strlen(from);
+}
+
+static char *libc___strncpy_chk(char *to, const char *from, size_t size, size_t capacity) {
+    libc_check_fit(size, capacity);
+    return strncpy(to, from, size);
+}
+
+static char *libc___strncat_chk(char *to, const char *from, size_t size, size_t capacity) {
+    libc_check_fit(strlen(to) + strnlen(from, size) + 1, capacity);
+    return strncat(to, from, size);
+}
+
+static char *libc___strcat_chk(char *to, const char *from, size_t capacity) {
+    return libc___strncat_chk(to, from, capacity, capacity);
+}
+
+// glibc's sequence, so that a seeded library gives the numbers that it gives under HotSpot: an additive
+// lagged Fibonacci generator, filled by the minimal standard generator and run 310 steps ahead.
+enum { LONG_LAG = 31, SHORT_LAG = 3, DISCARDED_NUMBERS = 310, MINIMAL_STANDARD_FACTOR = 16807 };
+
+static struct {
+    uint32_t values[LONG_LAG];
+    _Atomic uint64_t steps; // zero until it is seeded
+} generator;
+
+static long next_number(void) {
+    uint64_t step = generator.steps++;
+    return (generator.values[(step + SHORT_LAG) % LONG_LAG] += generator.values[step % LONG_LAG]) >> 1;
+}
+
+static void libc_srandom(unsigned seed) {
+    int64_t value = (int32_t)(seed ?: 1);
+    for (size_t i = 0; i < LONG_LAG; i++) {
+        generator.values[i] = value;
+        value = ((value * MINIMAL_STANDARD_FACTOR % INT32_MAX) + INT32_MAX) % INT32_MAX;
+    }
+    generator.steps = 0;
+    for (size_t i = 0; i < DISCARDED_NUMBERS; i++)
+        next_number();
+}
+
+static long libc_random(void) {
+    if (generator.steps == 0)
+        libc_srandom(1);
+    return next_number();
+}
+
+// glibc 2.38 gave the conversions new names, for C23's binary prefix.
+const Export text_exports[] = {
+    EXPORT(strtol),
+    EXPORT_AS(strtoll, strtol),
+    EXPORT_AS(strtoimax, strtol),
+    EXPORT_AS(__isoc23_strtol, strtol),
+    EXPORT_AS(__isoc23_strtoll, strtol),
+    EXPORT(strtoul),
+    EXPORT_AS(strtoull, strtoul),
+    EXPORT_AS(strtoumax, strtoul),
+    EXPORT_AS(__isoc23_strtoul, strtoul),
+    EXPORT_AS(__isoc23_strtoull, strtoul),
+    EXPORT(strtof),
+    EXPORT(strtod),
+    EXPORT(strtold),
+    EXPORT(__memmove_chk),
+    EXPORT_AS(__memcpy_chk, __memmove_chk),
+    EXPORT(__memset_chk),
+    EXPORT(__strcpy_chk),
+    EXPORT(__stpcpy_chk),
+    EXPORT(__strncpy_chk),
+    EXPORT(__strncat_chk),
+    EXPORT(__strcat_chk),
+    EXPORT(srandom),
+    EXPORT(random),
+    EXPORT_AS(srand, srandom),
+    EXPORT_AS(rand, random),
+    {0},
+};

@@ -1,0 +1,222 @@
+// The tree of mounts, the caches for remote files, and mapped files. Java tests cover what HotSpot can judge.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "kernel/files/descriptor.h"
+#include "kernel/files/mapping.h"
+#include "kernel/files/memory.h"
+#include "kernel/files/namespace.h"
+#include "kernel/virtual.h"
+#include "tests/unit/test.h"
+#include "tests/unit/threads.h"
+
+static File *open_or_null(const char *path, int flags) {
+    int descriptor;
+    if (file_open(path, flags, 0644, &descriptor) != STATUS_OK)
+        return NULL;
+    File *file = descriptor_file(descriptor);
+    file_close(descriptor);
+    return file;
+}
+
+static size_t read_at(File *file, void *buffer, size_t size, size_t offset) {
+    Transfer transfer = {buffer, size, (int64_t)offset, 0};
+    CHECK_EQUAL(open_file_read(file, &transfer), STATUS_OK);
+    return transfer.count;
+}
+
+static void write_at(File *file, const void *buffer, size_t size, size_t offset) {
+    Transfer transfer = {(void *)buffer, size, (int64_t)offset, 0};
+    CHECK_EQUAL(open_file_write(file, &transfer), STATUS_OK);
+    CHECK_EQUAL(transfer.count, size);
+}
+
+static void resize(File *file, size_t size) {
+    CHECK_EQUAL(
+        file->operations->change_attributes(file, &(AttributeChange){.fields = CHANGE_SIZE, .size = size}),
+        STATUS_OK);
+}
+
+static void close_and_remove(File *file, const char *path) {
+    CHECK_EQUAL(open_file_release(file), STATUS_OK);
+    CHECK_EQUAL(namespace_remove(path_from(path), false), STATUS_OK);
+}
+
+TEST(the_host_is_read_only_and_its_kernel_is_hidden) {
+    int descriptor;
+    struct stat attributes;
+    CHECK_EQUAL(file_open("/etc/passwd", O_WRONLY, 0, &descriptor), EROFS);
+    CHECK_EQUAL(namespace_make_directory(path_from("/etc/ibrik-test"), 0755), EROFS);
+    CHECK_EQUAL(file_status("/proc/cpuinfo", &attributes), ENOENT);
+    CHECK_EQUAL(file_status("/etc/../sys/kernel", &attributes), ENOENT);
+    CHECK_EQUAL(file_status("/dev/tty", &attributes), ENOENT);
+}
+
+TEST(a_link_leads_across_mounts_and_gains_no_rights) {
+    int descriptor;
+    char path[PATH_SIZE];
+    REQUIRE(namespace_make_symbolic_link(path_from("/tmp/ibrik-link"), "../etc") == STATUS_OK);
+    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/./passwd", path), STATUS_OK);
+    CHECK_STRING(path, "/etc/passwd");
+    CHECK_EQUAL(file_open("/tmp/ibrik-link/passwd", O_RDWR, 0, &descriptor), EROFS);
+    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/passwd/", path), ENOTDIR);
+    CHECK_EQUAL(namespace_remove(path_from("/tmp/ibrik-link"), false), STATUS_OK);
+
+    REQUIRE(namespace_make_symbolic_link(path_from("/tmp/ibrik-link"), "ibrik-link") == STATUS_OK);
+    CHECK_EQUAL(file_real_path("/tmp/ibrik-link", path), ELOOP);
+    CHECK_EQUAL(namespace_remove(path_from("/tmp/ibrik-link"), false), STATUS_OK);
+}
+
+// A file system in memory that claims to be remote, and counts what would be round trips.
+
+static const FileSystemOperations *memory_operations;
+static _Atomic unsigned read_count, write_count;
+
+static Status count_read(FileSystem *file_system, FileHandle handle, void *buffer, size_t size,
+                         uint64_t offset, size_t *count) {
+    read_count++;
+    return memory_operations->read(file_system, handle, buffer, size, offset, count);
+}
+
+static Status count_write(FileSystem *file_system, FileHandle handle, const void *buffer, size_t size,
+                          uint64_t offset, size_t *count) {
+    write_count++;
+    return memory_operations->write(file_system, handle, buffer, size, offset, count);
+}
+
+static File *create_remote(const char *path) {
+    static FileSystemOperations operations;
+    if (memory_operations == NULL) {
+        FileSystem *file_system = memory_create_file_system(0777);
+        memory_operations = file_system->operations;
+        operations = *memory_operations;
+        operations.read = count_read;
+        operations.write = count_write;
+        *file_system = (FileSystem){&operations, true};
+        files_mount("/remote", file_system, true);
+    }
+    read_count = write_count = 0;
+    return open_or_null(path, O_RDWR | O_CREAT);
+}
+
+TEST(small_transfers_share_round_trips) {
+    enum { COUNT = 2000 };
+    File *file = create_remote("/remote/small");
+    REQUIRE(file != NULL);
+    for (size_t i = 0; i < COUNT; i++)
+        write_at(file, &i, sizeof i, i * sizeof i);
+    struct stat attributes;
+    CHECK_EQUAL(file_status("/remote/small", &attributes), STATUS_OK);
+    CHECK_EQUAL(attributes.st_size, COUNT * sizeof(size_t));
+    for (size_t i = 0, value; i < COUNT; i++)
+        CHECK(read_at(file, &value, sizeof value, i * sizeof i) == sizeof value && value == i);
+    CHECK(write_count < COUNT / 10 && read_count < COUNT / 10);
+    close_and_remove(file, "/remote/small");
+}
+
+TEST(a_gathered_write_goes_out_by_itself) {
+    File *file = create_remote("/remote/log");
+    REQUIRE(file != NULL);
+    write_at(file, "line", 4, 0);
+    while (write_count == 0)
+        test_nap();
+    CHECK_EQUAL(write_count, 1);
+    close_and_remove(file, "/remote/log");
+}
+
+enum { MODEL_SIZE = 300 * 1000 };
+
+typedef struct {
+    File *files[2];
+    char *mapped; // may be NULL
+    unsigned seed;
+    size_t size;
+    char contents[MODEL_SIZE], buffer[MODEL_SIZE];
+} Model;
+
+static void take_random_step(Model *model) {
+    File *file = model->files[rand_r(&model->seed) % 2];
+    size_t offset = rand_r(&model->seed) % MODEL_SIZE;
+    size_t size = 1 + (rand_r(&model->seed) % (rand_r(&model->seed) % 8 == 0 ? MODEL_SIZE : 3000));
+    size = MIN(size, MODEL_SIZE - offset);
+    size_t within = offset < model->size ? MIN(size, model->size - offset) : 0;
+    int action = rand_r(&model->seed) % 16;
+    if (action == 0) {
+        resize(file, offset);
+        memset(model->contents + offset, 0, MODEL_SIZE - offset);
+        model->size = offset;
+    } else if (action < 6) {
+        write_at(file, memset(model->contents + offset, rand_r(&model->seed), size), size, offset);
+        model->size = MAX(model->size, offset + size);
+    } else if (action < 9 && model->mapped != NULL) {
+        CHECK(memcmp(model->mapped + offset, model->contents + offset, within) == 0);
+        memcpy(model->mapped + offset, memset(model->contents + offset, rand_r(&model->seed), within),
+               within);
+    } else {
+        CHECK_EQUAL(read_at(file, model->buffer, size, offset), within);
+        CHECK(memcmp(model->buffer, model->contents + offset, within) == 0);
+    }
+}
+
+static void compare_with_model(File *file, const char *path, bool is_mapped) {
+    static Model model;
+    memset(&model, 0, sizeof model);
+    model.files[0] = file;
+    model.files[1] = open_or_null(path, O_RDWR);
+    REQUIRE(model.files[0] != NULL && model.files[1] != NULL);
+    if (is_mapped)
+        REQUIRE(mapping_create(file, MODEL_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, 0,
+                               (void **)&model.mapped) == STATUS_OK);
+    for (int step = 0; step < 300; step++)
+        take_random_step(&model);
+    if (is_mapped)
+        CHECK_EQUAL(mapping_remove(model.mapped, MODEL_SIZE), STATUS_OK);
+    open_file_release(model.files[1]);
+    CHECK_EQUAL(read_at(file, model.buffer, MODEL_SIZE, 0), model.size);
+    CHECK(memcmp(model.buffer, model.contents, model.size) == 0);
+    close_and_remove(file, path);
+}
+
+TEST(caches_never_show_stale_contents) {
+    compare_with_model(create_remote("/remote/cached"), "/remote/cached", false);
+}
+
+TEST(mappings_and_transfers_see_each_other) {
+    compare_with_model(create_remote("/remote/mapped"), "/remote/mapped", true);
+    compare_with_model(open_or_null("/tmp/ibrik-mapped", O_RDWR | O_CREAT), "/tmp/ibrik-mapped", true);
+}
+
+TEST(a_mapping_is_paged_in_on_demand_and_keeps_to_its_share_of_memory) {
+    size_t size = align_down(physical_total_bytes() / 16 * 5, MIB);
+    File *file = create_remote("/remote/large");
+    REQUIRE(file != NULL);
+    resize(file, size);
+    char *mapped;
+    REQUIRE(mapping_create(file, size, PROT_READ | PROT_WRITE, MAP_SHARED, 0, (void **)&mapped) == STATUS_OK);
+    CHECK_EQUAL(read_count, 0);
+    mapped[0] = 'x';
+    CHECK_EQUAL(read_count, 1);
+    for (size_t offset = 1; offset < size; offset += 64 * KIB)
+        CHECK_EQUAL(mapped[offset], 0);
+    CHECK(!virtual_is_committed(mapped));
+    CHECK_EQUAL(mapped[0], 'x');
+    CHECK_EQUAL(mapping_remove(mapped, size), STATUS_OK);
+    close_and_remove(file, "/remote/large");
+}
+
+TEST(a_private_mapping_leaves_the_file_alone_and_can_be_written_from) {
+    File *file = create_remote("/remote/private");
+    REQUIRE(file != NULL);
+    write_at(file, "abc", 3, 0);
+    char *mapped;
+    REQUIRE(mapping_create(file, 3, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0, (void **)&mapped) == STATUS_OK);
+    write_at(file, mapped, 3, 3);
+    mapped[0] = 'X';
+    CHECK_EQUAL(mapping_remove(mapped, 3), STATUS_OK);
+    char contents[8] = "";
+    read_at(file, contents, sizeof contents - 1, 0);
+    CHECK_STRING(contents, "abcabc");
+    close_and_remove(file, "/remote/private");
+}
