@@ -5,6 +5,7 @@
 #include "jvm/invoke/member_name.h"
 #include "jvm/jdk/jdk.h"
 #include "jvm/jni/native.h"
+#include "jvm/linker/class_space.h"
 #include "jvm/linker/load.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/exceptions.h"
@@ -94,6 +95,7 @@ static _Noreturn void shut_down(JavaThread *thread, int status) {
 static void run_main_thread(void *argument) {
     JavaThread *thread = argument;
     java_thread_enter(thread);
+    class_space_reserve(); // first, since it needs lower addresses than the heap
     heap_start();
     print_and_free(1, options_flag_report(&options));
     jdk_start();
