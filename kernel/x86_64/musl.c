@@ -62,3 +62,6 @@ const char *musl_zone_name(const struct tm *date) __asm__("__tm_to_tzname");
 const char *musl_zone_name(const struct tm *date) {
     return date->tm_zone == NULL ? "" : date->tm_zone;
 }
+
+// gmtime_r wants only this name from musl's time zone code.
+const char musl_utc[] __asm__("__utc") = "UTC";
