@@ -1,9 +1,7 @@
 #include "jvm/invoke/member_name.h"
 
-#include "jvm/classfile/names.h"
 #include "jvm/invoke/call_sites.h"
 #include "jvm/jdk/reflection.h"
-#include "jvm/linker/access.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/initialize.h"
@@ -181,10 +179,7 @@ bool member_name_resolve(JavaThread *thread, Handle member_name, Class *caller, 
     if (TARGET_OF(*member_name))
         return true;
     Class *class = mirror_class(GET_REF(*member_name, MemberName, clazz));
-    if (caller && !class_can_access(caller, class)) {
-        THROW(thread, IllegalAccessError, "%s", names_class(class_element(class)).text);
-        return false;
-    }
+
     SCOPED_SYMBOL name = string_to_symbol(thread, GET_REF(*member_name, MemberName, name));
     SCOPED_SYMBOL descriptor = name ? descriptor_of(thread, GET_REF(*member_name, MemberName, type)) : NULL;
     if (!descriptor || !class_link(thread, class))

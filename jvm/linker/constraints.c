@@ -92,7 +92,7 @@ static Outcome agree_locked(Symbol *name, const Loader *first, const Loader *sec
 }
 
 static bool agree(JavaThread *thread, const char *text, size_t length, const Loader *first,
-                  const Loader *second, Name *violated) {
+                  const Loader *second) {
     // Only the JDK defines these, each once, so no two loaders can differ.
     if (strncmp(text, "java/", strlen("java/")) == 0)
         return true;
@@ -102,9 +102,19 @@ static bool agree(JavaThread *thread, const char *text, size_t length, const Loa
     spin_lock(&linker_lock);
     Outcome outcome = agree_locked(name, first, second);
     spin_unlock(&linker_lock);
-    if (outcome == VIOLATED)
-        *violated = names_dotted(name->text);
+
     return succeeded_or_out_of_memory(thread, outcome != NO_MEMORY) && outcome == AGREED;
+}
+
+// As Class.getName gives the type in `descriptor` whose class is named from `start` to `end`.
+static Name name_type(const Symbol *descriptor, const char *start, const char *end) {
+    const char *array = start - 1;
+    while (array > descriptor->text && array[-1] == '[')
+        array--;
+    bool is_array = *array == '[';
+    Name name = names_dotted(is_array ? array : start);
+    name.text[MIN((size_t)(is_array ? end + 1 - array : end - start), sizeof(name.text) - 1)] = '\0';
+    return name;
 }
 
 bool constraints_add(JavaThread *thread, const Symbol *descriptor, const Class *first, const Class *second,
@@ -114,8 +124,10 @@ bool constraints_add(JavaThread *thread, const Symbol *descriptor, const Class *
     for (const char *at = descriptor->text; (at = strchr(at, 'L'));) {
         const char *name = at + 1;
         at = strchr(name, ';');
-        if (!agree(thread, name, at - name, first->loader->host, second->loader->host, violated))
+        if (!agree(thread, name, at - name, first->loader->host, second->loader->host)) {
+            *violated = name_type(descriptor, name, at);
             return false;
+        }
     }
     return true;
 }

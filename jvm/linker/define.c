@@ -7,6 +7,7 @@
 #include "jvm/heap/fatal.h"
 #include "jvm/linker/class_log.h"
 #include "jvm/linker/class_space.h"
+#include "jvm/linker/describe.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/layout.h"
 #include "jvm/linker/members.h"
@@ -66,8 +67,9 @@ __attribute__((noinline)) static bool parse(JavaThread *thread, Draft *draft) {
 __attribute__((noinline)) static bool join_package(JavaThread *thread, Class *class) {
     const char *name = class->name->text;
     if (!class->loader->is_trusted && strncmp(name, "java/", strlen("java/")) == 0) {
-        THROW(thread, SecurityException, "Prohibited package name: %.*s", (int)(strrchr(name, '/') - name),
-              names_dotted(name).text);
+        THROW(thread, SecurityException,
+              "Class loader (instance of): %s tried to load prohibited package name: %.*s",
+              describe_loader(class->loader).text, (int)(strrchr(name, '/') - name), names_dotted(name).text);
         return false;
     }
     class->package = or_out_of_memory(thread, package_of_class_name(class->loader->host, name));

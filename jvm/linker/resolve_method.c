@@ -97,7 +97,7 @@ static bool check_storage(JavaThread *thread, const Method *method, uint8_t opco
     const char *expectation = "Expecting non-static";
     if (opcode == JVM_OPC_invokestatic)
         expectation = "Expected static";
-    else if (opcode == JVM_OPC_invokeinterface)
+    else if (class_is_interface(method->holder))
         expectation = "Expected instance not static";
     THROW(thread, IncompatibleClassChangeError, "%s method '%s'", expectation, names_method(method).text);
     return false;
@@ -158,7 +158,9 @@ static bool plan_special(JavaThread *thread, const MemberReference *reference, R
     if (!selected || (selected != call->method && !check_constraints(thread, reference, selected)))
         return false;
     call->method = selected;
-    if (selected->access & JVM_ACC_ABSTRACT)
+    // An interface's abstract method that a class inherits fails only when it is called, as on HotSpot.
+    if ((selected->access & JVM_ACC_ABSTRACT) &&
+        class_is_interface(selected->holder) == class_is_interface(start))
         THROW(thread, AbstractMethodError, "'%s'", describe_reference(reference).text);
     // The verifier lets anything pass for an interface.
     if (caller && class_is_interface(caller) && caller->needs_verification)
