@@ -20,12 +20,12 @@ SECTIONS {
     .rodata : { *(.rodata .rodata.*) } :constants
     .data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) *(.got .got.plt) }
     unit_tests : { KEEP(*(unit_tests)) }
-    jvm_exports : { KEEP(*(jvm_exports)) }
     .dynamic : { *(.dynamic) }
     .rela.dyn : { *(.rela.*) }
 
     . = ALIGN(4096);
-    .data : { *(.data .data.*) . = ALIGN(4096); } :data
+    jvm_exports : { KEEP(*(jvm_exports)) } :data
+    .data : { *(.data .data.*) . = ALIGN(4096); }
     .bss : { *(.bss .bss.*) *(COMMON) }
 
     /DISCARD/ : { *(.eh_frame .note.* .comment) }

@@ -136,11 +136,11 @@ uintptr_t core_divert(Diversion diversion) {
 
 void core_run_diversion(uintptr_t *resume_address) {
     Diversion diversion = core_current()->diversion;
-    *resume_address = diversion.resume_address;
+    *resume_address = diversion.registers.instruction;
     Thread *self = thread_current();
     int error_number = self->error_number;
     if (diversion.function)
-        diversion.function(diversion.address, diversion.is_write);
+        diversion.function(&diversion);
     thread_allow_preemption(self);
     self->error_number = error_number;
 }

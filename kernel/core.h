@@ -9,6 +9,7 @@
 
 #include "kernel/deadline_heap.h"
 #include "kernel/lock.h"
+#include "kernel/panic.h"
 
 typedef enum {
     THREAD_ACTIVE,  // running, or on its way off a core
@@ -48,9 +49,9 @@ typedef enum {
 } CoreState;
 
 // What a thread is to do once an interrupt or fault handler has returned to it.
-typedef struct {
-    uintptr_t resume_address;
-    void (*function)(void *address, bool is_write); // may be NULL
+typedef struct Diversion {
+    Registers registers;                                 // where it was, and will resume
+    void (*function)(const struct Diversion *diversion); // may be NULL
     void *address;
     bool is_write;
 } Diversion;

@@ -34,10 +34,11 @@ static FaultRange *find_range(const void *address) {
     return range;
 }
 
-static void handle(void *address, bool is_write) {
-    FaultRange *range = find_range(address);
-    if (!range || !range->handle(range, address, is_write))
-        panic("page fault: %s address %#lx", is_write ? "writing" : "reading", (uintptr_t)address);
+static void handle(const Diversion *fault) {
+    FaultRange *range = find_range(fault->address);
+    if (!range || !range->handle(range, fault->address, fault->is_write))
+        panic_at(fault->registers, "page fault: %s address %#lx", fault->is_write ? "writing" : "reading",
+                 (uintptr_t)fault->address);
 }
 
 uintptr_t fault_divert(Registers registers, void *address, bool is_write) {
@@ -48,5 +49,5 @@ uintptr_t fault_divert(Registers registers, void *address, bool is_write) {
                  (uintptr_t)address);
     }
     core_current()->counters.page_faults++;
-    return core_divert((Diversion){registers.instruction, handle, address, is_write});
+    return core_divert((Diversion){registers, handle, address, is_write});
 }

@@ -40,15 +40,26 @@ static void report_address(uintptr_t address) {
         report("    at %#lx\n", address);
 }
 
+static bool is_on_stack(uintptr_t address, uintptr_t lowest, size_t size) {
+    uintptr_t end = thread_current()->stack_high;
+    return address >= lowest && address % sizeof address == 0 && address < end && end - address >= size;
+}
+
+// A function that calls no other often has no frame. Its return address is then on top of the stack.
+__attribute__((no_sanitize("address"))) static void report_caller_of_leaf(uintptr_t stack) {
+    if (is_on_stack(stack, thread_current()->stack_low, sizeof stack) &&
+        symbols_find(*(uintptr_t *)stack, &(size_t){0}))
+        report_address(*(uintptr_t *)stack);
+}
+
 // Code without frame pointers leaves anything in rbp, so a frame must lie further up the thread's stack.
 __attribute__((no_sanitize("address"))) static void report_backtrace(Registers registers) {
-    const Thread *thread = thread_current();
-    uintptr_t lowest = thread->stack_low, frame = registers.frame;
+    uintptr_t lowest = thread_current()->stack_low, frame = registers.frame;
     report_address(registers.instruction);
+    report_caller_of_leaf(registers.stack);
     for (unsigned depth = 0; depth < FRAME_LIMIT; depth++) {
         const uintptr_t *words = (const uintptr_t *)frame;
-        if (frame < lowest || frame % sizeof *words != 0 || frame >= thread->stack_high ||
-            thread->stack_high - frame < 2 * sizeof *words || !words[1])
+        if (!is_on_stack(frame, lowest, 2 * sizeof *words) || !words[1])
             return;
         report_address(words[1]);
         lowest = frame + 1;

@@ -55,7 +55,7 @@ static void on_interrupt(int signal_number, UNUSED siginfo_t *information, void 
     dispatch(signal_number);
     if (core_should_preempt()) {
         if (hosted_may_switch_at(*instruction))
-            *instruction = (greg_t)core_divert((Diversion){.resume_address = *instruction});
+            *instruction = (greg_t)core_divert((Diversion){.registers.instruction = *instruction});
         else
             core_interrupt_by(core_current(), clock_monotonic() + PREEMPTION_RETRY_TIME);
     }

@@ -83,5 +83,5 @@ void vectors_dispatch(InterruptFrame *frame) {
     }
     take_interrupt(frame->vector);
     if (core_should_preempt())
-        frame->rip = core_divert((Diversion){.resume_address = frame->rip});
+        frame->rip = core_divert((Diversion){.registers.instruction = frame->rip});
 }
