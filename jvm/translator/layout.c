@@ -77,14 +77,14 @@ static void thread_jumps(Translator *translator) {
 
 typedef struct {
     Translator *translator;
-    bool *is_live, *is_target;
+    bool *is_live;
     VECTOR(uint32_t) work;
 } Reachability;
 
 static void reach_label(Reachability *reachability, Label label) {
     uint32_t index = reachability->translator->labels.items[label];
-    if (label != NO_LABEL && !reachability->is_target[index]) {
-        reachability->is_target[index] = true;
+    if (label != NO_LABEL && !reachability->translator->nodes.items[index].is_target) {
+        reachability->translator->nodes.items[index].is_target = true;
         *APPEND(reachability->translator, reachability->work) = index;
     }
 }
@@ -104,8 +104,7 @@ static void reach_run(Reachability *reachability, uint32_t index) {
 }
 
 static Reachability find_live_nodes(Translator *translator) {
-    Reachability reachability = {translator, SCRATCH(translator, bool, translator->nodes.count),
-                                 .is_target = SCRATCH(translator, bool, translator->nodes.count)};
+    Reachability reachability = {translator, .is_live = SCRATCH(translator, bool, translator->nodes.count)};
     reach_run(&reachability, 0);
     for (unsigned i = 0; translator->catchers && i < translator->method->handler_count; i++)
         reach_label(&reachability, translator->catchers[i]);
@@ -122,7 +121,7 @@ static void place_copy(Translator *translator, Node node) {
 }
 
 // javac tests a loop's condition at the top and jumps back to it. Repeating the test at the bottom saves a
-// dispatch in every round. The `loop` node is left as the jump out.
+// dispatch in every round. The `loop` node stays as a dropped one, for the labels that are bound to it.
 static void rotate_loop(Translator *translator, uint32_t index) {
     uint32_t header = target_of(translator, &translator->nodes.items[index]);
     uint32_t test_index = header;
@@ -132,12 +131,13 @@ static void rotate_loop(Translator *translator, uint32_t index) {
     Node test = translator->nodes.items[test_index];
     if (!invert(&test) || target_of(translator, &test) <= index)
         return;
+    translator->nodes.items[index].is_dropped = true;
     for (uint32_t i = header; i < test_index; i++)
         place_copy(translator, translator->nodes.items[i]);
-    translator->nodes.items[index].info.operation = OP_jump;
-    translator->nodes.items[index].target = test.target;
+    Node exit = {.info.operation = OP_jump, .target = test.target};
     test.target = label_at(translator, skip_jumps(translator, test_index + 1));
     place_copy(translator, test);
+    place_copy(translator, exit);
 }
 
 static void place_live_nodes(Translator *translator, const bool *is_live) {
@@ -146,14 +146,14 @@ static void place_live_nodes(Translator *translator, const bool *is_live) {
         for (uint32_t i = 0; i < count; i++) {
             if (!is_live[i] || translator->nodes.items[i].is_cold != is_cold)
                 continue;
+            *APPEND(translator, translator->order) = i;
             if (translator->nodes.items[i].info.operation == OP_loop && is_hot(translator) && !is_cold)
                 rotate_loop(translator, i);
-            *APPEND(translator, translator->order) = i;
         }
 }
 
 // A jump to the next node is dropped, and so is one that a branch only skips.
-static void drop_jumps(Translator *translator, const bool *is_target) {
+static void drop_jumps(Translator *translator) {
     const uint32_t *order = translator->order.items;
     for (uint32_t i = 1; i + 1 < translator->order.count; i++) {
         Node *jump = &translator->nodes.items[order[i]];
@@ -161,7 +161,7 @@ static void drop_jumps(Translator *translator, const bool *is_target) {
         if (jump->info.operation != OP_jump)
             continue;
         jump->is_dropped = target_of(translator, jump) == order[i + 1];
-        if (!jump->is_dropped && !is_target[order[i]] && traits_of(before) & JUMPS &&
+        if (!jump->is_dropped && !jump->is_target && traits_of(before) & JUMPS &&
             target_of(translator, before) == order[i + 1] && invert(before)) {
             before->target = jump->target;
             jump->is_dropped = true;
@@ -173,5 +173,5 @@ void layout(Translator *translator) {
     thread_jumps(translator);
     Reachability reachability = find_live_nodes(translator);
     place_live_nodes(translator, reachability.is_live);
-    drop_jumps(translator, reachability.is_target);
+    drop_jumps(translator);
 }

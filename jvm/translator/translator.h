@@ -30,7 +30,7 @@ typedef struct {
     InstructionInfo info;
     Label target;
     bool is_cold; // laid out after the rest
-    bool is_dropped;
+    bool is_dropped, is_target;
     bool tests_temporary; // a branch after which nothing reads `b`
 } Node;
 
