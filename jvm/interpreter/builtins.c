@@ -50,7 +50,8 @@ static const Method *resolved_method(const FrameHeader *header) {
 }
 
 static Value throw_for_missing_body(JavaThread *thread, Value *locals) {
-    const FrameHeader *header = frame_header(locals);
+    // Making the error overwrites this frame.
+    const FrameHeader saved = *frame_header(locals), *header = &saved;
     const Method *method = header->method;
     const Class *receiver = ref_class(locals[0].ref);
     // The error belongs to the caller, so this frame stays out of its stack trace.
@@ -62,6 +63,7 @@ static Value throw_for_missing_body(JavaThread *thread, Value *locals) {
     else
         THROW(thread, AbstractMethodError, "%s",
               describe_abstract_call(receiver, resolved_method(header), method).text);
+    *frame_header(locals) = saved;
     thread->frame = locals;
     thread->pc = pc;
     return VALUE_VOID;
