@@ -28,15 +28,15 @@ static unsigned call_libverify(JavaThread *thread, Class *class, char *message, 
     return outcome;
 }
 
-bool inference_verify_class(JavaThread *thread, Class *class) {
+bool inference_verify_class(JavaThread *thread, Class *class, const char *complaint) {
     char message[1024] = "";
     unsigned outcome = call_libverify(thread, class, message, sizeof message);
     if (thread->exception) // from loading a class
         return false;
     if (outcome == LIBVERIFY_REFUSED)
-        THROW(thread, VerifyError, "%s", message);
+        THROW(thread, VerifyError, "%s", complaint ? complaint : message);
     else if (outcome == LIBVERIFY_MALFORMED)
-        THROW(thread, ClassFormatError, "%s", message);
+        THROW(thread, ClassFormatError, "%s", complaint ? complaint : message);
     else if (outcome == LIBVERIFY_OUT_OF_MEMORY)
         throw_out_of_memory(thread, OUT_OF_NATIVE_MEMORY);
     return outcome == LIBVERIFY_ACCEPTED;

@@ -4,5 +4,5 @@
 
 #include "jvm/classfile/class.h"
 
-// As verify_class.
-bool inference_verify_class(JavaThread *thread, Class *class);
+// As verify_class. If type checking has refused the class, `complaint` is its message, and the one to throw.
+bool inference_verify_class(JavaThread *thread, Class *class, const char *complaint);
