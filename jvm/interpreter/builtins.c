@@ -15,21 +15,28 @@ typedef struct BuiltinTable {
 } BuiltinTable;
 
 // By class name. Written only before Java code runs.
-static SymbolMap tables;
+static SymbolMap builtin_tables, intrinsic_tables;
 
-void builtins_register(const char *class_name, const Builtin *builtins) {
+static void add_table(SymbolMap *tables, const char *class_name, const Builtin *builtins) {
     Symbol *name = symbol_from(class_name);
     BuiltinTable *table = malloc(sizeof *table);
     ASSERT(name && table);
-    *table = (BuiltinTable){builtins, symbol_map_get(&tables, name)};
-    ASSERT(symbol_map_put(&tables, name, table));
+    *table = (BuiltinTable){builtins, symbol_map_get(tables, name)};
+    ASSERT(symbol_map_put(tables, name, table));
 }
 
-static BuiltinFunction find_registered(const Method *method) {
+void builtins_register(const char *class_name, const Builtin *builtins) {
+    add_table(&builtin_tables, class_name, builtins);
+}
+
+void intrinsics_register(const char *class_name, const Builtin *intrinsics) {
+    add_table(&intrinsic_tables, class_name, intrinsics);
+}
+
+static BuiltinFunction find_registered(SymbolMap *tables, const Method *method) {
     if (method->holder->loader != &boot_loader)
         return NULL;
-    for (const BuiltinTable *table = symbol_map_get(&tables, method->holder->name); table;
-         table = table->next)
+    for (const BuiltinTable *table = symbol_map_get(tables, method->holder->name); table; table = table->next)
         for (const Builtin *builtin = table->builtins; builtin->name; builtin++)
             if (symbol_equals(method->name, builtin->name) &&
                 symbol_equals(method->descriptor, builtin->descriptor))
@@ -72,6 +79,10 @@ static Value throw_for_missing_body(JavaThread *thread, Value *locals) {
 BuiltinFunction builtins_find(const Method *method) {
     if (method->failure_class || method->access & JVM_ACC_ABSTRACT)
         return throw_for_missing_body;
-    BuiltinFunction registered = find_registered(method);
+    BuiltinFunction registered = find_registered(&builtin_tables, method);
     return !registered && method->access & JVM_ACC_NATIVE ? call_native : registered;
+}
+
+BuiltinFunction builtins_find_intrinsic(const Method *method) {
+    return find_registered(&intrinsic_tables, method);
 }

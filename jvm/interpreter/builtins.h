@@ -6,3 +6,5 @@
 // A registered builtin, the way into JNI for any other native method, or what throws in place of an abstract
 // one. NULL if the method's bytecode is to run. Never collects.
 BuiltinFunction builtins_find(const Method *method);
+// NULL unless one is registered for the method.
+BuiltinFunction builtins_find_intrinsic(const Method *method);

@@ -23,3 +23,9 @@ typedef struct {
 // Gives methods of a boot class, native or not, their bodies. `builtins` ends with a zeroed row.
 // Only during start-up, before Java code runs.
 void builtins_register(const char *class_name, const Builtin *builtins);
+
+// An intrinsic is a builtin that is tried first, for a method that has bytecode and is not synchronized. If
+// it returns this, which as a double is a NaN and as anything narrower is impossible, the bytecode runs after
+// all. So one that returns a long or a double must have no effects.
+#define INTRINSIC_DECLINED ((Value){.bits = 0x7ff4000000000000})
+void intrinsics_register(const char *class_name, const Builtin *intrinsics);

@@ -186,6 +186,7 @@ typedef enum {
     RAW_ACCESSES(X, _, long)              \
     RAW_ACCESSES(X, _, ref)               \
     X(_, call_builtin, CHECKED)           \
+    X(_, try_intrinsic, SAFEPOINT)        \
     X(_, reserve_frame, SAFEPOINT)        \
     X(_, count_entry, SAFEPOINT)          \
     X(_, count_loop, SAFEPOINT)

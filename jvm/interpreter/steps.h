@@ -396,13 +396,16 @@ CALL_STEPS(call_interface, SLOWLY_IF(!receiver, slow_null_pointer);
            SLOWLY_IF(!row, slow_call_failure); method = row->methods[pc->number])
 CALL_STEPS(call_selected, method = site_select(pc->site, callee); SLOWLY_IF(!method, slow_call_failure))
 
-// A void method returns whatever is in slot `b`, to a slot that nothing reads.
-STEP(return_value) {
-    Value result = SLOT(b);
-    pc = frame_header(frame)->caller_pc;
+ALWAYS_INLINE Value return_to_caller(Value result, Value *frame, JavaThread *thread) {
+    const Instruction *pc = frame_header(frame)->caller_pc;
     frame = frame_header(frame)->caller_frame;
     SLOT(a) = result;
     return dispatch(pc + 1, frame, thread);
+}
+
+// A void method returns whatever is in slot `b`, to a slot that nothing reads.
+STEP(return_value) {
+    return return_to_caller(SLOT(b), frame, thread);
 }
 
 Value steps_call_builtin(const Instruction *pc, Value *frame, JavaThread *thread);
@@ -414,6 +417,14 @@ STEP(call_builtin) {
 }
 
 // Prologues and counters
+
+STEP(try_intrinsic) {
+    Value result = steps_call_builtin(pc, frame, thread);
+    SLOWLY_IF(thread->exception, slow_unwind);
+    if (LIKELY(result.bits != INTRINSIC_DECLINED.bits))
+        return return_to_caller(result, frame, thread);
+    CONTINUE();
+}
 
 STEP(reserve_frame) {
     SLOWLY_IF((uintptr_t)(frame + pc->number) >= thread->stack_limit, slow_reserve_frame);

@@ -1,5 +1,6 @@
 #include "jvm/jdk/jdk.h"
 
+#include "jvm/jdk/intrinsics/intrinsics.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/jdk/unsafe.h"
 
@@ -19,5 +20,6 @@ void jdk_start(void) {
     stack_trace_natives_start();
     stack_walker_natives_start();
     unsafe_start();
+    intrinsics_start();
     perf_natives_start();
 }

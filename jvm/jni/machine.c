@@ -1,6 +1,8 @@
 // JNI's invocation interface, JavaVM, and its functions for monitors.
+#include "jvm/interpreter/stack_walk.h"
 #include "jvm/jni/functions.h"
 #include "jvm/runtime/exceptions.h"
+#include "jvm/threads/lifecycle.h"
 #include "jvm/threads/monitor.h"
 
 bool jni_is_supported_version(jint version) {
@@ -31,12 +33,48 @@ static jint GetEnv(UNUSED JavaVM *machine, void **env, jint version) {
     return status;
 }
 
-static jint AttachCurrentThread(JavaVM *machine, void **env, UNUSED void *arguments) {
-    return GetEnv(machine, env, JNI_VERSION_10) == JNI_OK ? JNI_OK : JNI_ERR;
+// A thread that a library has started becomes a Java thread, and returns to native code.
+static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
+    if (java_thread_current()) {
+        *env = jni_env(java_thread_current());
+        return JNI_OK;
+    }
+    JavaThread *thread = java_thread_create(java_thread_stack_size(0));
+    if (!thread)
+        return JNI_ENOMEM;
+    java_thread_enter(thread);
+    Handle group = arguments ? (Handle)arguments->group : NULL;
+    if (!java_thread_adopt(thread, arguments ? arguments->name : NULL, group, is_daemon)) {
+        java_thread_leave(thread);
+        return JNI_ERR;
+    }
+    java_thread_enter_native(thread);
+    *env = jni_env(thread);
+    return JNI_OK;
 }
 
+static jint AttachCurrentThread(UNUSED JavaVM *machine, void **env, void *arguments) {
+    return attach(env, arguments, false);
+}
+
+static jint AttachCurrentThreadAsDaemon(UNUSED JavaVM *machine, void **env, void *arguments) {
+    return attach(env, arguments, true);
+}
+
+// Only a thread with no Java frames can leave.
 static jint DetachCurrentThread(UNUSED JavaVM *machine) {
-    return java_thread_current() ? JNI_ERR : JNI_OK;
+    JavaThread *thread = java_thread_current();
+    if (!thread)
+        return JNI_OK;
+    java_thread_leave_native(thread);
+    StackWalk walk = stack_walk_start(thread);
+    if (stack_walk_next(&walk)) {
+        java_thread_enter_native(thread);
+        return JNI_ERR;
+    }
+    java_thread_finish(thread);
+    java_thread_leave(thread);
+    return JNI_OK;
 }
 
 // The JVM ends when its main thread says so, never at a library's wish.
@@ -49,7 +87,7 @@ static JavaVM the_machine = &(const struct JNIInvokeInterface_){
     .AttachCurrentThread = AttachCurrentThread,
     .DetachCurrentThread = DetachCurrentThread,
     .GetEnv = GetEnv,
-    .AttachCurrentThreadAsDaemon = AttachCurrentThread,
+    .AttachCurrentThreadAsDaemon = AttachCurrentThreadAsDaemon,
 };
 
 static jint GetJavaVM(UNUSED JNIEnv *env, JavaVM **machine) {

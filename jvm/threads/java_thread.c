@@ -48,6 +48,7 @@ JavaThread *java_thread_create(size_t stack_size) {
 
 void java_thread_destroy(JavaThread *thread) {
     spin_lock(&java_threads_lock);
+    java_thread_counts.bytes_of_ended += thread->allocated_bytes;
     *(thread->previous ? &thread->previous->next : &java_threads) = thread->next;
     if (thread->next)
         thread->next->previous = thread->previous;

@@ -124,7 +124,10 @@ void java_thread_start(JavaThread *thread, Handle thread_object, size_t stack_si
 
 static bool construct(JavaThread *thread, Handle object, Handle group, const char *name, bool is_daemon) {
     Ref text = string_from_utf8(thread, name);
-    if (text)
+    if (!name)
+        CALL(thread, LOADED_METHOD(Thread, construct_numbered), value_ref(*object), value_ref(*group),
+             value_ref(0));
+    else if (text)
         CALL(thread, LOADED_METHOD(Thread, construct), value_ref(*object), value_ref(*group),
              value_ref(text));
     if (thread->exception)

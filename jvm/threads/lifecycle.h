@@ -10,7 +10,8 @@ void java_thread_start_service(JavaThread *thread, const char *name, void (*func
 
 // Makes the system and main thread groups, during start-up.
 void java_thread_create_groups(JavaThread *thread);
-// Gives a thread that Java did not start its java.lang.Thread. A NULL `group` means the main one.
+// Gives a thread that Java did not start its java.lang.Thread. A NULL `group` means the main one,
+// and a NULL `name` the next Thread-N.
 bool java_thread_adopt(JavaThread *thread, const char *name, Handle group, bool is_daemon);
 // Ends the thread as Java sees it, after reporting a pending exception as uncaught. The record remains.
 void java_thread_finish(JavaThread *thread);

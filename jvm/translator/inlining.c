@@ -26,7 +26,7 @@ static bool can_inline(const Translator *translator, const Method *callee) {
         __atomic_load_n(&callee->translation, __ATOMIC_ACQUIRE); // partner: translate_first
     return translation && !callee->handler_count && !(callee->access & JVM_ACC_SYNCHRONIZED) &&
            !(callee->flags & METHOD_DONT_INLINE) && !translation->has_subroutines &&
-           !has_locals_read_by_walks(callee) && !builtins_find(callee) &&
+           !has_locals_read_by_walks(callee) && !builtins_find(callee) && !builtins_find_intrinsic(callee) &&
            translator->scopes.count < SCOPE_LIMIT &&
            translator->top + callee->max_locals + callee->max_stack + SPARE_STACK_SLOTS <
                translator->slot_capacity;

@@ -88,6 +88,9 @@ static void take_lock(Translator *translator) {
 
 static void translate_prologue(Translator *translator, bool counts_calls) {
     translator->is_outside_body = true;
+    BuiltinFunction intrinsic = builtins_find_intrinsic(translator->method);
+    if (intrinsic)
+        emit(translator, OP_try_intrinsic, (Instruction){.builtin = intrinsic});
     if (counts_calls)
         emit(translator, OP_count_entry, (Instruction){.translation = translator->method->translation});
     emit(translator, OP_reserve_frame, (Instruction){0});

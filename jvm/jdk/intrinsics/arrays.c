@@ -1,0 +1,151 @@
+// Comparing, filling, hashing and copying arrays.
+#include "jvm/heap/array_copy.h"
+#include "jvm/jdk/intrinsics/scan.h"
+#include "jvm/linker/subtype.h"
+
+// (Object first, long first_offset, Object second, long second_offset, int count, int shift)
+// If all are equal it returns the complement of the number that it has left unchecked, which is none.
+BUILTIN(vectorized_mismatch) {
+    int32_t count = arguments[6].i;
+    if (count < 0)
+        return INTRINSIC_DECLINED;
+    Run first = {&arguments[0].ref, arguments[1].l, arguments[7].i};
+    Run second = {&arguments[3].ref, arguments[4].l, arguments[7].i};
+    int32_t index = (int32_t)run_mismatch(thread, first, second, count);
+    return value_int(index < count ? index : ~0);
+}
+
+static inline Run whole(const Value *array) {
+    return run_at(array, 0, ref_class(array->ref)->element_shift);
+}
+
+// Not for floats and doubles, whose NaNs are all equal.
+BUILTIN(equals) {
+    Ref first = arguments[0].ref, second = arguments[1].ref;
+    if (first == second || !first || !second || array_length(first) != array_length(second))
+        return value_int(first == second);
+    size_t length = array_length(first);
+    return value_int(run_mismatch(thread, whole(&arguments[0]), whole(&arguments[1]), length) == length);
+}
+
+ALWAYS_INLINE Value hash(JavaThread *thread, const Value *array, Scanner *scanner) {
+    return array->ref ? run_hash(thread, scanner, whole(array), array_length(array->ref), 1) : value_int(0);
+}
+
+BUILTIN(hash_bytes) {
+    return hash(thread, arguments, scan_hash_bytes);
+}
+
+BUILTIN(hash_chars) {
+    return hash(thread, arguments, scan_hash_chars);
+}
+
+BUILTIN(hash_ints) {
+    return hash(thread, arguments, scan_hash_ints);
+}
+
+// `*pattern` repeats an element, and every store is of whole elements.
+static inline size_t scan_filling(void *bytes, UNUSED const void *unused, size_t size, uint64_t *pattern) {
+    char *next = bytes;
+    for (size_t i = 0; i < size / VECTOR_SIZE; i++, next += VECTOR_SIZE)
+        _mm_storeu_si128((__m128i *)next, _mm_set1_epi64x((int64_t)*pattern));
+    for (size_t width = sizeof *pattern; width; width /= 2) {
+        if (size & width) {
+            value_store(next,
+                        width == 8   ? TYPE_LONG
+                        : width == 4 ? TYPE_INT
+                        : width == 2 ? TYPE_SHORT
+                                     : TYPE_BYTE,
+                        (Value){.bits = *pattern});
+            next += width;
+        }
+    }
+    return size;
+}
+
+static inline size_t scan_filling_references(void *slots, UNUSED const void *unused, size_t count,
+                                             uint64_t *element) {
+    for (size_t i = 0; i < count; i++)
+        barrier_store((Ref *)slots + i, *(const Ref *)element);
+    return count;
+}
+
+static Value fill(JavaThread *thread, const Value *array, int32_t start, int32_t end, Value *element) {
+    if (!array_holds(array->ref, start, (int64_t)end - start))
+        return INTRINSIC_DECLINED;
+    const Class *class = ref_class(array->ref);
+    Run run = run_at(array, start, class->element_shift);
+    if (class->layout == LAYOUT_REFERENCE_ARRAY) {
+        if (element->ref && !object_is_instance(element->ref, class->component))
+            return INTRINSIC_DECLINED;
+        scan(thread, scan_filling_references, run, run, end - start,
+             &element->bits); // a root, so it is kept current
+        return VALUE_VOID;
+    }
+    uint64_t all_ones = UINT64_MAX >> (64 - (8 << run.shift));
+    static const uint64_t repeaters[] = {0x0101010101010101, 0x0001000100010001, 0x0000000100000001, 1};
+    uint64_t pattern = (element->bits & all_ones) * repeaters[run.shift];
+    run.shift = BYTES;
+    scan(thread, scan_filling, run, run, (size_t)(end - start) << class->element_shift, &pattern);
+    return VALUE_VOID;
+}
+
+BUILTIN(fill_all) {
+    return fill(thread, arguments, 0, arguments[0].ref ? array_length(arguments[0].ref) : 0, &arguments[1]);
+}
+
+BUILTIN(fill_range) {
+    return fill(thread, arguments, arguments[1].i, arguments[2].i, &arguments[3]);
+}
+
+static Value copy(JavaThread *thread, const Value *original, int32_t start, int64_t length, Class *class) {
+    if (!array_holds(original->ref, start, 0) || length < 0)
+        return INTRINSIC_DECLINED;
+    int32_t count = MIN((int32_t)length, array_length(original->ref) - start);
+    Handle result = handle_new(thread, allocate_array(thread, class, (int32_t)length));
+    if (*result)
+        array_copy(thread, &original->ref, start, result, 0, count);
+    return value_ref(*result);
+}
+
+// (T[] original, int length), for any T.
+BUILTIN(copy_of) {
+    return copy(thread, arguments, 0, arguments[1].i, arguments[0].ref ? ref_class(arguments[0].ref) : NULL);
+}
+
+// (T[] original, int start, int end)
+BUILTIN(copy_of_range) {
+    return copy(thread, arguments, arguments[1].i, (int64_t)arguments[2].i - arguments[1].i,
+                arguments[0].ref ? ref_class(arguments[0].ref) : NULL);
+}
+
+#define ANY_ELEMENT(Name, type, descriptor, ...)                    \
+    {"fill", "([" descriptor descriptor ")V", fill_all},            \
+        {"fill", "([" descriptor "II" descriptor ")V", fill_range}, \
+        {"copyOf", "([" descriptor "I)[" descriptor, copy_of},      \
+        {"copyOfRange", "([" descriptor "II)[" descriptor, copy_of_range},
+
+// clang-format off
+static const Builtin arrays_intrinsics[] = {
+    ACCESSOR_TYPES_AND(ANY_ELEMENT, Object)
+    {"equals", "([B[B)Z", equals},
+    {"equals", "([C[C)Z", equals},
+    {"equals", "([S[S)Z", equals},
+    {"equals", "([I[I)Z", equals},
+    {"equals", "([J[J)Z", equals},
+    {"hashCode", "([B)I", hash_bytes},
+    {"hashCode", "([C)I", hash_chars},
+    {"hashCode", "([I)I", hash_ints},
+    {0},
+};
+// clang-format on
+
+static const Builtin support_intrinsics[] = {
+    {"vectorizedMismatch", "(" J_OBJECT "J" J_OBJECT "JII)I", vectorized_mismatch},
+    {0},
+};
+
+void array_intrinsics_start(void) {
+    intrinsics_register("java/util/Arrays", arrays_intrinsics);
+    intrinsics_register("jdk/internal/util/ArraysSupport", support_intrinsics);
+}

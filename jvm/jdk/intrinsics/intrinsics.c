@@ -1,0 +1,10 @@
+#include "jvm/jdk/intrinsics/intrinsics.h"
+
+void intrinsics_start(void) {
+    array_intrinsics_start();
+    big_integer_intrinsics_start();
+    cipher_intrinsics_start();
+    digest_intrinsics_start();
+    number_intrinsics_start();
+    string_intrinsics_start();
+}

@@ -1,0 +1,26 @@
+// Quick C versions of the JDK's hot leaf methods. Each handles the usual cases, and declines the rest before
+// it has changed anything, so every exception comes from the Java method itself.
+#pragma once
+
+#include "jvm/jdk/natives.h"
+
+// Registers them. During start-up, before any class is linked.
+void intrinsics_start(void);
+
+void array_intrinsics_start(void);
+void big_integer_intrinsics_start(void);
+void cipher_intrinsics_start(void);
+void digest_intrinsics_start(void);
+void number_intrinsics_start(void);
+void string_intrinsics_start(void);
+
+// Whether `array` is not null, and holds `count` units of 1 << `shift` bytes from unit `start` on.
+static inline bool array_holds_units(Ref array, unsigned array_shift, int64_t start, int64_t count,
+                                     unsigned shift) {
+    return array && (start | count) >= 0 &&
+           (start + count) << shift <= (int64_t)array_length(array) << array_shift;
+}
+
+static inline bool array_holds(Ref array, int64_t start, int64_t count) {
+    return array_holds_units(array, 0, start, count, 0);
+}
