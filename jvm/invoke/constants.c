@@ -9,6 +9,7 @@
 #include "jvm/linker/failure.h"
 #include "jvm/linker/load.h"
 #include "jvm/linker/member_reference.h"
+#include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/runtime/boxes.h"
 
@@ -57,6 +58,15 @@ static bool check_tag(JavaThread *thread, const Class *holder, unsigned index,
     return false;
 }
 
+// The JDK would find the same faults, but report most as an IllegalAccessError.
+static bool check_member(JavaThread *thread, const MemberReference *member, int kind) {
+    if (kind <= JVM_REF_putStatic)
+        return class_lookup_field(member->class, member->name, member->descriptor) ||
+               member_reference_find_field(thread, member);
+    ResolvedCall call;
+    return member_reference_resolve_handle(thread, member, kind, &call);
+}
+
 Ref invoke_method_handle_constant(JavaThread *thread, Class *holder, unsigned index) {
     HANDLE_SCOPE(thread);
     const Constant *entry = &holder->pool.entries[index];
@@ -65,7 +75,8 @@ Ref invoke_method_handle_constant(JavaThread *thread, Class *holder, unsigned in
         !check_tag(thread, holder, index, &member))
         return 0;
     Handle type = handle_new(thread, resolve_type(thread, holder, member.descriptor));
-    Handle name = handle_new(thread, *type ? resolve_string(thread, member.name) : 0);
+    bool is_sound = *type && check_member(thread, &member, entry->method_handle.kind);
+    Handle name = handle_new(thread, is_sound ? resolve_string(thread, member.name) : 0);
     if (!*name)
         return 0;
     return CALL_KNOWN(thread, MethodHandleNatives, linkMethodHandleConstant, value_ref(class_mirror(holder)),

@@ -146,31 +146,16 @@ static bool resolve_as_field(JavaThread *thread, Handle member_name, MemberRefer
     return field;
 }
 
-static uint8_t opcode_of_kind(int kind) {
-    switch (kind) {
-    case JVM_REF_invokeVirtual: return JVM_OPC_invokevirtual;
-    case JVM_REF_invokeStatic: return JVM_OPC_invokestatic;
-    case JVM_REF_invokeInterface: return JVM_OPC_invokeinterface;
-    default: return JVM_OPC_invokespecial;
-    }
-}
-
 static bool resolve_as_method(JavaThread *thread, Handle member_name, const MemberReference *reference) {
-    uint8_t opcode = opcode_of_kind(reference_kind(*member_name));
-    bool is_interface = opcode == JVM_OPC_invokeinterface ||
-                        (opcode != JVM_OPC_invokevirtual && class_is_interface(reference->class));
-    Method *method = member_reference_find_method(thread, reference, is_interface);
-    if (!method)
+    ResolvedCall call;
+    if (!member_reference_resolve_handle(thread, reference, reference_kind(*member_name), &call))
         return false;
     // The JDK makes its own handles to invokeExact and its kin.
-    if (method_is_class_initializer(method) ||
-        (method_is_signature_polymorphic(method) && call_site_kind(method) == CALL_ADAPTER)) {
+    if (method_is_class_initializer(call.method) ||
+        (method_is_signature_polymorphic(call.method) && call_site_kind(call.method) == CALL_ADAPTER)) {
         THROW(thread, NoSuchMethodError, "method resolution failed");
         return false;
     }
-    ResolvedCall call;
-    if (!member_reference_plan_call(thread, reference, method, opcode, &call))
-        return false;
     set_call(*member_name, &call, reference->class);
     return true;
 }

@@ -16,14 +16,10 @@ bool member_reference_read(JavaThread *thread, Class *holder, unsigned index, Me
 
 // JVMS 5.4.3.2.
 Field *member_reference_find_field(JavaThread *thread, const MemberReference *reference);
-// JVMS 5.4.3.4 if `is_interface`, and otherwise 5.4.3.3. For a signature-polymorphic method, its declaration.
-Method *member_reference_find_method(JavaThread *thread, const MemberReference *reference, bool is_interface);
-
-// How the invoke instruction `opcode` reaches the method that was found. Links the class. Not for
-// signature-polymorphic methods.
-bool member_reference_plan_call(JavaThread *thread, const MemberReference *reference, Method *method,
-                                uint8_t opcode, ResolvedCall *call);
-// The same for a virtual or interface call through a linked class, which cannot fail.
+// How a method handle of this JVM_REF_* kind reaches the method. Links the class.
+bool member_reference_resolve_handle(JavaThread *thread, const MemberReference *reference, int kind,
+                                     ResolvedCall *call);
+// How a virtual or interface call through a linked class reaches the method. Never collects.
 ResolvedCall resolve_dispatch(Class *referenced, Method *method);
 
 // JVMS 2.9.3.

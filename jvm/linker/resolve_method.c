@@ -69,8 +69,8 @@ static bool check_constraints(JavaThread *thread, const MemberReference *referen
     return false;
 }
 
-Method *member_reference_find_method(JavaThread *thread, const MemberReference *reference,
-                                     bool is_interface) {
+// JVMS 5.4.3.3 and 5.4.3.4. For a signature-polymorphic method, its declaration.
+static Method *find_method(JavaThread *thread, const MemberReference *reference, bool is_interface) {
     if (class_is_interface(reference->class) != is_interface) {
         THROW(thread, IncompatibleClassChangeError, "Found %s %s, but %s was expected",
               is_interface ? "class" : "interface", names_class(reference->class).text,
@@ -168,8 +168,8 @@ static bool plan_special(JavaThread *thread, const MemberReference *reference, R
     return !thread->exception;
 }
 
-bool member_reference_plan_call(JavaThread *thread, const MemberReference *reference, Method *method,
-                                uint8_t opcode, ResolvedCall *call) {
+static bool plan_call(JavaThread *thread, const MemberReference *reference, Method *method, uint8_t opcode,
+                      ResolvedCall *call) {
     if (!check_storage(thread, method, opcode) || !class_link(thread, reference->class))
         return false;
     if (opcode == JVM_OPC_invokevirtual || opcode == JVM_OPC_invokeinterface) {
@@ -207,12 +207,30 @@ bool resolve_call(JavaThread *thread, Method *caller, uint32_t bci, unsigned ind
     // it.
     void **slot = has_polymorphic_methods(reference.class) ? NULL : &holder->pool.resolved[index];
     Method *method = slot ? *slot : NULL;
-    if (!method && !(method = member_reference_find_method(thread, &reference, is_interface_tag)))
+    if (!method && !(method = find_method(thread, &reference, is_interface_tag)))
         return false;
     if (slot)
         *slot = method;
     if (method_is_signature_polymorphic(method))
         return check_storage(thread, method, opcode) &&
                call_site_link_polymorphic(thread, holder, index, method, call);
-    return member_reference_plan_call(thread, &reference, method, opcode, call);
+    return plan_call(thread, &reference, method, opcode, call);
+}
+
+static uint8_t opcode_of_kind(int kind) {
+    switch (kind) {
+    case JVM_REF_invokeVirtual: return JVM_OPC_invokevirtual;
+    case JVM_REF_invokeStatic: return JVM_OPC_invokestatic;
+    case JVM_REF_invokeInterface: return JVM_OPC_invokeinterface;
+    default: return JVM_OPC_invokespecial;
+    }
+}
+
+bool member_reference_resolve_handle(JavaThread *thread, const MemberReference *reference, int kind,
+                                     ResolvedCall *call) {
+    uint8_t opcode = opcode_of_kind(kind);
+    bool is_interface = opcode == JVM_OPC_invokeinterface ||
+                        (opcode != JVM_OPC_invokevirtual && class_is_interface(reference->class));
+    Method *method = find_method(thread, reference, is_interface);
+    return method && plan_call(thread, reference, method, opcode, call);
 }
