@@ -110,7 +110,7 @@ BUILTIN(new_multi_array) {
         return VALUE_VOID;
     int32_t lengths[ARRAY_DIMENSION_LIMIT], count = array_length(arguments[1].ref);
     if (count == 0 || count > ARRAY_DIMENSION_LIMIT) {
-        THROW(thread, IllegalArgumentException, "Wrong number of dimensions");
+        THROW(thread, IllegalArgumentException, NULL);
         return VALUE_VOID;
     }
     for (int32_t i = 0; i < count; i++)
