@@ -133,7 +133,8 @@ static bool construct(JavaThread *thread, Handle object, Handle group, const cha
     if (thread->exception)
         return false;
     KNOWN_FIELD(bool, *object, Thread, daemon) = is_daemon;
-    CALL(thread, LOADED_METHOD(ThreadGroup, add), value_ref(*group), value_ref(*object));
+    if (java_thread_counts.started > 1) // System.initPhase1 adds the main thread
+        CALL(thread, LOADED_METHOD(ThreadGroup, add), value_ref(*group), value_ref(*object));
     return !thread->exception;
 }
 
