@@ -79,6 +79,7 @@ void checker_spend(Checker *checker, uint32_t steps);
 _Noreturn void checker_refuse(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void checker_refuse_type(Checker *checker, const char *complaint, Type found, Type wanted);
 _Noreturn void checker_refuse_format(Checker *checker, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void checker_abandon(Checker *checker); // with an exception pending
 #define VERIFY(checker, condition, ...) (LIKELY(condition) ? (void)0 : checker_refuse(checker, __VA_ARGS__))
 
 // type.c

@@ -38,8 +38,9 @@ Type frame_pop(Checker *checker, Type wanted) {
 // Stores and stack maps keep the halves of a long or double together, so the first speaks for both.
 Type frame_load(Checker *checker, uint32_t index, Type wanted) {
     const MethodState *now = &checker->now;
-    VERIFY(checker, index + type_is_wide(wanted) < now->method->max_locals, "%s",
-           type_is_wide(wanted) ? "get long/double overflows locals" : "Local variable table overflow");
+    VERIFY(checker, !type_is_wide(wanted) || index + 1 < now->local_count,
+           "get long/double overflows locals");
+    VERIFY(checker, index < now->method->max_locals, "Local variable table overflow");
     if (!is_assignable(checker, now->locals[index], wanted))
         checker_refuse_type(checker, "Bad local variable type", now->locals[index], wanted);
     return now->locals[index];
@@ -121,15 +122,16 @@ bool frame_matches(Checker *checker, DeclaredFrame *frame) {
 }
 
 static DeclaredFrame *frame_at_target(Checker *checker, int32_t target) {
-    DeclaredFrame *frame = checker->now.frame_at[target];
+    DeclaredFrame *frame =
+        (uint32_t)target < checker->now.method->code.length ? checker->now.frame_at[target] : NULL;
     VERIFY(checker, frame, "Expecting a stackmap frame at branch target %d", target);
     return frame;
 }
 
 void frame_check_branch(Checker *checker, int32_t target) {
-    uint32_t bci = checker->now.bci;
-    VERIFY(checker, (uint32_t)target < checker->now.method->code.length,
-           "Illegal target of jump or branch (bci %u + offset %d)", bci, (int32_t)(target - bci));
+    int32_t offset = (int32_t)(target - checker->now.bci);
+    VERIFY(checker, offset > -UINT16_MAX && offset < UINT16_MAX,
+           "Illegal target of jump or branch (bci %u + offset %d)", checker->now.bci, offset);
     VERIFY(checker, frame_matches(checker, frame_at_target(checker, target)),
            "Inconsistent stackmap frames at branch target %d", target);
 }

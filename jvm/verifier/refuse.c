@@ -54,3 +54,8 @@ void checker_refuse_format(Checker *checker, const char *format, ...) {
     class_refuse(&checker->refusal, CLASS_FORMAT_ERROR, "%s in method '%s'", complaint.text,
                  names_method(checker->now.method).text);
 }
+
+void checker_abandon(Checker *checker) {
+    checker->refusal.error->exception = NULL;
+    longjmp(checker->refusal.exit, 1);
+}

@@ -1,4 +1,5 @@
 // Reading a StackMapTable (JVMS 4.7.4).
+#include "jvm/runtime/exceptions.h"
 #include "jvm/verifier/checker.h"
 
 enum {
@@ -10,8 +11,11 @@ enum {
 };
 
 static void require(Checker *checker, bool condition, const char *complaint) {
-    if (!condition)
-        class_refuse(&checker->refusal, CLASS_FORMAT_ERROR, "StackMapTable format error: %s", complaint);
+    if (condition)
+        return;
+    // Thrown at once, because HotSpot gives such a class no second chance with the old verifier.
+    THROW(checker->thread, ClassFormatError, "StackMapTable format error: %s", complaint);
+    checker_abandon(checker);
 }
 
 static unsigned take(Checker *checker, Bytes *rest, unsigned size) {

@@ -70,7 +70,7 @@ static const Class *load(Checker *checker, Type type) {
         return checker->class;
     const Class *class = class_load(checker->thread, checker->class->loader->host, type_name(type));
     if (!class)
-        class_refuse(&checker->refusal, NULL, "%s could not be loaded", type_name(type)->text);
+        checker_abandon(checker);
     return class;
 }
 

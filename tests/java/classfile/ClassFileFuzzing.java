@@ -31,18 +31,17 @@ public class ClassFileFuzzing {
             }
         }
 
+        /** One byte changes. With faults in two methods, HotSpot's verdict would depend on where its symbols lie. */
         byte[] mutant(Random random) {
             byte[] bytes = file.clone();
-            do {
-                int at = random.nextInt(4) == 0 ? random.nextInt(poolEnd) : random.nextInt(poolEnd, bytes.length);
-                bytes[at] = (byte) switch (random.nextInt(5)) {
-                    case 0 -> bytes[at] ^ 1 << random.nextInt(8);
-                    case 1 -> bytes[at] + random.nextInt(-3, 4);
-                    case 2 -> bytes[random.nextInt(bytes.length)];
-                    case 3 -> random.nextInt(20);
-                    default -> random.nextInt(256);
-                };
-            } while (random.nextInt(4) == 0);
+            int at = random.nextInt(4) == 0 ? random.nextInt(poolEnd) : random.nextInt(poolEnd, bytes.length);
+            bytes[at] = (byte) switch (random.nextInt(5)) {
+                case 0 -> bytes[at] ^ 1 << random.nextInt(8);
+                case 1 -> bytes[at] + random.nextInt(-3, 4);
+                case 2 -> bytes[random.nextInt(bytes.length)];
+                case 3 -> random.nextInt(20);
+                default -> random.nextInt(256);
+            };
             return random.nextInt(100) == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length + 9)) : bytes;
         }
     }
