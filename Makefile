@@ -40,7 +40,7 @@ bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
 	@$(MAKE) --silent $(RUNNER)
 	@$(RUN_JAVA) BenchmarkRunner
 
-lint: lint-format lint-shell lint-layers lint-java lint-tidy ## run the linters and check the layering
+lint: lint-format lint-shell lint-layers lint-java lint-docs lint-tidy ## run the linters and check the layering
 
 unit: build/unit/$(or $(FILE),all)-sanitized ## run unit tests hosted; FILE=lock picks tests/unit/lock_test.c
 	$< --cpus 2 --memory 536870912 --java-home $(JDK) -- $(ONLY)
@@ -53,9 +53,12 @@ compile_commands.json: $(C_FILES) make/flags.mk ## write the compilation databas
 	$(foreach source,$(filter %.c,$(C_FILES)),$(file >>$@,$(call compile_command,$(source))))
 	@sed -i '$$s/,$$/]/' $@
 
+docs/options.md: build/ibrik ## write the reference of Java options from their tables
+	$< --help=markdown >$@
+
 clean: ## remove everything that was built
 	rm -rf build compile_commands.json
 
 help: ## list these targets
 	@sed -e ':join' -e '/\\$$/{N;s/\\\n//;b join' -e '}' Makefile | \
-	    awk -F ':.*## ' '/^[a-z_.-]+:.*## / { printf "  make %-22s %s\n", $$1, $$2 }'
+	    awk -F ':.*## ' '/^[a-z_.\/-]+:.*## / { printf "  make %-22s %s\n", $$1, $$2 }'

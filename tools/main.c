@@ -13,7 +13,7 @@
 
 static const char introduction[] =
     "Usage: ibrik run [OPTIONS] JAVA-ARGUMENTS\n"
-    "       ibrik --help | --version\n"
+    "       ibrik --help | --help=markdown | --version\n"
     "\n"
     "Boots a JVM with no operating system under it, in QEMU, and runs a Java 17 program there as\n"
     "`java` would: with the same arguments, standard streams, Ctrl-C and exit status.\n"
@@ -36,14 +36,17 @@ static const char explanation[] =
     "The exit status is the program's, or 1 if it could not be started, or 134 if the kernel failed.\n"
     "\n";
 
+static int print_and_free(char *text) {
+    bool is_printed = text && fputs(text, stdout) >= 0;
+    free(text);
+    return is_printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int print_help(void) {
-    char *java_help = options_help();
     fputs(introduction, stdout);
     run_request_print_options();
     fputs(explanation, stdout);
-    fputs(java_help ? java_help : "", stdout);
-    free(java_help);
-    return EXIT_SUCCESS;
+    return print_and_free(options_help());
 }
 
 static bool asks_for_help(const char *argument) {
@@ -63,6 +66,8 @@ int main(int count, char **arguments) {
         fail("a command is needed, as in `ibrik run Hello.java`; see `ibrik --help`");
     if (asks_for_help(arguments[1]) || !strcmp(arguments[1], "help"))
         return print_help();
+    if (!strcmp(arguments[1], "--help=markdown"))
+        return print_and_free(options_reference());
     if (!strcmp(arguments[1], "--version"))
         return puts("ibrik " IBRIK_VERSION) < 0;
     if (strcmp(arguments[1], "run") != 0)

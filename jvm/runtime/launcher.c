@@ -5,12 +5,24 @@
 #include "jvm/linker/mirror.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/strings.h"
+#include "kernel/files/file.h"
+#include "kernel/system.h"
 
 static Handle new_string(JavaThread *thread, const char *text) {
     return handle_new(thread, string_from_utf8(thread, text));
 }
 
+static void require_file(const char *jar) {
+    struct stat attributes;
+    if (file_status(jar, &attributes) != STATUS_OK) {
+        system_print(2, "Error: Unable to access jarfile %s\n", jar);
+        system_exit(1);
+    }
+}
+
 static void run_main(JavaThread *thread) {
+    if (options.mode == LAUNCH_JAR)
+        require_file(options.main);
     Handle name = new_string(thread, options.main);
     Ref mirror = CALL_KNOWN(thread, LauncherHelper, checkAndLoadMain, value_int(true),
                             value_int((int32_t)options.mode), value_ref(*name))

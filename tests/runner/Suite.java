@@ -13,6 +13,7 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
     static final List<Suite> ALL = List.of(
             new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
             new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
+            new Suite("host", "host", true, false, interpreting(BOOTED, Target.LINUX)),
             new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
