@@ -1,4 +1,5 @@
 // Reading and changing the attributes of files.
+#include <sys/statfs.h>
 #include <sys/time.h>
 
 #include "kernel/clock.h"
@@ -59,6 +60,22 @@ static int libc_fstatvfs(int descriptor, struct statvfs *usage) {
     if (regular == NULL)
         return libc_result(file == NULL ? EBADF : EINVAL);
     return libc_result(MOUNT_CALL(regular->inode->mount, get_usage, "", usage));
+}
+
+// No file system here is one of Linux's, so `f_type` is zero.
+static int libc_statfs(const char *path, struct statfs *result) {
+    struct statvfs usage;
+    if (libc_statvfs(path, &usage) != 0)
+        return -1;
+    *result = (struct statfs){.f_bsize = usage.f_bsize,
+                              .f_frsize = usage.f_frsize,
+                              .f_blocks = usage.f_blocks,
+                              .f_bfree = usage.f_bfree,
+                              .f_bavail = usage.f_bavail,
+                              .f_files = usage.f_files,
+                              .f_ffree = usage.f_ffree,
+                              .f_namelen = usage.f_namemax};
+    return 0;
 }
 
 static int change_open(int descriptor, AttributeChange change) {
@@ -172,6 +189,7 @@ const Export attribute_exports[] = {
     EXPORT(access),
     EXPORT_64(statvfs),
     EXPORT_64(fstatvfs),
+    EXPORT_64(statfs),
     EXPORT(chmod),
     EXPORT(fchmod),
     EXPORT(chown),
