@@ -74,9 +74,10 @@ Ref invoke_method_handle_constant(JavaThread *thread, Class *holder, unsigned in
     if (!member_reference_read(thread, holder, entry->method_handle.member_index, &member) ||
         !check_tag(thread, holder, index, &member))
         return 0;
+    if (!check_member(thread, &member, entry->method_handle.kind))
+        return 0;
     Handle type = handle_new(thread, resolve_type(thread, holder, member.descriptor));
-    bool is_sound = *type && check_member(thread, &member, entry->method_handle.kind);
-    Handle name = handle_new(thread, is_sound ? resolve_string(thread, member.name) : 0);
+    Handle name = handle_new(thread, *type ? resolve_string(thread, member.name) : 0);
     if (!*name)
         return 0;
     return CALL_KNOWN(thread, MethodHandleNatives, linkMethodHandleConstant, value_ref(class_mirror(holder)),
