@@ -245,10 +245,12 @@ void translate_type_test(Translator *translator, Operation operation, Class *cla
     }
     Instruction instruction = {
         .b = operand_use(translator, 1), .d = class ? class->display_index : 0, .class = class};
-    if (operation == OP_check_cast)
+    if (operation == OP_check_cast) {
         emit(translator, operation, instruction);
-    else
+        object->exact = NULL; // what follows a cast that fails must not take the object for the wrong class
+    } else {
         emit_result(translator, operation, instruction, 1, TYPE_INT);
+    }
     last_node(translator)->info.is_unresolved = !class;
 }
 
