@@ -45,6 +45,9 @@ lint: lint-format lint-shell lint-layers lint-java lint-docs lint-tidy ## run th
 unit: build/unit/$(or $(FILE),all)-sanitized ## run unit tests hosted; FILE=lock picks tests/unit/lock_test.c
 	$< --cpus 2 --memory 536870912 --java-home $(JDK) -- $(ONLY)
 
+docs/options.md: build/ibrik ## write the reference of Java options from their table
+	$< --options-page >$@
+
 format: ## format the C sources
 	clang-format -i $(C_FILES)
 

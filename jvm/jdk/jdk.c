@@ -22,4 +22,5 @@ void jdk_start(void) {
     unsafe_start();
     intrinsics_start();
     perf_natives_start();
+    operating_system_natives_start();
 }

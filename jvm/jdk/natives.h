@@ -17,6 +17,7 @@ void class_natives_start(void);
 void class_nesting_natives_start(void);
 void constant_pool_natives_start(void);
 void object_natives_start(void);
+void operating_system_natives_start(void);
 void perf_natives_start(void);
 void reflection_natives_start(void);
 void reflective_call_natives_start(void);

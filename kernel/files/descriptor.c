@@ -100,3 +100,11 @@ Status file_close(int descriptor) {
     spin_unlock(&lock);
     return file == NULL ? EBADF : open_file_release(file);
 }
+
+unsigned descriptor_count(void) {
+    SPIN_GUARD(&lock);
+    unsigned count = 0;
+    for (int descriptor = 0; descriptor < capacity; descriptor++)
+        count += files[descriptor] != NULL;
+    return count;
+}

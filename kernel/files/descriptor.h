@@ -12,6 +12,7 @@ Status descriptor_install_pair(File *files[2], int descriptors[2]);
 Status descriptor_replace(int descriptor, File *file);
 // A new reference, or NULL if the descriptor is not open.
 File *descriptor_file(int descriptor);
+unsigned descriptor_count(void); // that are open
 
 void descriptor_release_held(File **file);
 // Declares `name` as descriptor_file(descriptor), released when the scope ends.

@@ -68,7 +68,7 @@ expect_refusal() {
 start_waiter() {
     rm -f "$out"
     set -m
-    env --default-signal "$ibrik" run "${machine[@]}" -cp "$classes" Probe wait >"$out" 2>"$err" &
+    env --default-signal "$ibrik" run "${machine[@]}" -cp "$classes" "${1:-Probe}" wait >"$out" 2>"$err" &
     waiter=$!
     set +m
     until grep --quiet --no-messages waiting "$out"; do

@@ -87,3 +87,23 @@ test_command_ends_with_qemu() {
     expect_status 134
     grep --quiet 'stopped before the program ended' "$err" || fail "expected an explanation"
 }
+
+dump_threads() {
+    start_waiter Deadlock
+    kill -QUIT "$waiter"
+    until (($(grep --count 'which is held by' "$out") == 2)); do
+        kill -0 "$waiter" || fail "the program ended"
+        sleep 0.1
+    done
+    kill -TERM "$waiter"
+    await_waiter
+    expect_status 143
+    for text in '^"left" #' 'State: BLOCKED (on object monitor)' 'at Deadlock.main(Deadlock.java:[0-9]*)' \
+        '- waiting to lock <0x[0-9a-f]*> (a java.lang.String)' '- locked <0x[0-9a-f]*> (a java.lang.Class)'; do
+        grep --quiet -- "$text" "$out" || fail "expected in the dump: $text"
+    done
+}
+
+test_quit_dumps_the_threads_and_goes_on() {
+    on_both_ports dump_threads
+}

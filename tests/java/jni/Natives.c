@@ -1,8 +1,8 @@
 // The native half of Natives.java. It reports through Natives.show, so that one stream holds all output.
 #include <jni.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NATIVE(type, name, ...)                                             \
@@ -11,11 +11,12 @@
 #define JNI(function, ...) (*env)->function(env, __VA_ARGS__)
 
 // name, C type, descriptor, member of jvalue
-#define TYPES(X)                                                                                \
-    X(Boolean, jboolean, "Z", z)                                                                \
-    X(Byte, jbyte, "B", b)                                                                      \
-    X(Char, jchar, "C", c) X(Short, jshort, "S", s) X(Int, jint, "I", i) X(Long, jlong, "J", j) \
-        X(Float, jfloat, "F", f) X(Double, jdouble, "D", d)
+#define TYPES(X)                                                                                  \
+    X(Boolean, jboolean, "Z", z)                                                                  \
+    X(Byte, jbyte, "B", b)                                                                        \
+    X(Char, jchar, "C", c)                                                                        \
+    X(Short, jshort, "S", s) X(Int, jint, "I", i) X(Long, jlong, "J", j) X(Float, jfloat, "F", f) \
+        X(Double, jdouble, "D", d)
 
 static JavaVM *machine;
 static jclass natives;
@@ -336,4 +337,24 @@ NATIVE(void, machine) {
     int attached = (*machine)->AttachCurrentThread(machine, &other, NULL);
     show(env, "machine", "%x %d %d %d %d %d", (*env)->GetVersion(env), found == machine, bad_version,
          attached, other == env, (*machine)->DetachCurrentThread(machine));
+}
+
+static void *visit(void *name) {
+    JNIEnv *env;
+    jint before = (*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_10);
+    JavaVMAttachArgs arguments = {JNI_VERSION_10, name, NULL};
+    (name ? (*machine)->AttachCurrentThread : (*machine)->AttachCurrentThreadAsDaemon)(machine, (void **)&env,
+                                                                                       &arguments);
+    jclass found = JNI(FindClass, "Natives");
+    collect(env);
+    JNI(CallStaticVoidMethod, found, JNI(GetStaticMethodID, found, "greet", "(I)V"), before);
+    JNI(MonitorEnter, found); // detaching releases it
+    (*machine)->DetachCurrentThread(machine);
+    return NULL;
+}
+
+NATIVE(void, attach, jboolean is_named) {
+    pthread_t visitor;
+    if (pthread_create(&visitor, NULL, visit, is_named ? "visitor" : NULL) == 0)
+        pthread_join(visitor, NULL);
 }

@@ -1,3 +1,4 @@
+// ibrik-options: -Xmx16m -XX:StressGCInterval=1999 -XX:+UnmapEvacuatedRegions
 // collectors
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -95,6 +96,15 @@ public class Natives {
     static native int recurse(int depth);
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer inHeap);
     static native void machine();
+    static native void attach(boolean isNamed);
+
+    static Thread visitor;
+
+    static void greet(int statusBefore) {
+        visitor = Thread.currentThread();
+        show("attached", statusBefore + " " + visitor.getName().replaceAll("\\d", "") + " " + visitor.isDaemon() + " "
+                + visitor.getThreadGroup().getName() + " " + visitor.getStackTrace().length);
+    }
 
     static void show(String label, Object value) {
         Show.value(label, value instanceof String text && text.chars().anyMatch(c -> c == 0 || c > 127)
@@ -160,5 +170,11 @@ public class Natives {
         ByteBuffer made = buffers(direct, ByteBuffer.allocate(8));
         show("buffer contents", direct.get(3) + " " + made + " " + (char) made.get(5));
         machine();
+        for (boolean isNamed : new boolean[] {true, false}) {
+            attach(isNamed);
+            synchronized (Natives.class) {
+                show("detached", visitor.getState());
+            }
+        }
     }
 }
