@@ -43,7 +43,7 @@ ALWAYS_INLINE void remember_if_young(Ref *slot, uint8_t target_flags) {
         barrier_cards[card_of(slot)] = CARD_DIRTY;
 }
 
-ALWAYS_INLINE void visit(Tracing *tracing, Ref *slot) {
+ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     uint8_t flags = *region_flags_of(*slot);
     if (flags & REGION_CONDEMNED)
         trace_push(tracing, task_of_slot(slot));
@@ -52,7 +52,7 @@ ALWAYS_INLINE void visit(Tracing *tracing, Ref *slot) {
 }
 
 ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, plan.survivors == NULL, visit};
+    return (Tracing){worker, worker->top, plan.survivors == NULL};
 }
 
 static char *allocate_slowly(CopyBuffer *buffer, Space *space, size_t region_limit, size_t size) {
@@ -197,11 +197,11 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
     return object_ref(copy);
 }
 
-ALWAYS_INLINE void prefetch(Task item) {
+ALWAYS_INLINE void tracer_prefetch(Task item) {
     __builtin_prefetch(ref_object(*task_slot(item)), 1);
 }
 
-ALWAYS_INLINE void process(Tracing *tracing, Task item) {
+ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
     Ref *slot = task_slot(item);
     Ref moved = forward(tracing, *slot);
     *slot = moved;
@@ -210,7 +210,7 @@ ALWAYS_INLINE void process(Tracing *tracing, Task item) {
 
 static void drain(Worker *worker) {
     Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing, prefetch, process);
+    trace_drain(&tracing);
 }
 
 static void visit_root(RootVisitor *visitor, Ref *slot) {

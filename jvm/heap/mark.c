@@ -40,17 +40,17 @@ static __attribute__((noinline)) bool mark_across_cards(Ref object, size_t words
     return true;
 }
 
-ALWAYS_INLINE void visit(Tracing *tracing, Ref *slot) {
+ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     Ref object = *slot;
     if (object && !mark_bits_test(object))
         trace_push(tracing, object);
 }
 
-ALWAYS_INLINE void prefetch(Task item) {
+ALWAYS_INLINE void tracer_prefetch(Task item) {
     __builtin_prefetch(ref_object(item));
 }
 
-ALWAYS_INLINE void process(Tracing *tracing, Task item) {
+ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
     Ref object = item;
     const Class *class = ref_class(object);
     size_t words = layout_size(object, class) >> REF_SHIFT, offset = object % CARD_WORDS;
@@ -61,17 +61,17 @@ ALWAYS_INLINE void process(Tracing *tracing, Task item) {
 }
 
 ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, true, visit};
+    return (Tracing){worker, worker->top, true};
 }
 
 static void drain(Worker *worker) {
     Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing, prefetch, process);
+    trace_drain(&tracing);
 }
 
 static void visit_root(RootVisitor *visitor, Ref *slot) {
     Tracing tracing = tracing_of(CONTAINER_OF(visitor, Worker, visitor));
-    visit(&tracing, slot);
+    tracer_visit(&tracing, slot);
     tracing.worker->top = tracing.top;
 }
 

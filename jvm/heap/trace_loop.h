@@ -11,13 +11,17 @@
 #include "jvm/linker/mirror.h"
 
 // A worker's state while it is in the loop, where it lives in registers.
-typedef struct Tracing {
+typedef struct {
     Worker *worker;
     Task *top;
     bool keeps_loaders;
-    // Looks at a slot in the heap, and pushes an item if there is work to do.
-    void (*visit)(struct Tracing *tracing, Ref *slot);
 } Tracing;
+
+// The file that includes this one defines these three steps.
+// Looks at a slot in the heap, and pushes an item if there is work to do.
+ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot);
+ALWAYS_INLINE void tracer_prefetch(Task item);
+ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item);
 
 enum {
     TASK_COUNT_SHIFT = 33, // a range is its count, and its address in units of slots
@@ -46,7 +50,7 @@ ALWAYS_INLINE void trace_slots(void *context, Ref *first, size_t count) {
     for (; UNLIKELY(count > TRACE_RANGE_LIMIT); count -= count / 2)
         trace_push(tracing, task_of_slot(first + count - count / 2) | (Task)(count / 2) << TASK_COUNT_SHIFT);
     while (count > 0)
-        tracing->visit(tracing, &first[--count]);
+        tracer_visit(tracing, &first[--count]);
 }
 
 static inline Loader *trace_owned_loader(Ref object, const Class *class) {
@@ -69,11 +73,10 @@ ALWAYS_INLINE void trace_object(Tracing *tracing, Ref object, const Class *class
     if (class->layout != LAYOUT_WEAK_REFERENCE)
         trace_keep_loader(tracing, trace_owned_loader(object, class));
     else if (!discovery_claim(tracing->worker, object, class))
-        tracing->visit(tracing, layout_referent(object));
+        tracer_visit(tracing, layout_referent(object));
 }
 
-ALWAYS_INLINE void trace_drain(Tracing *tracing, void (*prefetch)(Task item),
-                               void (*process)(Tracing *tracing, Task item)) {
+ALWAYS_INLINE void trace_drain(Tracing *tracing) {
     Task *const bottom = tracing->worker->stack;
     Task queue[TRACE_QUEUE_SIZE];
     for (size_t added = 0, taken = 0, ranges = 0;;) {
@@ -85,14 +88,14 @@ ALWAYS_INLINE void trace_drain(Tracing *tracing, void (*prefetch)(Task item),
                     tracing->top = worker_share(tracing->worker, tracing->top);
                 continue;
             }
-            prefetch(task);
+            tracer_prefetch(task);
             queue[added++ % TRACE_QUEUE_SIZE] = task;
         }
         if (added == taken)
             break;
         if (UNLIKELY(taken % TRACE_SHARING_INTERVAL == 0) && tracing->top != bottom && workers_are_hungry())
             tracing->top = worker_share(tracing->worker, tracing->top);
-        process(tracing, queue[taken++ % TRACE_QUEUE_SIZE]);
+        tracer_process(tracing, queue[taken++ % TRACE_QUEUE_SIZE]);
     }
     tracing->worker->top = bottom;
 }
