@@ -198,7 +198,7 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
 }
 
 ALWAYS_INLINE void tracer_prefetch(Task item) {
-    __builtin_prefetch(ref_object(*task_slot(item)), 1);
+    trace_prefetch_object(*task_slot(item));
 }
 
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {

@@ -47,7 +47,7 @@ ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
 }
 
 ALWAYS_INLINE void tracer_prefetch(Task item) {
-    __builtin_prefetch(ref_object(item));
+    trace_prefetch_object(item);
 }
 
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {

@@ -26,7 +26,7 @@ ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item);
 enum {
     TASK_COUNT_SHIFT = 33, // a range is its count, and its address in units of slots
     TRACE_RANGE_LIMIT = 256,
-    TRACE_QUEUE_SIZE = 8,
+    TRACE_QUEUE_SIZE = 32,
     TRACE_SHARING_INTERVAL = 128,
 };
 
@@ -36,6 +36,12 @@ ALWAYS_INLINE Task task_of_slot(const Ref *slot) {
 
 ALWAYS_INLINE Ref *task_slot(Task task) {
     return (Ref *)((task & ((UINT64_C(1) << TASK_COUNT_SHIFT) - 1)) * sizeof(Ref));
+}
+
+// The next line holds the rest of many an object, and often what was allocated along with it.
+ALWAYS_INLINE void trace_prefetch_object(Ref object) {
+    __builtin_prefetch(ref_object(object));
+    __builtin_prefetch(field_address(object, 64));
 }
 
 ALWAYS_INLINE void trace_push(Tracing *tracing, Task task) {
