@@ -2,7 +2,7 @@
 
 #include <emmintrin.h>
 
-enum { CARDS_AT_ONCE = 64 };
+enum { CARDS_AT_ONCE = 64, CACHE_LINE = 64, FETCHED_AHEAD = 2 * CARD_SIZE };
 
 // A bit for each card.
 static uint64_t dirty_mask(size_t card) {
@@ -16,7 +16,7 @@ static uint64_t dirty_mask(size_t card) {
 }
 
 // A region has a whole number of groups of cards, so this reads none of another's.
-size_t cards_find_dirty(size_t card, size_t end) {
+static size_t find_dirty(size_t card, size_t end) {
     while (card < end) {
         size_t group = align_down(card, CARDS_AT_ONCE);
         uint64_t mask = dirty_mask(group) >> (card - group);
@@ -25,4 +25,21 @@ size_t cards_find_dirty(size_t card, size_t end) {
         card = group + CARDS_AT_ONCE;
     }
     return end;
+}
+
+// Other workers promote objects to just above `scan_limit`, and dirty their cards. So a card that straddles
+// it is never cleaned.
+DirtyRun cards_take_dirty(const Region *region, char *from) {
+    size_t end = card_of(region->scan_limit + CARD_SIZE - 1);
+    size_t card = find_dirty(card_of(from + CARD_SIZE - 1), end);
+    DirtyRun run = {.start = MIN(card_start(card), region->scan_limit)};
+    __builtin_prefetch(&card_objects[card]);
+    for (; card < end && barrier_cards[card] == CARD_DIRTY; card++)
+        if (card < card_of(region->scan_limit))
+            barrier_cards[card] = CARD_CLEAN;
+    run.end = MIN(card_start(card), region->scan_limit);
+    for (char *line = run.start - CACHE_LINE; line < MIN(run.end, run.start + FETCHED_AHEAD);
+         line += CACHE_LINE)
+        __builtin_prefetch(line);
+    return run;
 }

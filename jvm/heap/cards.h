@@ -46,5 +46,11 @@ static inline Ref cards_first_object(const Region *region, const char *address) 
     return region->head ? region_first_ref(region->head) : card_objects[card_of(address)];
 }
 
-// The first dirty card from `card` on, or `end`.
-size_t cards_find_dirty(size_t card, size_t end);
+// Dirty cards that follow one another. Empty when there are no more.
+typedef struct {
+    char *start, *end;
+} DirtyRun;
+
+// Cleans the next run from `from` on, and starts to fetch its memory. The run ends at the region's
+// `scan_limit`.
+DirtyRun cards_take_dirty(const Region *region, char *from);

@@ -161,6 +161,7 @@ ALWAYS_INLINE void update_objects(size_t start, size_t end, bool have_moved) {
     while (start < end) {
         const Class *class = ref_class(start);
         size_t size = layout_size(start, class);
+        __builtin_prefetch(field_address(start, LAYOUT_PREFETCH_DISTANCE));
         if (have_moved)
             cards_record_object((const char *)ref_object(start), size);
         layout_visit(start, class, update_slots, NULL);

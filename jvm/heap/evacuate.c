@@ -9,7 +9,7 @@
 // A class is aligned, so the low bits of a header are free. A forwarded header has the new Ref as its status.
 enum { HEADER_FORWARDED = 1, HEADER_STRANDED = 2, HEADER_STATUS_SHIFT = 32 };
 enum { HEADER_AGE_SHIFT = HEADER_STATUS_SHIFT + STATUS_AGE_SHIFT, OLDEST_AGE = AGE_COUNT - 1 };
-enum { LARGEST_BUFFER = 32 * KIB };
+enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4 };
 
 static Evacuation plan;
 static bool is_parallel, are_survivors_full, has_failed;
@@ -229,25 +229,22 @@ static Ref survivor(Ref object) {
     return header & (HEADER_FORWARDED | HEADER_STRANDED) ? header_target(header, object) : 0;
 }
 
-// Other workers promote objects to just above `scan_limit`, and dirty their cards. So a card that straddles
-// it is never cleaned.
+// Runs are found a few turns before they are scanned, so that their cache misses overlap.
 static void scan_dirty_cards(Worker *worker, const Region *region) {
-    Tracing tracing = tracing_of(worker);
-    size_t end = card_of(region->scan_limit + CARD_SIZE - 1);
-    for (size_t card = card_of(region_start(region)); (card = cards_find_dirty(card, end)) < end;) {
-        char *start = card_start(card);
-        for (; card < end && barrier_cards[card] == CARD_DIRTY; card++)
-            if (card < card_of(region->scan_limit))
-                barrier_cards[card] = CARD_CLEAN;
-        layout_visit_between(cards_first_object(region, start), start,
-                             MIN(card_start(card), region->scan_limit), trace_slots, &tracing);
-        if (tracing.top - worker->stack > WORKER_STACK_SIZE / 8) {
-            worker->top = tracing.top;
+    DirtyRun runs[RUNS_AHEAD];
+    char *searched = region_start(region);
+    for (size_t i = 0; i < RUNS_AHEAD; i++)
+        searched = (runs[i] = cards_take_dirty(region, searched)).end;
+    for (size_t i = 0; runs[i].start < runs[i].end; i = (i + 1) % RUNS_AHEAD) {
+        DirtyRun run = runs[i];
+        searched = (runs[i] = cards_take_dirty(region, searched)).end;
+        Tracing tracing = tracing_of(worker);
+        layout_visit_between(cards_first_object(region, run.start), run.start, run.end, trace_slots,
+                             &tracing);
+        worker->top = tracing.top;
+        if (worker->top - worker->stack > WORKER_STACK_SIZE / 8)
             drain(worker);
-            tracing.top = worker->top;
-        }
     }
-    worker->top = tracing.top;
 }
 
 static void visit_remembered(Worker *worker) {

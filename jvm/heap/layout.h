@@ -52,6 +52,8 @@ ALWAYS_INLINE void layout_visit(Ref object, const Class *class, SlotsVisitor *vi
         visit(context, layout_referent(object), 1);
 }
 
+enum { LAYOUT_PREFETCH_DISTANCE = 1024 }; // for walks over objects
+
 typedef struct {
     Ref *start, *end;
     SlotsVisitor *visit;
@@ -66,20 +68,25 @@ ALWAYS_INLINE void layout_visit_clipped(void *context, Ref *first, size_t count)
 }
 
 // Visits the references that lie between `start` and `end`, of the objects from `object` onward. Objects and
-// fillers must cover that stretch.
+// fillers must cover that stretch. An object with a reference map, being smaller than a card, is visited
+// whole.
 ALWAYS_INLINE void layout_visit_between(Ref object, char *start, char *end, SlotsVisitor *visit,
                                         void *context) {
     SlotWindow window = {(Ref *)start, (Ref *)end, visit, context};
     bool is_large = *region_flags_of(object) & REGION_LARGE; // then unzeroed memory may follow it
     while ((char *)ref_object(object) < end) {
         const Class *class = ref_class(object);
+        __builtin_prefetch(MIN((char *)field_address(object, LAYOUT_PREFETCH_DISTANCE), end));
         if (UNLIKELY(!class)) {
             object += ref_object(object)->status;
-            continue;
+        } else if (LIKELY(class->reference_map)) {
+            layout_visit_strong(object, class, visit, context);
+            object += class->instance_size >> REF_SHIFT;
+        } else {
+            layout_visit(object, class, layout_visit_clipped, &window);
+            if (is_large)
+                return;
+            object += layout_size(object, class) >> REF_SHIFT;
         }
-        layout_visit(object, class, layout_visit_clipped, &window);
-        if (is_large)
-            return;
-        object += layout_size(object, class) >> REF_SHIFT;
     }
 }
