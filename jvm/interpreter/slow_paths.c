@@ -8,6 +8,7 @@
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
+#include "jvm/threads/control.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/threads/monitor.h"
 
@@ -105,12 +106,14 @@ SLOW_PATH(slow_monitor_exit) {
 
 SLOW_PATH(slow_poll) {
     java_stack_poll(thread);
+    control_serve(thread);
     return pc;
 }
 
 static const Instruction *make_room(const Instruction *pc, JavaThread *thread, const Value *needed) {
     java_stack_poll(thread);
-    if (!java_stack_make_room(thread, needed))
+    control_serve(thread);
+    if (!thread->exception && !java_stack_make_room(thread, needed))
         throw_stack_overflow(thread);
     return pc;
 }

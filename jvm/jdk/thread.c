@@ -2,6 +2,7 @@
 #include "jvm/jdk/natives.h"
 #include "jvm/jdk/stack_trace.h"
 #include "jvm/jni/entry.h"
+#include "jvm/threads/control.h"
 #include "jvm/threads/lifecycle.h"
 #include "jvm/threads/monitor.h"
 #include "jvm/threads/parking.h"
@@ -38,22 +39,19 @@ BUILTIN(holds_lock) {
     return value_int(natives_require(thread, object) && monitor_is_held_by(thread, object));
 }
 
-// Stopping, suspending and resuming were deprecated as unsafe, and Java 20 made them throw likewise.
-static Value refuse_if_alive(JavaThread *thread, Ref target, const char *what) {
-    if (java_thread_of(target))
-        THROW(thread, UnsupportedOperationException, "Ibrik does not support %s", what);
-    return VALUE_VOID;
-}
-
 BUILTIN(stop) {
-    if (arguments[0].ref != thread->object)
-        return refuse_if_alive(thread, arguments[0].ref, "Thread.stop of another thread");
-    thread->exception = arguments[1].ref;
+    control_stop(thread, &arguments[0].ref, &arguments[1].ref);
     return VALUE_VOID;
 }
 
 BUILTIN(suspend) {
-    return refuse_if_alive(thread, arguments[0].ref, "Thread.suspend");
+    control_set_suspended(thread, &arguments[0].ref, true);
+    return VALUE_VOID;
+}
+
+BUILTIN(resume) {
+    control_set_suspended(thread, &arguments[0].ref, false);
+    return VALUE_VOID;
 }
 
 static Ref all_threads(JavaThread *thread) {
@@ -116,7 +114,7 @@ static const Builtin thread_builtins[] = {
     {"holdsLock", "(" J_OBJECT ")Z", holds_lock},
     {"stop0", "(" J_OBJECT ")V", stop},
     {"suspend0", "()V", suspend},
-    {"resume0", "()V", natives_do_nothing},                   // no thread is ever suspended
+    {"resume0", "()V", resume},
     {"setPriority0", "(I)V", natives_do_nothing},             // HotSpot on Linux ignores priorities too
     {"setNativeName", "(" J_STRING ")V", natives_do_nothing}, // kernel threads have no names
     {"getThreads", "()[" J_THREAD, get_threads},

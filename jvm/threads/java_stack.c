@@ -2,6 +2,7 @@
 
 #include "jvm/interpreter/code.h"
 #include "jvm/runtime/exceptions.h"
+#include "jvm/threads/control.h"
 #include "kernel/virtual.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ void java_stack_destroy(JavaThread *thread) {
 // An interrupt sets the request and then clears the limit, so in this order no request is lost.
 static void restore_limit(JavaThread *thread) {
     thread->stack_limit = true_limit(thread);
-    if (thread->kernel_thread->preemption_requested)
+    if (thread->kernel_thread->preemption_requested || control_has_request(thread))
         thread->stack_limit = 0;
 }
 

@@ -88,6 +88,7 @@ void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor) {
     visitor->reference(visitor, &thread->exception);
     visitor->reference(visitor, &thread->object);
     visitor->reference(visitor, &thread->blocked_on);
+    visitor->reference(visitor, &thread->stop_request);
     for (LockRecord *record = thread->locks.base; record < thread->locks.top; record++)
         visitor->reference(visitor, &record->object);
     handles_visit(thread, visitor);

@@ -42,9 +42,10 @@ struct JavaThread {
     volatile uintptr_t stack_limit;
     Value *frame; // the newest frame, and its instruction; valid outside the interpreter
     const struct Instruction *pc;
-    Ref exception;  // pending, or null
-    Ref object;     // the java.lang.Thread
-    Ref blocked_on; // the monitor that it is entering or waiting on
+    Ref exception;    // pending, or null
+    Ref object;       // the java.lang.Thread
+    Ref blocked_on;   // the monitor that it is entering or waiting on
+    Ref stop_request; // what Thread.stop has told it to throw, or null
     ThreadStatus status;
     LockStack locks;
     Ref *handle_top, *handle_end;
@@ -54,6 +55,7 @@ struct JavaThread {
     uint32_t hash_state;
     bool is_daemon;
     bool park_permit;
+    bool is_suspended;
     uint64_t allocated_bytes, reported_bytes; // the second is what the thread was last told
     uint64_t blocked_count, waited_count;
     JavaThread *next, *previous;

@@ -2,6 +2,7 @@
 
 #include "jvm/linker/well_known.h"
 #include "jvm/runtime/exceptions.h"
+#include "jvm/threads/control.h"
 #include "kernel/clock.h"
 
 // A thread cannot end while another, which is waking it, holds the lock that its address picks.
@@ -40,7 +41,9 @@ bool parking_throw_if_interrupted(JavaThread *thread, const char *message) {
     if (!parking_is_interrupted(thread))
         return false;
     KNOWN_FIELD(volatile bool, thread->object, Thread, interrupted) = false;
-    THROW(thread, InterruptedException, message ? "%s" : NULL, message);
+    control_serve(thread);
+    if (!thread->exception)
+        THROW(thread, InterruptedException, message ? "%s" : NULL, message);
     return true;
 }
 

@@ -1,0 +1,16 @@
+// Thread.stop, suspend and resume. One thread leaves a request with another, which serves it at its next
+// call, backward branch or interruptible wait. All of this can collect.
+#pragma once
+
+#include "jvm/threads/handles.h"
+
+// These do nothing to a thread that is not alive.
+void control_stop(JavaThread *thread, Handle target, Handle throwable);
+void control_set_suspended(JavaThread *thread, Handle target, bool is_suspended);
+
+static inline bool control_has_request(const JavaThread *thread) {
+    return thread->stop_request || thread->is_suspended;
+}
+
+// Where an exception may be thrown: waits while the thread is suspended, and then throws what it was told to.
+void control_serve(JavaThread *thread);
