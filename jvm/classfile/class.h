@@ -166,6 +166,7 @@ struct Class {
     Class *super, *array_class, *next_in_loader;
     struct Package *package;
     Class *nest_host;                // NULL until it is first asked for
+    const char *nest_host_error;     // why it is not in the nest that it claims, or NULL
     struct JavaThread *initializer;  // while it is CLASS_INITIALIZING
     const Ref *initialization_error; // of a CLASS_ERRONEOUS class, or NULL
     uint32_t mirror_size, static_reference_count;

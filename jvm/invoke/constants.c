@@ -72,7 +72,8 @@ Ref invoke_method_handle_constant(JavaThread *thread, Class *holder, unsigned in
     const Constant *entry = &holder->pool.entries[index];
     MemberReference member;
     if (!member_reference_read(thread, holder, entry->method_handle.member_index, &member) ||
-        !check_tag(thread, holder, index, &member))
+        !check_tag(thread, holder, index, &member) ||
+        !check_member(thread, &member, entry->method_handle.kind))
         return 0;
     if (!check_member(thread, &member, entry->method_handle.kind))
         return 0;

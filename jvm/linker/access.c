@@ -8,6 +8,8 @@
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
 
+#include <string.h>
+
 bool class_is_magic_accessor(const Class *class) {
     const Class *magic = LOADED_CLASS(MagicAccessorImpl);
     return magic && class_is_subtype(class, magic);
@@ -72,18 +74,29 @@ bool class_permits(const Class *super, const Class *class) {
            lists_name_of(super, super->permitted_subclasses, class);
 }
 
+// The class becomes its own host. The reason is only for messages, so it may be lost when memory is short.
+static Class *disown(Class *class, Name reason) {
+    class->nest_host_error = arena_copy(&class->loader->arena, reason.text, strlen(reason.text) + 1);
+    return class;
+}
+
 static Class *validate_nest_host(JavaThread *thread, Class *class) {
     if (!class->nest_host_attribute.data || class->is_hidden)
         return class;
-    Class *host = resolve_class(thread, class, bytes_u2_at(class->nest_host_attribute, 0));
-    if (host)
-        return class_is_in_same_package(host, class) && lists_name_of(host, host->nest_members, class)
-                   ? host
-                   : class;
+    unsigned index = bytes_u2_at(class->nest_host_attribute, 0);
+    Class *host = resolve_class(thread, class, index);
     if (exception_is(thread, "java/lang/VirtualMachineError"))
         return NULL;
-    exception_take(thread);
-    return class;
+    if (!host)
+        return disown(class,
+                      describe_missing_host(class, pool_text(&class->pool, index), exception_take(thread)));
+    if (!class_is_in_same_package(host, class))
+        return disown(class, describe_wrong_host(class, host, "types are in different packages"));
+    if (class_is_array(host))
+        return disown(class, describe_wrong_host(class, host, "host is not an instance class"));
+    if (!lists_name_of(host, host->nest_members, class))
+        return disown(class, describe_wrong_host(class, host, "current type is not listed as a nest member"));
+    return host;
 }
 
 Class *class_nest_host(JavaThread *thread, Class *class) {

@@ -17,17 +17,19 @@ PRINTF_LIKE(1) static Name phrase(const char *format, ...) {
     return name;
 }
 
-static Name describe_class_loader(Ref class_loader) {
-    if (!class_loader)
-        return phrase("'bootstrap'");
-    Ref string = GET_REF(class_loader, ClassLoader, nameAndId);
-    if (!string)
-        return names_class(ref_class(class_loader));
+static Name describe_string(Ref string) {
     Name name;
     StringView view = string_view(string);
     const uint32_t longest = (sizeof(name.text) - 1) / 3; // a character takes up to three bytes
     string_view_to_modified_utf8(string_view_part(view, 0, MIN(view.length, longest)), name.text);
     return name;
+}
+
+static Name describe_class_loader(Ref class_loader) {
+    if (!class_loader)
+        return phrase("'bootstrap'");
+    Ref string = GET_REF(class_loader, ClassLoader, nameAndId);
+    return string ? describe_string(string) : names_class(ref_class(class_loader));
 }
 
 Name describe_loader(const Loader *loader) {
@@ -119,4 +121,29 @@ Name describe_module_barrier(JavaThread *thread, const Class *accessor, const Cl
                       : phrase("%s does not read %s", from.text, to.text);
     return phrase("class %s (in %s) cannot access class %s (in %s) because %s", names_class(accessor).text,
                   from.text, names_class(class).text, to.text, reason.text);
+}
+
+static Name describe_throwable(Ref throwable) {
+    Ref message = GET_REF(throwable, Throwable, detailMessage);
+    Name name = names_class(ref_class(throwable));
+    return message ? phrase("%s: %s", name.text, describe_string(message).text) : name;
+}
+
+Name describe_missing_host(const Class *class, const Symbol *host_name, Ref exception) {
+    return phrase("Nest host resolution of %s with host %s failed: %s", names_class(class).text,
+                  host_name->text, describe_throwable(exception).text);
+}
+
+Name describe_wrong_host(const Class *class, const Class *host, const char *fault) {
+    return phrase("Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
+                  names_class(class).text, describe_loader(class->loader).text, names_class(host).text,
+                  describe_loader(host->loader).text, fault);
+}
+
+Name describe_nest_errors(const Class *accessor, const Class *holder, unsigned access) {
+    const char *first = accessor->nest_host_error;
+    const char *second = holder->nest_host_error;
+    if (!(access & JVM_ACC_PRIVATE) || (!first && !second))
+        return (Name){0};
+    return phrase(", (%s%s%s)", first ?: "", first && second ? ", " : "", second ?: "");
 }

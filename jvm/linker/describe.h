@@ -22,3 +22,9 @@ Name describe_abstract_call(const Class *receiver_class, const Method *resolved,
 Name describe_conflict(const Method *first, const Method *second);
 // Why modules keep `accessor` from the public `class`.
 Name describe_module_barrier(JavaThread *thread, const Class *accessor, const Class *class);
+
+// Why a class is not in the nest that it claims.
+Name describe_missing_host(const Class *class, const Symbol *host_name, Ref exception);
+Name describe_wrong_host(const Class *class, const Class *host, const char *fault);
+// What those two have said of either class, to end the message about a member with these flags. Often empty.
+Name describe_nest_errors(const Class *accessor, const Class *holder, unsigned access);

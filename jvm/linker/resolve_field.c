@@ -14,10 +14,11 @@ static bool check_access(JavaThread *thread, const MemberReference *reference, c
     if (!accessor || member_is_accessible(thread, accessor, reference->class, field->holder, field->access))
         return true;
     if (!thread->exception)
-        THROW(thread, IllegalAccessError, "class %s tried to access %sfield %s.%s (%s)",
+        THROW(thread, IllegalAccessError, "class %s tried to access %sfield %s.%s (%s)%s",
               names_class(accessor).text, describe_restriction(field->access),
               names_class(field->holder).text, field->name->text,
-              describe_places(accessor, field->holder).text);
+              describe_places(accessor, field->holder).text,
+              describe_nest_errors(accessor, field->holder, field->access).text);
     return false;
 }
 

@@ -42,10 +42,11 @@ static bool check_access(JavaThread *thread, const MemberReference *reference, c
         (class_is_array(reference->class) && symbol_equals(method->name, "clone")))
         return !thread->exception;
     if (!thread->exception)
-        THROW(thread, IllegalAccessError, "class %s tried to access %s%smethod '%s' (%s)",
+        THROW(thread, IllegalAccessError, "class %s tried to access %s%smethod '%s' (%s)%s",
               names_class(accessor).text, method->access & JVM_ACC_ABSTRACT ? "abstract " : "",
               describe_restriction(method->access), names_method(method).text,
-              describe_places(accessor, method->holder).text);
+              describe_places(accessor, method->holder).text,
+              describe_nest_errors(accessor, method->holder, method->access).text);
     return false;
 }
 

@@ -89,6 +89,7 @@ public class Bootstraps implements Opcodes {
         load("constructor", new Handle(H_NEWINVOKESPECIAL, "B", "<init>", "()V", false));
         load("polymorphic", new Handle(H_INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", "invokeExact", "(IJ)V", false));
         load("missing method", new Handle(H_INVOKESTATIC, "B", "absent", "()V", false));
+        load("missing method and type", new Handle(H_INVOKESTATIC, "B", "absent", "()LAbsent;", false));
         load("missing field", new Handle(H_GETFIELD, "B", "absent", "I", false));
         load("private", new Handle(H_INVOKESTATIC, "B", "secret", Draft.GIVES_OBJECT, false));
         load("wrong tag", new Handle(H_INVOKESTATIC, "java/util/List", "of", "()Ljava/util/List;", false));

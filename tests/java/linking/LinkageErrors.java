@@ -116,7 +116,7 @@ public class LinkageErrors implements Opcodes {
                 Draft.ofClass("Host").with(writer -> writer.visitNestMember(member)).method(ACC_PRIVATE | ACC_STATIC, "m"),
                 Draft.ofClass("A").with(writer -> writer.visitNestHost(claimedHost))
                         .run(code -> code.visitMethodInsn(INVOKESTATIC, "Host", "m", Draft.GIVES_OBJECT, false)));
-        Show.failure(label, () -> loader.run("A"));
+        DraftLoader.show(label, () -> loader.run("A"));
         Show.result(label + " host", () -> loader.loadClass("A").getNestHost());
     }
 
