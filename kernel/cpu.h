@@ -40,6 +40,9 @@ CpuCounters cpu_counters(unsigned index);
 void cpu_stop_world(void);
 // Runs `work` on cores numbered 0 (the caller) to `worker_count - 1` of the stopped world, and waits for all.
 void cpu_run_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument);
+// The same, but the caller does the part of any core that has not begun by the time its own is done, as when
+// the host has descheduled that core. So no worker may wait for one that has not begun.
+void cpu_share_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument);
 void cpu_resume_world(void);
 
 // One round of a spin wait. After many rounds it gives the host's processor away, because QEMU often has

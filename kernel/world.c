@@ -100,18 +100,40 @@ void cpu_stop_world(void) {
     await_reports(self);
 }
 
-void cpu_run_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument) {
+static Core *core_of_worker(const Core *self, unsigned worker) {
+    return core_at((self->cpu.index + worker) % cpu_count());
+}
+
+static void start_workers(unsigned worker_count, void (*work)(unsigned worker, void *argument),
+                          void *argument) {
     Core *self = core_current();
     ASSERT(self->is_in_stopped_world && worker_count >= 1 && worker_count <= cpu_count());
     world.work = work;
     world.argument = argument;
     world.awaited = worker_count - 1;
     for (unsigned worker = 1; worker < worker_count; worker++) {
-        Core *core = core_at((self->cpu.index + worker) % cpu_count());
+        Core *core = core_of_worker(self, worker);
         core->worker_number = worker;
         core_wake(core);
     }
+}
+
+void cpu_run_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument) {
+    start_workers(worker_count, work, argument);
     work(0, argument);
+    await_reports(core_current());
+}
+
+void cpu_share_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument) {
+    Core *self = core_current();
+    start_workers(worker_count, work, argument);
+    work(0, argument);
+    for (unsigned worker = 1; worker < worker_count; worker++) {
+        if (atomic_exchange(&core_of_worker(self, worker)->worker_number, 0)) {
+            work(worker, argument);
+            world.awaited--;
+        }
+    }
     await_reports(self);
 }
 

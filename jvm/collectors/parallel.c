@@ -47,9 +47,13 @@ static void adapt_young(void) {
     sizes->young = MIN(MAX(sizes->young, sizes->young_least), sizes->young_most);
 }
 
-static void adapt_old(const Collection *collection) {
-    if (collection->cause <= CAUSE_ERGONOMICS && cost(&full_history) > cost_goal())
-        generation_sizes.old = MIN(generation_sizes.old + generation_sizes.old / 2, regions.count);
+// A program that asks for a collection gets a heap that fits what is alive.
+static void adapt_after_full(const Collection *collection) {
+    GenerationSizes *sizes = &generation_sizes;
+    if (collection->cause == CAUSE_SYSTEM_GC)
+        sizes->young = MIN(sizes->young, MAX(sizes->old, regions_for(options.new_size)));
+    else if (collection->cause <= CAUSE_ERGONOMICS && cost(&full_history) > cost_goal())
+        sizes->old = MIN(sizes->old + sizes->old / 2, regions.count);
 }
 
 static void watch_overhead(Collection *collection) {
@@ -78,7 +82,7 @@ static void collect(Collection *collection) {
         collect_all(collection);
     }
     if (options.use_adaptive_size_policy && collection->is_full)
-        adapt_old(collection);
+        adapt_after_full(collection);
     else if (options.use_adaptive_size_policy)
         adapt_young();
     generations_resize(collection);

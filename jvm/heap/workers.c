@@ -17,7 +17,7 @@ static struct {
     Task *tasks;
     size_t capacity;
     volatile size_t count;
-    volatile unsigned idle_count;
+    volatile unsigned begun_count, idle_count;
 } shared;
 
 static struct {
@@ -68,15 +68,16 @@ void ref_list_clear(RefList *list) {
 }
 
 static void enter(unsigned index, void *work) {
+    __atomic_fetch_add(&shared.begun_count, 1, __ATOMIC_SEQ_CST);
     ((void (*)(Worker *))work)(&workers.all[index]);
 }
 
 void workers_run(void (*work)(Worker *)) {
-    shared.idle_count = 0;
+    shared.begun_count = shared.idle_count = 0;
     if (workers.active == 1)
-        work(workers.all);
+        enter(0, work);
     else
-        cpu_run_stopped(workers.active, enter, work);
+        cpu_share_stopped(workers.active, enter, work);
     shared.tasks = shrink(shared.tasks, &shared.capacity);
 }
 
@@ -138,7 +139,8 @@ static void take_shared(Worker *worker) {
     worker->top = worker->stack + taken;
 }
 
-// A worker turns idle only under the lock and with nothing shared, so once all are idle no task is left.
+// A worker turns idle only under the lock and with nothing shared, so once all that have begun are idle, no
+// task is left. One that begins later finishes its own.
 static bool take_or_idle(Worker *worker, bool was_idle) {
     spin_lock(&shared.lock);
     bool has_tasks = shared.count > 0;
@@ -152,7 +154,7 @@ static bool take_or_idle(Worker *worker, bool was_idle) {
 bool worker_acquire(Worker *worker) {
     if (take_or_idle(worker, false))
         return true;
-    for (unsigned rounds = 0; shared.idle_count < workers.active; cpu_relax(&rounds))
+    for (unsigned rounds = 0; shared.idle_count < shared.begun_count; cpu_relax(&rounds))
         if (shared.count > 0 && take_or_idle(worker, true))
             return true;
     return false;

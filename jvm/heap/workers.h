@@ -63,7 +63,7 @@ void workers_run_on_regions(bool (*wants)(const Region *region), void (*work)(Re
 Task *worker_share(Worker *worker, Task *top);
 // Whether another worker is waiting for tasks.
 bool workers_are_hungry(void);
-// Waits for shared tasks. False once every active worker is waiting.
+// Waits for shared tasks. False once no worker has any.
 bool worker_acquire(Worker *worker);
 
 void ref_list_add(RefList *list, Ref ref);

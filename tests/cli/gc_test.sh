@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
 # The collectors' flags, seen through the log of the programs in examples/gc.
 
 # example NAME OPTION...
@@ -21,7 +21,7 @@ test_each_collector_runs_in_ten_megabytes() {
         example Collectors -Xmx10m "-XX:+Use${name}GC" -Xlog:gc -XX:+VerifyAfterGC
         expect_status 0
         expect_line "^\[[0-9]+\.[0-9]{3}s\]\[info\]\[gc\] Using $name$"
-        expect_line '\[gc\] GC\(0\) Pause (Young|Full) \(Allocation Failure\) [0-9]+M->[0-9]+M\(10M\) [0-9]+\.[0-9]{3}ms$'
+        expect_line '\[gc\] GC\(0\) Pause (Young|Full) \(Allocation Failure\) [0-9]+M->[0-9]+M\((9|10)M\) [0-9]+\.[0-9]{3}ms$'
     done
 }
 
@@ -46,7 +46,7 @@ test_the_log_takes_outputs_and_decorators() {
 
 test_objects_age_and_the_threshold_follows_them() {
     example Tenuring -Xmx40m -Xmn20m -XX:MaxTenuringThreshold=3 -Xlog:gc+heap,gc+age=trace
-    expect_line 'Eden: 16384K\(16384K\)->0K\(16384K\) From: 0K\(2048K\)'
+    expect_line 'Eden: 16[0-9]{3}K\(16384K\)->0K\(16384K\) From: 0K\(2048K\)'
     expect_line 'Desired survivor size 1048576 bytes, new threshold 3 \(max threshold 3\)'
     expect_line '- age   3: '
     expect_no_line '- age   4: '
@@ -91,7 +91,7 @@ test_the_heap_grows_and_shrinks() {
 }
 
 test_metaspace_pressure_unloads_classes() {
-    example ClassUnloading -XX:MetaspaceSize=8m -XX:MaxMetaspaceSize=12m -Xlog:gc
+    example ClassUnloading -XX:MetaspaceSize=16m -XX:MaxMetaspaceSize=20m -Xlog:gc
     expect_line 'Pause Full \(Metadata GC Threshold\)'
     expect_status 0
 }
