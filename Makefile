@@ -38,7 +38,7 @@ test-all: ## the same with the slow tests, and every Java test under every colle
 bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
 	@scripts/set-up bench applications
 	@$(MAKE) --silent $(RUNNER)
-	@$(RUN_JAVA) BenchmarkRunner
+	@PATIENCE=$(or $(PATIENCE),1800) $(RUN_JAVA) BenchmarkRunner
 
 lint: lint-format lint-shell lint-layers lint-java lint-docs lint-tidy ## run the linters and check the layering
 
