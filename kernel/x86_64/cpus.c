@@ -6,6 +6,7 @@
 #include "kernel/physical.h"
 #include "kernel/scheduler.h"
 #include "kernel/x86_64/apic.h"
+#include "kernel/x86_64/emulated_tlb.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
 #include "kernel/x86_64/time.h"
@@ -55,6 +56,7 @@ static _Noreturn void start_other_cpu(DescriptorTables *tables) {
     cpus_enable_apic();
     time_compare_as_new();
     core_add(core);
+    emulated_tlb_enlarge();
     interrupts_enable();
     scheduler_run();
 }

@@ -5,6 +5,7 @@
 #include "kernel/page_table.h"
 #include "kernel/symbols.h"
 #include "kernel/x86_64/apic.h"
+#include "kernel/x86_64/emulated_tlb.h"
 #include "kernel/x86_64/memory_map.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
@@ -52,6 +53,8 @@ _Noreturn void start_first_cpu(const Handover *from_loader) {
     cpus_enable_apic();
     time_initialize();
     thread_block_choose_canary();
+    emulated_tlb_initialize();
+    emulated_tlb_enlarge();
     interrupts_enable();
     kernel_main();
 }

@@ -7,6 +7,7 @@
 #include "kernel/machine.h"
 #include "kernel/physical.h"
 #include "kernel/x86_64/apic.h"
+#include "kernel/x86_64/emulated_tlb.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
 
@@ -23,8 +24,11 @@ static struct {
 // Loops because the IPI's handler may come in between, and record a later generation than the one read here.
 void tlb_catch_up(void) {
     unsigned index = cpu_current()->index;
-    for (uint64_t current; (current = generation) != tlbs[index].generation; tlbs[index].generation = current)
+    for (uint64_t current; (current = generation) != tlbs[index].generation;
+         tlbs[index].generation = current) {
+        emulated_tlb_prepare_flush();
         cr3_write(handover.cr3);
+    }
 }
 
 void machine_begin_wait(void) {
@@ -42,7 +46,8 @@ static bool is_behind(unsigned index) {
 
 static void shoot_down(const char *start, size_t size) {
     uint64_t current = ++generation;
-    if (size <= SINGLE_FLUSH_LIMIT * SMALL_PAGE_SIZE) {
+    // Where there are large pages, TCG flushes everything for each invlpg.
+    if (size <= SINGLE_FLUSH_LIMIT * SMALL_PAGE_SIZE && !processor.is_emulated) {
         for (size_t offset = 0; offset < size; offset += SMALL_PAGE_SIZE)
             __asm__ volatile("invlpg (%0)" : : "r"(start + offset) : "memory");
         tlbs[cpu_current()->index].generation = current;
