@@ -1,7 +1,7 @@
 #include "jvm/heap/gc_log.h"
 
-#include "jvm/classfile/arena.h"
 #include "jvm/heap/measure.h"
+#include "jvm/heap/metaspace.h"
 #include "jvm/heap/plan.h"
 #include "jvm/runtime/log.h"
 #include "kernel/clock.h"
@@ -142,6 +142,6 @@ void gc_log_finish(void) {
     } else {
         log_total(now, heap_plan->pool_names[0], pools[0]);
     }
-    log_line(now, "gc+heap+exit", LOG_INFO, " Metaspace       used %zuK", metaspace_size() / KIB);
+    log_line(now, "gc+heap+exit", LOG_INFO, " Metaspace       used %zuK", metaspace_used() / KIB);
     log_end();
 }

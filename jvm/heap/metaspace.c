@@ -2,16 +2,24 @@
 
 #include "jvm/classfile/arena.h"
 #include "jvm/heap/pause.h"
+#include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
 
 static size_t survived; // the last collection
 
+size_t metaspace_used(void) {
+    spin_lock(&boot_loader.arena.lock);
+    size_t used = metaspace_size() - boot_loader.arena.size;
+    spin_unlock(&boot_loader.arena.lock);
+    return used;
+}
+
 void metaspace_after_collection(void) {
-    survived = metaspace_size();
+    survived = metaspace_used();
 }
 
 static bool exceeds(size_t limit, size_t size) {
-    return metaspace_size() + size > limit;
+    return metaspace_used() + size > limit;
 }
 
 bool metaspace_make_room(JavaThread *thread, size_t size) {

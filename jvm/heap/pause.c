@@ -1,6 +1,5 @@
 #include "jvm/heap/pause.h"
 
-#include "jvm/classfile/arena.h"
 #include "jvm/heap/discovery.h"
 #include "jvm/heap/fatal.h"
 #include "jvm/heap/gc_log.h"
@@ -78,7 +77,7 @@ static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, 
     if (options.verify_before_gc)
         verify_heap("before", collection->id);
     measure_pools(collection->before);
-    collection->metaspace_before = metaspace_size();
+    collection->metaspace_before = metaspace_used();
 
     workers.active = workers.limit;
     collection->phase_start = clock_monotonic();
@@ -88,7 +87,7 @@ static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, 
         after_full_collection();
 
     measure_pools(collection->after);
-    collection->metaspace_after = metaspace_size();
+    collection->metaspace_after = metaspace_used();
     collection->heap_capacity = measure_committed(collection->after);
     discovery_note_free_bytes(regions_bytes(regions.free_count));
     if (options.verify_after_gc && !collection->has_failed)

@@ -169,6 +169,17 @@ static Method *select_linked(CallKind kind, Ref receiver, Ref member_name) {
     return select_in_interface(ref_class(receiver), method->holder, index);
 }
 
+static Method *select_through_handle(CallKind kind, const Value *callee, unsigned argument_slots) {
+    Ref receiver = callee[0].ref;
+    while (kind != CALL_INVOKE_BASIC) {
+        Ref member_name = callee[--argument_slots].ref;
+        if (LIKELY(member_name_kind(member_name) < CALL_INVOKE_BASIC))
+            return select_linked(kind, receiver, member_name);
+        kind = member_name_kind(member_name);
+    }
+    return receiver ? method_handle_entry(receiver) : NULL;
+}
+
 Method *site_select(Site *site, Value *callee) {
     const ResolvedCall *call = &site->call;
     Ref receiver = callee[0].ref;
@@ -179,9 +190,8 @@ Method *site_select(Site *site, Value *callee) {
         if (call->appendix)
             callee[site->argument_slots] = value_ref(*call->appendix);
         return call->method;
-    case CALL_INVOKE_BASIC: return receiver ? method_handle_entry(receiver) : NULL;
-    case CALL_LINK_TO_STATIC ... CALL_LINK_TO_INTERFACE:
-        return select_linked(call->kind, receiver, callee[site->argument_slots - 1].ref);
+    case CALL_INVOKE_BASIC ... CALL_LINK_TO_INTERFACE:
+        return select_through_handle(call->kind, callee, site->argument_slots);
     default:
         if (!receiver)
             return NULL;

@@ -61,8 +61,11 @@ static void set_call(Ref member_name, const ResolvedCall *call, const Class *ref
     Method *method = call->method;
     int flags = method->access | (method_is_constructor(method) ? IS_CONSTRUCTOR : IS_METHOD) |
                 (method->flags & METHOD_CALLER_SENSITIVE ? CALLER_SENSITIVE : 0);
-    if (method_is_signature_polymorphic(method))
+    bool is_polymorphic = method_is_signature_polymorphic(method);
+    if (is_polymorphic)
         flags &= ~JVM_ACC_VARARGS; // it has whatever type was asked for
+    KNOWN_FIELD(CallKind, member_name, MemberName, kind) =
+        is_polymorphic ? call_site_kind(method) : call->kind;
     set_target(member_name, method, method->holder, flags, kind_of_call(call));
     KNOWN_FIELD(int32_t, member_name, MemberName, table_index) = call->table_index;
     // The slot of an interface method means something only in the class through which it was found.

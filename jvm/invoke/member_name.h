@@ -1,6 +1,7 @@
 // java.lang.invoke.MemberName: the JDK's name for a method or field, which the JVM resolves.
 #pragma once
 
+#include "jvm/linker/resolve.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/handles.h"
 
@@ -15,6 +16,12 @@ static inline Method *member_name_method(Ref member_name) {
 // In the vtable for linkToVirtual, and in the itable row for linkToInterface.
 static inline int32_t member_name_table_index(Ref member_name) {
     return KNOWN_FIELD(int32_t, member_name, MemberName, table_index);
+}
+
+// CALL_INVOKE_BASIC or above if it names that primitive, which has no code to call. Only a LambdaForm that
+// the JDK interprets calls one through a MemberName.
+static inline CallKind member_name_kind(Ref member_name) {
+    return KNOWN_FIELD(CallKind, member_name, MemberName, kind);
 }
 
 // The static method that invokeBasic calls, with the handle as its first argument.

@@ -348,6 +348,7 @@ FIELD(MemberName, type, J_OBJECT)
 FIELD(MemberName, flags, "I")
 INJECTED(MemberName, target, "J")      // the Method or Field, or NULL until it is resolved
 INJECTED(MemberName, table_index, "I") // for linkToVirtual and linkToInterface
+INJECTED(MemberName, kind, "B")        // CallKind
 INJECTED(MemberName, holder, J_CLASS)  // keeps the target alive
 
 LAZY_CLASS(MethodHandle, "java/lang/invoke/MethodHandle")

@@ -142,7 +142,7 @@ static void call_through_handle(Translator *translator, Call *call) {
         kind == CALL_LINK_TO_STATIC || kind == CALL_LINK_TO_SPECIAL ? constant_object(translator, 1) : 0;
     if (handle) {
         call_known(translator, call, method_handle_entry(handle));
-    } else if (member_name) {
+    } else if (member_name && member_name_kind(member_name) < CALL_INVOKE_BASIC) {
         operand_drop(translator, 1);
         call->argument_slots--;
         call_known(translator, call, member_name_method(member_name));

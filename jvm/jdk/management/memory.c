@@ -1,5 +1,6 @@
 // Memory pools, their managers, and the figures of the last collection.
 #include "jvm/heap/heap.h"
+#include "jvm/heap/metaspace.h"
 #include "jvm/jdk/management/management.h"
 #include "jvm/linker/load.h"
 #include "jvm/linker/loader.h"
@@ -49,7 +50,7 @@ static MemoryUsage metaspace_usage(size_t size) {
 PoolReport management_pool_report(unsigned pool) {
     if (pool < pools_count())
         return pools_report(pool);
-    size_t size = metaspace_size();
+    size_t size = metaspace_used();
     metaspace_peak = MAX(metaspace_peak, size);
     return (PoolReport){
         .name = "Metaspace", .current = metaspace_usage(size), .peak = metaspace_usage(metaspace_peak)};
@@ -174,7 +175,7 @@ static MemoryUsage heap_usage(void) {
 static jobject GetMemoryUsage(JNIEnv *env, jboolean of_heap) {
     ENTER_JVM(env);
     return jni_local(
-        thread, management_new_usage(thread, of_heap ? heap_usage() : metaspace_usage(metaspace_size())));
+        thread, management_new_usage(thread, of_heap ? heap_usage() : metaspace_usage(metaspace_used())));
 }
 
 static jint GetGCExtAttributeInfo(UNUSED JNIEnv *env, UNUSED jobject manager, CollectionAttribute *attributes,
