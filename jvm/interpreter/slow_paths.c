@@ -50,8 +50,14 @@ SLOW_PATH(slow_call_failure) {
     if (!frame[pc->b].ref)
         return slow_null_pointer(pc, frame, thread);
     const Class *receiver = ref_class(frame[pc->b].ref);
-    THROW(thread, IncompatibleClassChangeError, "Class %s does not implement the requested interface %s",
-          names_class(receiver).text, names_class(missing_interface(pc, frame, receiver)).text);
+    const Class *interface = missing_interface(pc, frame, receiver);
+    if (code_site(frame, pc)->opcode == JVM_OPC_invokespecial)
+        THROW(thread, IllegalAccessError,
+              "Receiver class %s must be the current class or a subtype of interface %s",
+              names_class(receiver).text, names_class(interface).text);
+    else
+        THROW(thread, IncompatibleClassChangeError, "Class %s does not implement the requested interface %s",
+              names_class(receiver).text, names_class(interface).text);
     return pc;
 }
 

@@ -99,7 +99,7 @@ CallKind call_site_kind(const Method *declaration) {
         [CALL_LINK_TO_SPECIAL] = "linkToSpecial",     [CALL_LINK_TO_VIRTUAL] = "linkToVirtual",
         [CALL_LINK_TO_INTERFACE] = "linkToInterface",
     };
-    for (CallKind kind = CALL_INVOKE_BASIC; kind <= CALL_LINK_TO_INTERFACE; kind++)
+    for (int kind = CALL_INVOKE_BASIC; kind <= CALL_LINK_TO_INTERFACE; kind++)
         if (symbol_equals(declaration->name, names[kind]))
             return kind;
     return CALL_ADAPTER;

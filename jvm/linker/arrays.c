@@ -149,7 +149,7 @@ static Class *create_primitive(JavaThread *thread, BasicType type) {
 void arrays_start(JavaThread *thread) {
     array_itable[0].interface = array_interfaces[0] = LOADED_CLASS(Cloneable);
     array_itable[1].interface = array_interfaces[1] = LOADED_CLASS(Serializable);
-    for (BasicType type = 0; type < TYPE_COUNT; type++) {
+    for (int type = 0; type < TYPE_COUNT; type++) {
         Class *class = LOADED_CLASS(Object);
         if (type != TYPE_REFERENCE)
             class = primitive_classes[type] = create_primitive(thread, type);

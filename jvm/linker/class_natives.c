@@ -16,7 +16,7 @@ static jclass result(JavaThread *thread, Class *class, bool initialize) {
 
 JVM_FUNCTION(jclass, JVM_FindPrimitiveClass, JNIEnv *env, const char *name) {
     ENTER_JVM(env);
-    for (BasicType type = 0; type < TYPE_COUNT; type++)
+    for (int type = 0; type < TYPE_COUNT; type++)
         if (primitive_classes[type] && symbol_equals(primitive_classes[type]->name, name))
             return jni_local_mirror(thread, primitive_classes[type]);
     THROW(thread, ClassNotFoundException, "%s", name);

@@ -28,10 +28,20 @@ typedef struct {
     KnownRow row;
 } Draft;
 
+static bool is_jdks_own(const Loader *host, const ClassDefinition *definition) {
+    if (host == &boot_loader)
+        return definition->origin != ORIGIN_BOOT_PATH;
+    // The platform and application loaders read their share of the run-time image in Java.
+    return host->is_permanent && definition->source &&
+           strncmp(definition->source, "jrt:/", strlen("jrt:/")) == 0;
+}
+
 static bool needs_verification(const Draft *draft) {
     const Loader *host = draft->loader->host;
+    if (is_jdks_own(host, draft->definition))
+        return options.verify_local;
     if (host == &boot_loader)
-        return draft->definition->origin == ORIGIN_BOOT_PATH ? options.verify_remote : options.verify_local;
+        return options.verify_remote;
     // Reflection's accessors break the rules on purpose.
     return options.verify_remote && ref_class(*host->object) != LOADED_CLASS(DelegatingClassLoader);
 }

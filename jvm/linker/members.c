@@ -82,15 +82,16 @@ Method *class_lookup_in_superinterfaces(const Class *class, const Symbol *name, 
 }
 
 Method *class_lookup_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    for (const Class *holder = class; holder; holder = holder->super) {
-        Method *method = class_declared_method(holder, name, descriptor);
+    Method *method = class_declared_method(class, name, descriptor);
+    for (const Class *super = class->super; super && !method; super = super->super) {
+        method = class_declared_method(super, name, descriptor);
         // An interface sees only the public instance methods of Object.
-        if (method && (holder == class || !class_is_interface(class) ||
-                       (method_is_virtual(method) && (method->access & JVM_ACC_PUBLIC))))
-            return method;
+        if (method && class_is_interface(class) &&
+            !(method_is_virtual(method) && (method->access & JVM_ACC_PUBLIC)))
+            method = NULL;
     }
     Method *rival = NULL;
-    return class_lookup_in_superinterfaces(class, name, descriptor, &rival);
+    return method ?: class_lookup_in_superinterfaces(class, name, descriptor, &rival);
 }
 
 Field *class_lookup_field_named(const Class *class, const char *name, const char *descriptor) {

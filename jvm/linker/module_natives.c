@@ -141,23 +141,27 @@ static void throw_taken(JavaThread *thread, const Declaration *declaration, cons
               taken->name->text, declaration->name->text);
 }
 
-static Value define_module(JavaThread *thread, Value *arguments) {
-    __attribute__((cleanup(declaration_destroy))) Declaration declaration = {0};
-    if (!read_declaration(thread, &declaration, arguments[0].ref, arguments[2].ref, arguments[3].ref,
-                          arguments[4].ref))
-        return VALUE_VOID;
+static void define(JavaThread *thread, Declaration *declaration, Ref object, bool is_open) {
     spin_lock(&linker_lock);
-    bool is_first = is_first_java_base(&declaration);
-    bool is_duplicate = !is_first && is_defined(&declaration);
-    Package *taken = is_first ? NULL : find_taken_package(&declaration);
-    bool is_installed = !is_duplicate && !taken && install(&declaration, arguments[0].ref, arguments[1].i);
+    bool is_first = is_first_java_base(declaration);
+    bool is_duplicate = !is_first && is_defined(declaration);
+    Package *taken = is_first ? NULL : find_taken_package(declaration);
+    bool is_installed = !is_duplicate && !taken && install(declaration, object, is_open);
     spin_unlock(&linker_lock);
     if (is_duplicate)
-        THROW(thread, IllegalStateException, "Module %s is already defined", declaration.name->text);
+        THROW(thread, IllegalStateException, "Module %s is already defined", declaration->name->text);
     else if (taken)
-        throw_taken(thread, &declaration, taken);
+        throw_taken(thread, declaration, taken);
     else
         succeeded_or_out_of_memory(thread, is_installed);
+}
+
+static Value define_module(JavaThread *thread, Value *arguments) {
+    Declaration declaration = {0};
+    if (read_declaration(thread, &declaration, arguments[0].ref, arguments[2].ref, arguments[3].ref,
+                         arguments[4].ref))
+        define(thread, &declaration, arguments[0].ref, arguments[1].i);
+    declaration_destroy(&declaration);
     return VALUE_VOID;
 }
 

@@ -103,6 +103,14 @@ public class LinkageErrors implements Opcodes {
         });
     }
 
+    static void strangerAsReceiver() {
+        DraftLoader loader = new DraftLoader("one", Draft.ofInterface("I").method(ACC_PRIVATE, "m").run(code -> {
+            code.visitLdcInsn("stranger");
+            code.visitMethodInsn(INVOKESPECIAL, "I", "m", Draft.GIVES_OBJECT, true);
+        }));
+        DraftLoader.show("stranger", () -> loader.run("I"));
+    }
+
     static void failureIsRemembered() {
         DraftLoader loader = new DraftLoader("one", Draft.ofClass("A").run(code -> code.visitLdcInsn(Type.getObjectType("Late"))));
         DraftLoader.show("before", () -> loader.run("A"));
@@ -123,6 +131,7 @@ public class LinkageErrors implements Opcodes {
     public static void main(String[] arguments) {
         supertypes();
         references();
+        strangerAsReceiver();
         failureIsRemembered();
         nest("nestmate", "Host", "A");
         nest("disowned", "Host", "B");
