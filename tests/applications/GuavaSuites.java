@@ -11,14 +11,17 @@ import junit.framework.Test;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Result;
 
-/** Guava's test suites for the JDK's collections, under JUnit. With an argument, the far larger ones for all maps and sets. */
+/**
+ * Guava's test suites for the JDK's collections, under JUnit. With an argument, the far larger ones for all maps and sets.
+ * A few tests expect ConcurrentHashMap's entry set to refuse additions, and fail on HotSpot too.
+ */
 public class GuavaSuites {
     public static void main(String[] arguments) {
         var maps = new TestsForMapsInJavaUtil();
         var sets = new TestsForSetsInJavaUtil();
         List<Test> suites = arguments.length > 0 ? List.of(maps.allTests(), sets.allTests())
                 : List.of(TestsForListsInJavaUtil.suite(), TestsForQueuesInJavaUtil.suite(), maps.testsForHashMap(),
-                        maps.testsForEnumMap(), maps.testsForConcurrentHashMap(), sets.testsForLinkedHashSet(), sets.testsForTreeSetNatural());
+                        maps.testsForEnumMap(), maps.testsForConcurrentHashMap(), sets.testsForLinkedHashSet(), sets.testsForCopyOnWriteArraySet());
         for (Test suite : suites) {
             Result result = new JUnitCore().run(suite);
             System.out.println(result.getRunCount() + " tests, " + result.getFailureCount() + " failures");
