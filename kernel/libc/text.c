@@ -55,6 +55,27 @@ static char *libc___strcat_chk(char *to, const char *from, size_t capacity) {
     return libc___strncat_chk(to, from, capacity, capacity);
 }
 
+// To UTF-8, the only encoding here. The borrowed function would follow a locale that nobody has set.
+static size_t libc_wcstombs(char *to, const wchar_t *from, size_t capacity) {
+    size_t length = 0;
+    for (; *from != 0; from++) {
+        uint32_t code = *from;
+        if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+            return libc_result(EILSEQ);
+        size_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        if (to != NULL && length + size > capacity)
+            return length;
+        for (size_t i = size - 1; to != NULL && i > 0; i--, code >>= 6)
+            to[length + i] = (char)(0x80 | (code & 0x3f));
+        if (to != NULL)
+            to[length] = (char)(size == 1 ? code : 0xf00 >> size | code);
+        length += size;
+    }
+    if (to != NULL && length < capacity)
+        to[length] = '\0';
+    return length;
+}
+
 // glibc's sequence, so that a seeded library gives the numbers that it gives under HotSpot: an additive
 // lagged Fibonacci generator, filled by the minimal standard generator and run 310 steps ahead.
 enum { LONG_LAG = 31, SHORT_LAG = 3, DISCARDED_NUMBERS = 310, MINIMAL_STANDARD_FACTOR = 16807 };
@@ -98,6 +119,7 @@ const Export text_exports[] = {
     EXPORT_AS(strtoumax, strtoul),
     EXPORT_AS(__isoc23_strtoul, strtoul),
     EXPORT_AS(__isoc23_strtoull, strtoul),
+    EXPORT(wcstombs),
     EXPORT(strtof),
     EXPORT(strtod),
     EXPORT(strtold),
