@@ -63,19 +63,32 @@ static int libc_fstatvfs(int descriptor, struct statvfs *usage) {
 }
 
 // No file system here is one of Linux's, so `f_type` is zero.
+static int usage_to_statfs(const struct statvfs *usage, struct statfs *result) {
+    *result = (struct statfs){.f_bsize = usage->f_bsize,
+                              .f_frsize = usage->f_frsize,
+                              .f_blocks = usage->f_blocks,
+                              .f_bfree = usage->f_bfree,
+                              .f_bavail = usage->f_bavail,
+                              .f_files = usage->f_files,
+                              .f_ffree = usage->f_ffree,
+                              .f_namelen = usage->f_namemax};
+    return 0;
+}
+
 static int libc_statfs(const char *path, struct statfs *result) {
     struct statvfs usage;
-    if (libc_statvfs(path, &usage) != 0)
-        return -1;
-    *result = (struct statfs){.f_bsize = usage.f_bsize,
-                              .f_frsize = usage.f_frsize,
-                              .f_blocks = usage.f_blocks,
-                              .f_bfree = usage.f_bfree,
-                              .f_bavail = usage.f_bavail,
-                              .f_files = usage.f_files,
-                              .f_ffree = usage.f_ffree,
-                              .f_namelen = usage.f_namemax};
-    return 0;
+    return libc_statvfs(path, &usage) ?: usage_to_statfs(&usage, result);
+}
+
+static int libc_fstatfs(int descriptor, struct statfs *result) {
+    struct statvfs usage;
+    return libc_fstatvfs(descriptor, &usage) ?: usage_to_statfs(&usage, result);
+}
+
+// The advice is only ever a hint.
+static int libc_posix_fadvise(int descriptor) {
+    HOLD_FILE(file, descriptor);
+    return file == NULL ? EBADF : 0;
 }
 
 static int change_open(int descriptor, AttributeChange change) {
@@ -190,6 +203,8 @@ const Export attribute_exports[] = {
     EXPORT_64(statvfs),
     EXPORT_64(fstatvfs),
     EXPORT_64(statfs),
+    EXPORT_64(fstatfs),
+    EXPORT_64(posix_fadvise),
     EXPORT(chmod),
     EXPORT(fchmod),
     EXPORT(chown),

@@ -92,5 +92,6 @@ const Export environment_exports[] = {
     EXPORT(unsetenv),
     EXPORT(setlocale),
     EXPORT(nl_langinfo),
+    BORROW(localeconv),
     {0},
 };

@@ -224,6 +224,7 @@ const Export process_exports[] = {
     EXPORT(sysinfo),
     EXPORT_64(getrlimit),
     EXPORT(getrandom),
+    BORROW_AS(arc4random_buf, entropy_fill),
     EXPORT(getentropy),
     EXPORT(syscall),
     EXPORT(fork),

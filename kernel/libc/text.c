@@ -80,31 +80,52 @@ static size_t libc_wcstombs(char *to, const wchar_t *from, size_t capacity) {
 // lagged Fibonacci generator, filled by the minimal standard generator and run 310 steps ahead.
 enum { LONG_LAG = 31, SHORT_LAG = 3, DISCARDED_NUMBERS = 310, MINIMAL_STANDARD_FACTOR = 16807 };
 
-static struct {
-    uint32_t values[LONG_LAG];
+// Fits in a struct random_data.
+typedef struct {
+    uint32_t *values;       // LONG_LAG of them
     _Atomic uint64_t steps; // zero until it is seeded
-} generator;
+} Generator;
 
-static long next_number(void) {
-    uint64_t step = generator.steps++;
-    return (generator.values[(step + SHORT_LAG) % LONG_LAG] += generator.values[step % LONG_LAG]) >> 1;
+static Generator shared_generator = {.values = (uint32_t[LONG_LAG]){0}};
+
+static int32_t next_number(Generator *generator) {
+    uint64_t step = generator->steps++;
+    return (generator->values[(step + SHORT_LAG) % LONG_LAG] += generator->values[step % LONG_LAG]) >> 1;
+}
+
+static int libc_srandom_r(unsigned seed, Generator *generator) {
+    int64_t value = (int32_t)(seed ?: 1);
+    for (size_t i = 0; i < LONG_LAG; i++) {
+        generator->values[i] = value;
+        value = ((value * MINIMAL_STANDARD_FACTOR % INT32_MAX) + INT32_MAX) % INT32_MAX;
+    }
+    generator->steps = 0;
+    for (size_t i = 0; i < DISCARDED_NUMBERS; i++)
+        next_number(generator);
+    return 0;
+}
+
+// glibc picks other lags for a state of less than 128 bytes, which we refuse, or of 256 and more.
+static int libc_initstate_r(unsigned seed, uint32_t *state, size_t size, Generator *generator) {
+    if (size < LONG_LAG * sizeof *state)
+        return libc_result(EINVAL);
+    generator->values = state;
+    return libc_srandom_r(seed, generator);
+}
+
+static int libc_random_r(Generator *generator, int32_t *number) {
+    *number = next_number(generator);
+    return 0;
 }
 
 static void libc_srandom(unsigned seed) {
-    int64_t value = (int32_t)(seed ?: 1);
-    for (size_t i = 0; i < LONG_LAG; i++) {
-        generator.values[i] = value;
-        value = ((value * MINIMAL_STANDARD_FACTOR % INT32_MAX) + INT32_MAX) % INT32_MAX;
-    }
-    generator.steps = 0;
-    for (size_t i = 0; i < DISCARDED_NUMBERS; i++)
-        next_number();
+    libc_srandom_r(seed, &shared_generator);
 }
 
 static long libc_random(void) {
-    if (generator.steps == 0)
+    if (shared_generator.steps == 0)
         libc_srandom(1);
-    return next_number();
+    return next_number(&shared_generator);
 }
 
 // glibc 2.38 gave the conversions new names, for C23's binary prefix.
@@ -133,6 +154,9 @@ const Export text_exports[] = {
     EXPORT(__strcat_chk),
     EXPORT(srandom),
     EXPORT(random),
+    EXPORT(initstate_r),
+    EXPORT(srandom_r),
+    EXPORT(random_r),
     EXPORT_AS(srand, srandom),
     EXPORT_AS(rand, random),
     {0},
