@@ -6,7 +6,7 @@
 
 // Comparing frames can take time cubic in a method's size: instructions, by handlers, by locals. A limit
 // that grows with the size keeps it linear, and lies far above what compilers' output needs.
-enum { STEPS_PER_BYTE = 16384 };
+enum { STEPS_PER_BYTE = 4096 };
 
 void checker_spend(Checker *checker, uint32_t steps) {
     checker->now.steps += steps;
