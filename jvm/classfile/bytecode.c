@@ -48,79 +48,87 @@ static bool decode_wide(Bytes code, uint32_t bci, Bytecode *decoded) {
     }
 }
 
-// The short forms come in runs of four for each type, in the order of the general forms.
-static void decode_short_form(Bytecode *decoded, uint8_t first_short, uint8_t first_general) {
-    unsigned distance = decoded->opcode - first_short;
-    decoded->opcode = first_general + distance / 4;
-    decoded->index = distance % 4;
+// Where the parts of an instruction lie in the four bytes after its opcode. Each method is decoded several
+// times before it first runs, and a table does that without a branch on the opcode.
+typedef struct {
+    uint8_t general_opcode;                                   // zero if the opcode is its own general form
+    uint8_t index_size, target_size, value_start, value_size; // in bytes; an index or a target comes first
+    bool is_value_unsigned;
+    uint8_t implied_index;
+    int8_t implied_value;
+} Form;
+
+#define SHORT_FORM(name, index) [JVM_OPC_##name##_##index] = {JVM_OPC_##name, .implied_index = index}
+#define LOCAL_FORMS(name)                                                                                \
+    [JVM_OPC_##name] = {.index_size = 1}, SHORT_FORM(name, 0), SHORT_FORM(name, 1), SHORT_FORM(name, 2), \
+    SHORT_FORM(name, 3)
+#define NUMBER_FORM(suffix, value) [JVM_OPC_iconst_##suffix] = {JVM_OPC_sipush, .implied_value = value}
+
+// clang-format off
+static const Form forms[JVM_OPC_MAX + 1] = {
+    NUMBER_FORM(m1, -1), NUMBER_FORM(0, 0), NUMBER_FORM(1, 1), NUMBER_FORM(2, 2),
+    NUMBER_FORM(3, 3), NUMBER_FORM(4, 4), NUMBER_FORM(5, 5),
+    LOCAL_FORMS(iload), LOCAL_FORMS(lload), LOCAL_FORMS(fload), LOCAL_FORMS(dload), LOCAL_FORMS(aload),
+    LOCAL_FORMS(istore), LOCAL_FORMS(lstore), LOCAL_FORMS(fstore), LOCAL_FORMS(dstore), LOCAL_FORMS(astore),
+    [JVM_OPC_bipush] = {JVM_OPC_sipush, .value_size = 1},
+    [JVM_OPC_sipush] = {.value_size = 2},
+    [JVM_OPC_ldc] = {.index_size = 1},
+    [JVM_OPC_ldc_w] = {JVM_OPC_ldc, .index_size = 2},
+    [JVM_OPC_ldc2_w] = {.index_size = 2},
+    [JVM_OPC_iinc] = {.index_size = 1, .value_start = 1, .value_size = 1},
+    [JVM_OPC_ifeq ... JVM_OPC_jsr] = {.target_size = 2},
+    [JVM_OPC_ret] = {.index_size = 1},
+    [JVM_OPC_getstatic ... JVM_OPC_invokestatic] = {.index_size = 2},
+    [JVM_OPC_invokeinterface] = {.index_size = 2, .value_start = 2, .value_size = 1, .is_value_unsigned = true},
+    [JVM_OPC_invokedynamic ... JVM_OPC_new] = {.index_size = 2},
+    [JVM_OPC_newarray] = {.value_size = 1, .is_value_unsigned = true},
+    [JVM_OPC_anewarray] = {.index_size = 2},
+    [JVM_OPC_checkcast ... JVM_OPC_instanceof] = {.index_size = 2},
+    [JVM_OPC_multianewarray] = {.index_size = 2, .value_start = 2, .value_size = 1, .is_value_unsigned = true},
+    [JVM_OPC_ifnull ... JVM_OPC_ifnonnull] = {.target_size = 2},
+    [JVM_OPC_goto_w] = {JVM_OPC_goto, .target_size = 4},
+    [JVM_OPC_jsr_w] = {JVM_OPC_jsr, .target_size = 4},
+};
+// clang-format on
+
+// The four bytes from `start` on, with zeros for those beyond the end.
+static uint32_t read_operands(Bytes code, uint32_t start) {
+    if (LIKELY(start + 4 <= code.length))
+        return bytes_u4(code.data + start);
+    uint32_t operands = 0;
+    for (uint32_t at = start; at < start + 4; at++)
+        operands = operands << 8 | (at < code.length ? code.data[at] : 0);
+    return operands;
 }
 
-static void decode_number(Bytecode *decoded, int32_t value) {
-    decoded->opcode = JVM_OPC_sipush;
-    decoded->value = value;
+// The first `size` bytes, as a number. Both give zero for none.
+static uint32_t leading_unsigned(uint32_t operands, unsigned size) {
+    return (uint32_t)((uint64_t)operands << 8 * size >> 32);
 }
 
-static void decode_operands(const uint8_t *at, uint32_t bci, Bytecode *decoded) {
-    switch (at[0]) {
-    case JVM_OPC_iconst_m1 ... JVM_OPC_iconst_5: decode_number(decoded, at[0] - JVM_OPC_iconst_0); break;
-    case JVM_OPC_bipush: decode_number(decoded, (int8_t)at[1]); break;
-    case JVM_OPC_sipush: decode_number(decoded, (int16_t)bytes_u2(at + 1)); break;
-    case JVM_OPC_iload_0 ... JVM_OPC_aload_3:
-        decode_short_form(decoded, JVM_OPC_iload_0, JVM_OPC_iload);
-        break;
-    case JVM_OPC_istore_0 ... JVM_OPC_astore_3:
-        decode_short_form(decoded, JVM_OPC_istore_0, JVM_OPC_istore);
-        break;
-    case JVM_OPC_ldc:
-    case JVM_OPC_iload ... JVM_OPC_aload:
-    case JVM_OPC_istore ... JVM_OPC_astore:
-    case JVM_OPC_ret: decoded->index = at[1]; break;
-    case JVM_OPC_iinc:
-        decoded->index = at[1];
-        decoded->value = (int32_t)(int8_t)at[2];
-        break;
-    case JVM_OPC_ldc_w:
-        decoded->opcode = JVM_OPC_ldc;
-        decoded->index = bytes_u2(at + 1);
-        break;
-    case JVM_OPC_ldc2_w:
-    case JVM_OPC_getstatic ... JVM_OPC_invokestatic:
-    case JVM_OPC_invokedynamic:
-    case JVM_OPC_new:
-    case JVM_OPC_anewarray:
-    case JVM_OPC_checkcast:
-    case JVM_OPC_instanceof: decoded->index = bytes_u2(at + 1); break;
-    case JVM_OPC_invokeinterface:
-    case JVM_OPC_multianewarray:
-        decoded->index = bytes_u2(at + 1);
-        decoded->value = at[3];
-        break;
-    case JVM_OPC_newarray: decoded->value = at[1]; break;
-    case JVM_OPC_ifeq ... JVM_OPC_jsr:
-    case JVM_OPC_ifnull:
-    case JVM_OPC_ifnonnull: decoded->target = (int32_t)bci + (int16_t)bytes_u2(at + 1); break;
-    case JVM_OPC_goto_w:
-    case JVM_OPC_jsr_w:
-        decoded->opcode = at[0] == JVM_OPC_goto_w ? JVM_OPC_goto : JVM_OPC_jsr;
-        decoded->target = (int32_t)(bci + bytes_u4(at + 1));
-        break;
-    default: break;
-    }
+static int32_t leading_signed(uint32_t operands, unsigned size) {
+    return (int32_t)((int64_t)(int32_t)operands >> (32 - 8 * size)) & -(size > 0);
 }
 
 bool bytecode_decode(Bytes code, uint32_t bci, Bytecode *decoded) {
     if (bci >= code.length || code.data[bci] > JVM_OPC_MAX)
         return false;
     uint8_t opcode = code.data[bci];
-    *decoded = (Bytecode){.opcode = opcode, .length = fixed_lengths[opcode]};
-    if (opcode == JVM_OPC_wide)
+    const Form *form = &forms[opcode];
+    uint32_t operands = read_operands(code, bci + 1);
+    int32_t value = leading_signed(operands << 8 * form->value_start, form->value_size) + form->implied_value;
+    *decoded = (Bytecode){
+        .opcode = form->general_opcode ?: opcode,
+        .length = fixed_lengths[opcode],
+        .index = leading_unsigned(operands, form->index_size) + form->implied_index,
+        .value = form->is_value_unsigned ? (uint8_t)value : value,
+        .target = (int32_t)bci + leading_signed(operands, form->target_size),
+    };
+    if (UNLIKELY(opcode == JVM_OPC_wide))
         return decode_wide(code, bci, decoded);
-    if (opcode == JVM_OPC_tableswitch || opcode == JVM_OPC_lookupswitch)
+    if (UNLIKELY(opcode == JVM_OPC_tableswitch || opcode == JVM_OPC_lookupswitch))
         return decode_switch(code, bci, decoded);
-    if (bci + decoded->length > code.length)
-        return false;
-    decode_operands(code.data + bci, bci, decoded);
-    return true;
+    return bci + decoded->length <= code.length;
 }
 
 SwitchCase bytecode_switch_case(Bytes code, uint32_t bci, uint32_t case_index) {
