@@ -181,6 +181,7 @@ struct Class {
     uint16_t interface_count, field_count, method_count;
     uint16_t access, major_version, minor_version;
     uint16_t this_index, super_index, *interface_indexes;
+    uint16_t modifiers; // Class.getModifiers, with JVM_ACC_MODULE added once it is known
     ConstantPool pool;
     Symbol *source_file, *generic_signature;
     bool is_contended; // @Contended in a privileged class

@@ -76,7 +76,10 @@ static int32_t modifiers_of(const Class *class) {
 }
 
 BUILTIN(get_modifiers) {
-    return value_int(modifiers_of(THIS_CLASS));
+    Class *class = THIS_CLASS;
+    if (!class->modifiers)
+        class->modifiers = modifiers_of(class) | JVM_ACC_MODULE;
+    return value_int(class->modifiers & ~JVM_ACC_MODULE);
 }
 
 BUILTIN(get_access_flags) {

@@ -168,6 +168,38 @@ static Method *top_frame(Ref throwable, uint32_t *bci) {
     return top & BELOW_HIDDEN_FRAME ? NULL : frame_method(top);
 }
 
+// The elements of a mirror's `trace_names`.
+enum { FILE_NAME, MODULE_NAME, MODULE_VERSION, FIRST_METHOD_NAME };
+
+// Making and interning a string would cost more than all the rest of an element.
+static Ref trace_name(JavaThread *thread, const Class *class, size_t index, const char *text) {
+    if (!text || thread->exception)
+        return 0;
+    if (!GET_REF(class_mirror(class), Class, trace_names)) {
+        Ref names = natives_new_array(thread, LOADED_CLASS(String), FIRST_METHOD_NAME + class->method_count);
+        if (!names)
+            return 0;
+        SET_REF(class_mirror(class), Class, trace_names, names);
+    }
+    Ref name = array_get_ref(GET_REF(class_mirror(class), Class, trace_names), index);
+    if (!name && (name = natives_interned(thread, text)))
+        array_set_ref(GET_REF(class_mirror(class), Class, trace_names), index, name);
+    return name;
+}
+
+static const char *text_of(const Symbol *symbol) {
+    return symbol ? symbol->text : NULL;
+}
+
+// The linker's stand-ins are not among their holder's methods.
+static Ref method_name(JavaThread *thread, const Method *method) {
+    const Class *class = method->holder;
+    size_t index = ((uintptr_t)method - (uintptr_t) class->methods) / sizeof(Method);
+    return index < class->method_count
+               ? trace_name(thread, class, FIRST_METHOD_NAME + index, method->name->text)
+               : natives_interned_symbol(thread, method->name);
+}
+
 void stack_trace_describe(JavaThread *thread, Handle element, const Method *method, uint32_t bci) {
     const Class *class = method->holder;
     const Module *module = class_module(class);
@@ -175,10 +207,13 @@ void stack_trace_describe(JavaThread *thread, Handle element, const Method *meth
     SET_REF(*element, StackTraceElement, classLoaderName, loader ? GET_REF(loader, ClassLoader, name) : 0);
     SET_REF(*element, StackTraceElement, declaringClassObject, class_mirror(class));
     SET_REF(*element, StackTraceElement, declaringClass, natives_class_name(thread, class));
-    SET_REF(*element, StackTraceElement, methodName, natives_interned_symbol(thread, method->name));
-    SET_REF(*element, StackTraceElement, fileName, natives_interned_symbol(thread, class->source_file));
-    SET_REF(*element, StackTraceElement, moduleName, natives_interned_symbol(thread, module->name));
-    SET_REF(*element, StackTraceElement, moduleVersion, natives_interned(thread, module->version));
+    SET_REF(*element, StackTraceElement, methodName, method_name(thread, method));
+    SET_REF(*element, StackTraceElement, fileName,
+            trace_name(thread, class, FILE_NAME, text_of(class->source_file)));
+    SET_REF(*element, StackTraceElement, moduleName,
+            trace_name(thread, class, MODULE_NAME, text_of(module->name)));
+    SET_REF(*element, StackTraceElement, moduleVersion,
+            trace_name(thread, class, MODULE_VERSION, module->version));
     KNOWN_FIELD(int32_t, *element, StackTraceElement, lineNumber) = method_line_number(method, bci);
 }
 

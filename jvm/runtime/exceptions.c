@@ -8,6 +8,7 @@
 #include "jvm/linker/load.h"
 #include "jvm/linker/members.h"
 #include "jvm/runtime/strings.h"
+#include "kernel/panic.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -84,6 +85,14 @@ static Ref format_message(JavaThread *thread, const char *format, va_list argume
     return message;
 }
 
+// Compares text, so that threads which throw do not meet at the lock of the symbol table.
+static Method *constructor_of(const Class *class, const char *descriptor) {
+    for (Method *method = class->methods; method < class->methods + class->method_count; method++)
+        if (method_is_constructor(method) && symbol_equals(method->descriptor, descriptor))
+            return method;
+    panic("%s has no constructor %s", class->name->text, descriptor);
+}
+
 // If making the exception fails, that failure is what is thrown.
 static void throw_formatted(JavaThread *thread, const char *class_name, Handle cause, const char *format,
                             va_list arguments) {
@@ -95,7 +104,7 @@ static void throw_formatted(JavaThread *thread, const char *class_name, Handle c
     Handle exception = handle_new(thread, allocate_instance(thread, class));
     if (!*exception)
         return;
-    Method *constructor = class_lookup_method_named(class, "<init>", format ? "(" J_STRING ")V" : "()V");
+    Method *constructor = constructor_of(class, format ? "(" J_STRING ")V" : "()V");
     CALL(thread, constructor, value_ref(*exception), value_ref(*message));
     if (thread->exception)
         return;
