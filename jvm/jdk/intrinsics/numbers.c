@@ -17,6 +17,8 @@ BUILTIN(math_pow) {
     double base = arguments[0].d, exponent = arguments[2].d;
     if (exponent == 2)
         return value_double(base * base);
+    if (exponent == 0.5 && base > 0)
+        return value_double(sqrt(base));
     return value_double(fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent)); // C would say 1
 }
 

@@ -41,7 +41,8 @@ public class FloatingPoint {
         Show.coldAndHot("float", rounds, () -> digests(true));
         for (double x : VALUES)
             Show.value("strict " + x, new double[] {StrictMath.sin(x), StrictMath.log(x), StrictMath.pow(x, 0.3),
-                                                    StrictMath.atan2(x, -1), Math.fma(x, x, -1), Math.pow(x, 2)});
+                                                    StrictMath.atan2(x, -1), Math.fma(x, x, -1), Math.pow(x, 2),
+                                                    Math.pow(x, 0.5)});
         Show.value("payload", Long.toHexString(Double.doubleToRawLongBits(Double.longBitsToDouble(0x7ff8000000000abcL))));
         Show.value("payload", Integer.toHexString(Float.floatToRawIntBits(Float.intBitsToFloat(0xffc00abc))));
     }
