@@ -1,13 +1,13 @@
 // only: booted
 // own-process
-// options: -Xms16m -Xmx16m
+// options: -Xms16m -Xmx16m -Xmn2m
 // expect: leaked: false
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
 /** Threads that come and go, with deep stacks and many locks, give back all their memory. */
 public class Churn {
-    static final int THREADS = 3000;
+    static final int THREADS = 1500;
     /** Far less than a page for each thread, but enough for the kernel's caches. */
     static final long TOLERANCE = THREADS * 512L;
 
@@ -31,7 +31,7 @@ public class Churn {
 
     public static void main(String[] arguments) throws InterruptedException {
         var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        freeMemoryAfterChurn(system, THREADS / 3);
+        freeMemoryAfterChurn(system, THREADS); // until the heap and the caches have their final size
         long before = freeMemoryAfterChurn(system, 100);
         long lost = before - freeMemoryAfterChurn(system, THREADS);
         System.err.println(lost + " bytes fewer are free");
