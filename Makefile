@@ -40,13 +40,10 @@ bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
 	@$(MAKE) --silent $(RUNNER)
 	@PATIENCE=$(or $(PATIENCE),1800) $(RUN_JAVA) BenchmarkRunner
 
-lint: lint-format lint-shell lint-layers lint-java lint-docs lint-tidy ## run the linters and check the layering
+lint: lint-format lint-shell lint-layers lint-java lint-tidy ## run the linters and check the layering
 
 unit: build/unit/$(or $(FILE),all)-sanitized ## run unit tests hosted; FILE=lock picks tests/unit/lock_test.c
 	$< --cpus 2 --memory 536870912 --java-home $(JDK) -- $(ONLY)
-
-docs/options.md: build/ibrik ## write the reference of Java options from their table
-	$< --options-page >$@
 
 format: ## format the C sources
 	clang-format -i $(C_FILES)

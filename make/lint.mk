@@ -4,7 +4,7 @@ SHELL_SCRIPTS = .ci/run $(wildcard scripts/* tests/cli/*.sh tests/bench/linux-*)
 TIDY_SOURCES := $(filter %.c,$(KERNEL_SOURCES) $(LOADER_SOURCES) $(JVM_SOURCES) $(LAUNCHER_SOURCES) \
                              $(UNIT_SOURCES) $(call sources,drivers tests/cli))
 
-.PHONY: lint-format lint-shell lint-layers lint-java lint-docs lint-tidy
+.PHONY: lint-format lint-shell lint-layers lint-java lint-tidy
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
@@ -14,8 +14,6 @@ lint-layers:
 	$(Q)scripts/check-layers
 lint-java: $(RUNNER) build/tests/cli/compiled
 	$(Q)$(RUN_JAVA) CompileAll tests/java tests/applications tests/bench examples
-lint-docs: build/ibrik
-	$(Q)$< --help=markdown | diff docs/options.md - || { echo "Run: make docs/options.md"; false; }
 lint-tidy: $(TIDY_SOURCES:%=build/tidy/%.checked)
 
 # gcc's own headers, such as stdatomic.h, are not for clang.

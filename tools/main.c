@@ -49,14 +49,6 @@ static int print_help(void) {
     return print_and_free(options_help());
 }
 
-// For docs/options.md.
-static int print_options_page(void) {
-    char *page = options_reference();
-    bool is_written = page && fputs(page, stdout) >= 0;
-    free(page);
-    return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
 static bool asks_for_help(const char *argument) {
     return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h"));
 }
@@ -78,12 +70,9 @@ int main(int count, char **arguments) {
         return print_and_free(options_reference());
     if (!strcmp(arguments[1], "--version"))
         return puts("ibrik " IBRIK_VERSION) < 0;
-    if (!strcmp(arguments[1], "--options-page"))
-        return print_options_page();
     if (strcmp(arguments[1], "run") != 0)
         fail("'%s' is not a command; to run a program, put `run` first, or see `ibrik --help`", arguments[1]);
     if (count == 2)
-        fail("`run` needs a class, a jar or a source file, as in `ibrik run -jar app.jar`; see `ibrik "
-             "--help`");
+        fail("`run` needs a class, a jar or a source file; see `ibrik --help`");
     return asks_for_help(arguments[2]) ? print_help() : run_command(arguments + 2);
 }

@@ -6,4 +6,4 @@
 // Call before qemu_start, so that no signal is missed.
 void relay_hold_signals(void);
 // Returns the status for the command, once QEMU has gone. A machine under a debugger gets no time limits.
-int relay_until_exit(const Machine *machine, bool is_debugged);
+int relay_until_exit(const Machine *started, bool is_debugged);

@@ -1,8 +1,8 @@
-# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
+# shellcheck shell=bash disable=SC2154,SC2034 # harness.sh sets the variables
 # Java options whose effect only a whole run shows. tests/unit/options_test.c has the parser.
 
 test_the_reference_page_is_current() {
-    capture "$ibrik" --options-page
+    capture "$ibrik" --help=markdown
     cmp --silent "$out" "$root/docs/options.md" || fail "run: make docs/options.md"
 }
 
