@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernel/cpu.h"
+#include "kernel/virtual.h"
 
 // The part of a thread's record that code outside the scheduler may use.
 typedef struct Thread {
@@ -38,6 +39,14 @@ void thread_start(Thread *thread);
 void thread_release(Thread *thread);
 // The stacks of ended threads are kept for reuse. This returns their pages.
 void thread_free_cached_stacks(void);
+
+// Whether the calling thread's stack can grow by `size`. A deep stack has no room once memory has run out, so
+// that recursion which checks this cannot drain the reserve from which stacks grow.
+static inline bool thread_has_stack_room(const Thread *self, size_t size) {
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    return frame > self->stack_low + size &&
+           (frame > self->stack_high - 32 * KIB || physical_free_bytes() > 0);
+}
 
 void thread_yield(void);
 // Blocks until the thread has a permit, which it consumes, or until clock_monotonic reaches `deadline`.

@@ -98,7 +98,7 @@ void java_stack_poll(JavaThread *thread) {
 }
 
 bool java_stack_check_native(JavaThread *thread) {
-    if (LIKELY((uintptr_t)__builtin_frame_address(0) > thread->kernel_thread->stack_low + NATIVE_RESERVE))
+    if (LIKELY(thread_has_stack_room(thread->kernel_thread, NATIVE_RESERVE)))
         return true;
     throw_stack_overflow(thread);
     return false;
