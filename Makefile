@@ -24,7 +24,7 @@ objects: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES)) \
 run: ## install what is missing, build, and boot an example
 	@scripts/set-up
 	@$(MAKE) -j$(JOBS) --silent all build/examples/Cores.class
-	build/ibrik run --cpus 4 -Xmx64m -Xlog:gc -cp build/examples Cores
+	JAVA_HOME=$(JDK) build/ibrik run --cpus 4 -Xmx64m -Xlog:gc -cp build/examples Cores
 
 test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or booted2 picks machines
 	@scripts/set-up test

@@ -6,14 +6,16 @@
 #   loader     the UEFI loader, against GNU-EFI
 
 CC = gcc
-JDK ?= $(or $(firstword $(wildcard /usr/lib/jvm/java-17-openjdk-amd64) $(JAVA_HOME)),/usr/lib/jvm/default-java)
+# On Debian and Ubuntu this is where scripts/set-up puts it, which may be after make has started.
+JDK ?= $(if $(wildcard /etc/debian_version),/usr/lib/jvm/java-17-openjdk-amd64,$(JAVA_HOME))
 MUSL_INCLUDE ?= /usr/include/x86_64-linux-musl
 MUSL_LIBRARY ?= /usr/lib/x86_64-linux-musl/libc.a
 ZLIB_LIBRARY ?= /usr/lib/x86_64-linux-gnu/libz.a
 EFI_INCLUDE ?= /usr/include/efi
 EFI_LIBRARIES ?= /usr/lib
 
-WARNINGS = -Wall -Wextra -Werror
+# The code is kept free of warnings with gcc 12. What another version adds should not stop a user's build.
+WARNINGS := -Wall -Wextra $(if $(filter 12,$(shell $(CC) -dumpversion 2>/dev/null)),-Werror)
 # Java's integers wrap, and its floating point may not fuse operations.
 SEMANTICS = -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno
 # Backtraces follow frame pointers.
