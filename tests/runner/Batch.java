@@ -41,7 +41,9 @@ final class Batch {
     private boolean accepts(JavaTest test) {
         Target any = Target.named("hosted");
         return tests.size() < SIZE_LIMIT && tests.get(0).launch(any, classes).equals(test.launch(any, classes))
-                && Project.files(test.program().classes, "").stream().noneMatch(file -> differs(file, placeOf(test, file)));
+                && Project.files(test.program().classes, "")
+                           .stream()
+                           .noneMatch(file -> differs(file, placeOf(test, file)));
     }
 
     private static boolean differs(Path file, Path namesake) {
@@ -69,13 +71,14 @@ final class Batch {
 
     private int runUntilEnd(List<JavaTest> chosen, Target target, BiConsumer<JavaTest, Command.Result> judge) {
         List<String> names = chosen.stream().map(test -> test.program().mainClass).toList();
-        Command.Result all =
-                Command.run(Project.command(chosen.get(0).launch(target, classes), "BatchMain", names), "", TestRunner.PATIENCE);
+        Command.Result all = Command.run(
+                Project.command(chosen.get(0).launch(target, classes), "BatchMain", names), "", TestRunner.PATIENCE);
         String[] outputs = all.output().split(BatchMain.SEPARATOR, -1);
         String[] errors = all.error().split(BatchMain.SEPARATOR, -1);
         for (int i = 0; i < outputs.length; i++) {
             int status = i == outputs.length - 1 ? all.status() : 0;
-            judge.accept(chosen.get(i), new Command.Result(status, outputs[i], errors[Math.min(i, errors.length - 1)], all.time()));
+            judge.accept(chosen.get(i),
+                    new Command.Result(status, outputs[i], errors[Math.min(i, errors.length - 1)], all.time()));
         }
         return outputs.length;
     }

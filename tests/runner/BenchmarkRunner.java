@@ -42,13 +42,17 @@ final class BenchmarkRunner {
             System.exit(1);
         }
         return Suite.ALL.stream()
-                .filter(suite -> names.isEmpty() ? suite.isQuick() : names.contains("all") || names.contains(suite.name()))
+                .filter(suite
+                        -> names.isEmpty() ? suite.isQuick() : names.contains("all") || names.contains(suite.name()))
                 .filter(suite -> !programsOf(suite).isEmpty())
                 .toList();
     }
 
     private static List<Program> programsOf(Suite suite) {
-        return Program.findIn("tests/bench/" + suite.folder()).stream().filter(program -> TestRunner.isSelected(program.name())).toList();
+        return Program.findIn("tests/bench/" + suite.folder())
+                .stream()
+                .filter(program -> TestRunner.isSelected(program.name()))
+                .toList();
     }
 
     private boolean run() throws IOException {
@@ -87,17 +91,19 @@ final class BenchmarkRunner {
     private void recordFigures(JavaTest run, Target side, Command.Result result) {
         List<String> results = Project.findAll(RESULT, result.output());
         if (results.isEmpty()) {
-            figures.add(rowName(run, run.program().mainClass) + ", whole command", side, result.time().toNanos() / 1e6, "ms");
+            figures.add(rowName(run, run.program().mainClass) + ", whole command", side, result.time().toNanos() / 1e6,
+                    "ms");
         }
         for (List<String> words : results.stream().map(Project::words).toList()) {
             int value = words.size() - 2;
-            figures.add(rowName(run, String.join(" ", words.subList(0, value))), side, Double.parseDouble(words.get(value)),
-                    words.get(value + 1));
+            figures.add(rowName(run, String.join(" ", words.subList(0, value))), side,
+                    Double.parseDouble(words.get(value)), words.get(value + 1));
         }
     }
 
     private static String rowName(JavaTest run, String name) {
-        return run.program().values("options").size() > 1 ? String.join(" ", Project.command(name, run.options())) : name;
+        return run.program().values("options").size() > 1 ? String.join(" ", Project.command(name, run.options()))
+                                                          : name;
     }
 
     private void fail(JavaTest run, Target side, String explanation) {

@@ -45,7 +45,8 @@ final class Command {
                 .redirectInput(Files.writeString(scratch.resolve("input"), input).toFile())
                 .redirectOutput(output.toFile())
                 .redirectError(error.toFile());
-        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"));
+        builder.environment().keySet().removeAll(
+                List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"));
         builder.environment().put("LC_ALL", "C.UTF-8");
         builder.environment().put("JAVA_HOME", Project.JDK.toString());
         long start = System.nanoTime();

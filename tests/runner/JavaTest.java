@@ -38,9 +38,9 @@ record JavaTest(Program program, List<String> options) {
 
     /** All of the command line that precedes the main class. */
     List<String> launch(Target target, Path classes) {
-        return Project.command(target.launcher(), target.isMachine() ? program.words("machine") : List.of(), target.options(),
-                options, target.isIbrik() ? program.words("ibrik-options") : List.of(), "-Djava.library.path=" + classes,
-                "-cp", program.classPath(classes));
+        return Project.command(target.launcher(), target.isMachine() ? program.words("machine") : List.of(),
+                target.options(), options, target.isIbrik() ? program.words("ibrik-options") : List.of(),
+                "-Djava.library.path=" + classes, "-cp", program.classPath(classes));
     }
 
     List<String> command(Target target) {

@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Compares what the programs in tests/java and tests/applications print, and their exit status, with the installed HotSpot's. */
+/**
+ * Compares what the programs in tests/java and tests/applications print, and their exit status, with the installed
+ * HotSpot's.
+ */
 final class JavaTests {
     private final Report report;
     private final Map<JavaTest, JavaTest.Outcome> expected = new ConcurrentHashMap<>();
@@ -100,9 +103,11 @@ final class JavaTests {
 
     private void addJobs(List<Job> jobs, Target target, List<Batch> batches, List<JavaTest> tests) {
         for (Batch batch : batches) {
-            List<JavaTest> chosen = batch.tests.stream().filter(test -> tests.contains(test) && !loners.contains(test)).toList();
+            List<JavaTest> chosen =
+                    batch.tests.stream().filter(test -> tests.contains(test) && !loners.contains(test)).toList();
             if (!chosen.isEmpty()) {
-                jobs.add(new Job(chosen.get(0).name() + " and " + (chosen.size() - 1) + " more, " + target.name(), target.products(),
+                jobs.add(new Job(chosen.get(0).name() + " and " + (chosen.size() - 1) + " more, " + target.name(),
+                        target.products(),
                         () -> batch.run(chosen, target, (test, result) -> judge(test, target, result))));
             }
         }
@@ -118,9 +123,12 @@ final class JavaTests {
             report.pass();
             return;
         }
-        String status = result.status() == wanted.status() ? "" : result.ending() + ", expected " + wanted.status() + "\n";
-        String output = result.output().equals(wanted.output()) ? "" : Report.firstDifference(wanted.output(), result.output());
+        String status =
+                result.status() == wanted.status() ? "" : result.ending() + ", expected " + wanted.status() + "\n";
+        String output =
+                result.output().equals(wanted.output()) ? "" : Report.firstDifference(wanted.output(), result.output());
         String again = String.join(" ", test.command(target)).replace(Project.ROOT + "/", "");
-        report.fail(test.name() + ", " + target.name(), status + output + "alone: " + again + "\n" + Report.excerpt(result.error()));
+        report.fail(test.name() + ", " + target.name(),
+                status + output + "alone: " + again + "\n" + Report.excerpt(result.error()));
     }
 }

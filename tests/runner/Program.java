@@ -22,7 +22,8 @@ final class Program {
         this.source = source;
         this.text = text;
         String simpleName = source.getFileName().toString().replace(".java", "");
-        mainClass = String.join("", Project.findAll("^package ([\\w.]+);", text).stream().map(name -> name + ".").toList())
+        mainClass =
+                String.join("", Project.findAll("^package ([\\w.]+);", text).stream().map(name -> name + ".").toList())
                 + simpleName;
         classes = Project.BUILD.resolve("classes").resolve(Project.ROOT.relativize(source.resolveSibling(simpleName)));
     }
@@ -53,7 +54,10 @@ final class Program {
     }
 
     List<String> expand(String value) {
-        return Project.words(value).stream().map(word -> word.replace("$SOURCE", source.getParent().toString())).toList();
+        return Project.words(value)
+                .stream()
+                .map(word -> word.replace("$SOURCE", source.getParent().toString()))
+                .toList();
     }
 
     String lines(String directive) {
@@ -99,9 +103,9 @@ final class Program {
     }
 
     private void compileJava() throws IOException {
-        List<String> command = Project.command("-g", "-encoding", "UTF-8", "-Xlint:all,-path", "-Werror", "-proc:none", "-d",
-                classes, "-cp", classPath(classes), "-sourcepath", String.join(":", Project.command(sourceFolders())),
-                words("javac"), source);
+        List<String> command = Project.command("-g", "-encoding", "UTF-8", "-Xlint:all,-path", "-Werror", "-proc:none",
+                "-d", classes, "-cp", classPath(classes), "-sourcepath",
+                String.join(":", Project.command(sourceFolders())), words("javac"), source);
         ByteArrayOutputStream messages = new ByteArrayOutputStream();
         if (ToolProvider.getSystemJavaCompiler().run(null, messages, messages, command.toArray(String[]::new)) != 0) {
             throw new IOException(messages.toString(StandardCharsets.ISO_8859_1));
@@ -110,9 +114,11 @@ final class Program {
 
     private void compileNativeLibrary() throws IOException {
         Path include = Project.JDK.resolve("include");
-        Command.Result result = Command.run(Project.command("gcc", "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror",
-                "-isystem", include, "-isystem", include.resolve("linux"), sibling(".c"), "-lm", "-o",
-                classes.resolve("lib" + classes.getFileName() + ".so")), "", Duration.ofMinutes(2));
+        Command.Result result =
+                Command.run(Project.command("gcc", "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-isystem",
+                                    include, "-isystem", include.resolve("linux"), sibling(".c"), "-lm", "-o",
+                                    classes.resolve("lib" + classes.getFileName() + ".so")),
+                        "", Duration.ofMinutes(2));
         if (result.status() != 0) {
             throw new IOException(result.error());
         }

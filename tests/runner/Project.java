@@ -60,7 +60,9 @@ final class Project {
             return List.of();
         }
         try (Stream<Path> paths = Files.walk(folder)) {
-            return paths.filter(path -> Files.isRegularFile(path) && path.toString().endsWith(suffix)).sorted().toList();
+            return paths.filter(path -> Files.isRegularFile(path) && path.toString().endsWith(suffix))
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -76,7 +78,11 @@ final class Project {
 
     /** The first group of each match, where ^ and $ stand for the ends of lines. */
     static List<String> findAll(String pattern, String text) {
-        return Pattern.compile(pattern, Pattern.MULTILINE).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(pattern, Pattern.MULTILINE)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     static void delete(Path folder) throws IOException {

@@ -10,13 +10,13 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
     private static final Target BOOTED = Target.ibrik("Ibrik booted", "build/ibrik.efi", List.of("--emulate"));
     private static final Target ZERO = new Target("Zero", List.of(Project.JAVA, "-zero"), List.of(), List.of());
 
-    static final List<Suite> ALL = List.of(
-            new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
+    static final List<Suite> ALL = List.of(new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
             new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
             new Suite("host", "host", true, false, interpreting(BOOTED, Target.LINUX)),
             new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
-            new Suite("interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
+            new Suite(
+                    "interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
             new Suite("threads", "threads", true, true, interpreting(BOOTED, Target.LINUX)),
             new Suite("gc", "gc", true, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)),
             new Suite("gc-serial", "gc", true, false, collecting("Serial", 512, HOSTED, Target.HOTSPOT)),
@@ -27,8 +27,13 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
     private static List<Target> collecting(String collector, int megabytes, Target... sides) {
         List<String> common = List.of("-XX:+Use" + collector + "GC", "-Xms" + megabytes + "m", "-Xmx" + megabytes + "m",
                 "-Dmegabytes=" + megabytes, "-XX:+AlwaysPreTouch", "-Xlog:safepoint:file=gc.log");
-        return Stream.of(sides).map(side -> new Target(side.name(), side.launcher(), Project.command(side.options(), common,
-                side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages")), side.products())).toList();
+        return Stream.of(sides)
+                .map(side
+                        -> new Target(side.name(), side.launcher(),
+                                Project.command(side.options(), common,
+                                        side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages")),
+                                side.products()))
+                .toList();
     }
 
     private static List<Target> interpreting(Target... sides) {

@@ -3,8 +3,9 @@ import java.util.List;
 /** Something that Java programs run on. {@code products} are what make has to build for it. */
 record Target(String name, List<String> launcher, List<String> options, List<String> products) {
     static final Target HOTSPOT = new Target("HotSpot", List.of(Project.JAVA), List.of(), List.of());
-    static final Target LINUX = new Target("Linux+HotSpot", List.of(Project.ROOT.resolve("tests/bench/linux-java").toString()),
-            List.of(), List.of("build/linux/initrd"));
+    static final Target LINUX =
+            new Target("Linux+HotSpot", List.of(Project.ROOT.resolve("tests/bench/linux-java").toString()), List.of(),
+                    List.of("build/linux/initrd"));
 
     /** {@code hosted}, {@code sanitized}, or {@code booted} and a number of cores. */
     static Target named(String name) {
@@ -22,8 +23,9 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
     }
 
     static Target ibrik(String name, String kernel, List<String> machine) {
-        return new Target(name, Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine),
-                List.of(), List.of("build/ibrik", kernel));
+        return new Target(name,
+                Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine), List.of(),
+                List.of("build/ibrik", kernel));
     }
 
     /** The same machine, with the unit tests in place of the JVM. */

@@ -46,8 +46,8 @@ final class TestRunner {
     }
 
     private static List<Job> commandLineJobs(Report report) {
-        List<String> products = List.of("build/ibrik", "build/ibrik.efi", "build/ibrik-hosted", "build/tests/cli/compiled",
-                "build/tests/unruly_kernel.efi", "build/unit/all.efi");
+        List<String> products = List.of("build/ibrik", "build/ibrik.efi", "build/ibrik-hosted",
+                "build/tests/cli/compiled", "build/tests/unruly_kernel.efi", "build/unit/all.efi");
         List<Job> jobs = new ArrayList<>();
         for (Path file : Project.files(Project.ROOT.resolve("tests/cli"), "_test.sh")) {
             for (String function : Project.findAll("^(test_\\w+)\\(\\)", Project.read(file))) {
@@ -61,8 +61,8 @@ final class TestRunner {
     }
 
     private static void runCommandLineTest(String name, Path file, String function, Report report) {
-        Command.Result result =
-                Command.run(Project.command(Project.ROOT.resolve("tests/cli/harness.sh"), file, function), "", PATIENCE);
+        Command.Result result = Command.run(
+                Project.command(Project.ROOT.resolve("tests/cli/harness.sh"), file, function), "", PATIENCE);
         if (result.status() == 0) {
             report.pass();
         } else {

@@ -25,8 +25,8 @@ final class UnitTests {
     }
 
     private static void run(Target target, Report report) {
-        Command.Result result =
-                Command.run(Project.command(target.launcher(), "--memory", "512M", TestRunner.NAMES), "", TestRunner.PATIENCE);
+        Command.Result result = Command.run(
+                Project.command(target.launcher(), "--memory", "512M", TestRunner.NAMES), "", TestRunner.PATIENCE);
         String current = "unit tests";
         StringBuilder messages = new StringBuilder();
         boolean hasFailure = false;
@@ -44,7 +44,8 @@ final class UnitTests {
             }
         }
         if (!result.output().endsWith(" failed\n") || result.status() != (hasFailure ? 1 : 0)) {
-            report.fail(current + ", " + target.name(), result.ending() + "\n" + Report.excerpt(messages + result.error()));
+            report.fail(
+                    current + ", " + target.name(), result.ending() + "\n" + Report.excerpt(messages + result.error()));
         }
     }
 }

@@ -11,7 +11,9 @@ abstract class Benchmark {
         return (int) (seed >>> 33) % bound;
     }
 
-    /** The number of rounds is the first argument, or else the property {@code rounds}. An untimed round comes first. */
+    /**
+     * The number of rounds is the first argument, or else the property {@code rounds}. An untimed round comes first.
+     */
     final void measure(String[] arguments, long checksum) {
         int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : Integer.getInteger("rounds", 10);
         check(checksum);
@@ -20,7 +22,11 @@ abstract class Benchmark {
             check(checksum);
         }
         long microseconds = (System.nanoTime() - start) / 1000;
-        System.out.println(new StringBuilder("result ").append(getClass().getName()).append(' ').append(microseconds).append(" us"));
+        System.out.println(new StringBuilder("result ")
+                                   .append(getClass().getName())
+                                   .append(' ')
+                                   .append(microseconds)
+                                   .append(" us"));
     }
 
     private void check(long checksum) {

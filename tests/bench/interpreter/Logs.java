@@ -10,9 +10,9 @@ public class Logs extends Benchmark {
     private static final Pattern NUMBER = Pattern.compile("\\d+");
 
     private String entry() {
-        return String.format(Locale.ROOT, "10.%d.%d.%d [%02d:%02d] \"%s %s%d\" %d %.2fms", random(256), random(256), random(256),
-                random(24), random(60), random(5) == 0 ? "POST" : "GET", PAGES[random(4)], random(1000), 200 + 100 * random(4),
-                random(100_000) / 37.0);
+        return String.format(Locale.ROOT, "10.%d.%d.%d [%02d:%02d] \"%s %s%d\" %d %.2fms", random(256), random(256),
+                random(256), random(24), random(60), random(5) == 0 ? "POST" : "GET", PAGES[random(4)], random(1000),
+                200 + 100 * random(4), random(100_000) / 37.0);
     }
 
     @Override
