@@ -12,7 +12,7 @@ typedef struct {
     const Symbol *name;         // that the class must have, or NULL if the caller does not know it
     bool bytes_outlive_class;   // so the class may point into them; otherwise the parser copies what it keeps
     bool is_trusted;            // skips the costly checks: names, descriptors, UTF-8, flags and duplicates
-    bool has_lenient_names;     // HotSpot does not check names for the platform and application loaders
+    bool has_lenient_names;     // HotSpot does not check names for the boot and platform loaders
     bool is_privileged;         // the JDK's own annotations, such as @Stable, count
     bool is_hidden;             // is named after `name`, whatever the file says, as NAME+0xADDRESS
     bool allows_preview;        // --enable-preview

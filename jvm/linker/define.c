@@ -60,7 +60,7 @@ __attribute__((noinline)) static bool parse(JavaThread *thread, Draft *draft) {
         .is_privileged = draft->loader->is_trusted || definition->is_privileged,
         .is_hidden = definition->is_hidden,
         .allows_preview = options.enable_preview,
-        .has_lenient_names = draft->loader->host->is_permanent,
+        .has_lenient_names = draft->loader->is_trusted && !options.verify_local,
         .spare_field_count = well_known_injected_count(draft->row),
     };
     ClassError error;

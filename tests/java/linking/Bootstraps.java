@@ -5,6 +5,9 @@ import java.lang.invoke.ConstantCallSite;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.BrokenBarrierException;
+import java.util.concurrent.CyclicBarrier;
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.ConstantDynamic;
 import jdk.internal.org.objectweb.asm.Handle;
@@ -29,6 +32,7 @@ public class Bootstraps implements Opcodes {
         calls++;
         return switch (name) {
             case "null" -> null;
+            case "race", "failingRace" -> rendezvous(name.equals("failingRace"));
             case "array" -> new int[] {1, 2};
             case "first" -> arguments[0];
             case "exception" -> throw new IllegalStateException("call " + calls);
@@ -95,7 +99,26 @@ public class Bootstraps implements Opcodes {
         load("wrong tag", new Handle(H_INVOKESTATIC, "java/util/List", "of", "()Ljava/util/List;", false));
     }
 
-    public static void main(String[] arguments) {
+    static final CyclicBarrier allInside = new CyclicBarrier(3);
+
+    /** Every thread is inside the bootstrap method before any leaves. */
+    static Object rendezvous(boolean mayFail) {
+        try {
+            return allInside.await() == 0 && mayFail ? List.of().get(0) : new Object();
+        } catch (InterruptedException | BrokenBarrierException exception) {
+            throw new AssertionError(exception);
+        }
+    }
+
+    static void race(String label, Consumer<MethodVisitor> body) throws InterruptedException {
+        DraftLoader loader = new DraftLoader("one", Draft.ofClass("A").run(body));
+        Show.value(label + " outcomes", Race.run(allInside.getParties(), thread -> loader.run("A")).size());
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        race("constant", code -> code.visitLdcInsn(dynamic("race")));
+        for (String name : new String[] {"race", "failingRace"})
+            race("site " + name, code -> code.visitInvokeDynamicInsn(name, Draft.GIVES_OBJECT, SITE));
         dynamicConstants();
         handleConstants();
         for (String name : new String[] {"plain", "null", "exception", "error"})

@@ -48,6 +48,7 @@ public class HiddenClasses implements Opcodes {
         Lookup withData = MethodHandles.lookup().defineHiddenClassWithClassData(Draft.ofClass("Data").bytes(), "data", false);
         Show.value("class data", MethodHandles.classData(withData, "_", String.class));
         Show.failure("unverifiable", () -> MethodHandles.lookup().defineHiddenClass(Draft.ofClass("Bad").run(code -> code.visitInsn(ICONST_0)).bytes(), false));
+        Show.failure("illegal name", () -> MethodHandles.lookup().defineClass(Draft.ofClass("Bad").field(0, "a.b", "I").bytes()));
         byte[] visible = Draft.ofClass("DefinedByLookup").bytes();
         Show.value("visible", MethodHandles.lookup().defineClass(visible) == Class.forName("DefinedByLookup"));
         Show.failure("twice", () -> MethodHandles.lookup().defineClass(visible));

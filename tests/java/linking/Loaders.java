@@ -9,32 +9,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 public class Loaders {
     static final int THREADS = 4;
 
-    interface Task {
-        Object run(int thread) throws Throwable;
-    }
-
-    /** The distinct outcomes. */
-    static Set<Object> race(int count, Task task) throws InterruptedException {
-        Set<Object> outcomes = ConcurrentHashMap.newKeySet();
-        CyclicBarrier start = new CyclicBarrier(count);
-        Thread[] threads = new Thread[count];
-        for (int i = 0; i < count; i++) {
-            int index = i;
-            threads[i] = new Thread(() -> {
-                try {
-                    start.await();
-                    outcomes.add(task.run(index));
-                } catch (Throwable thrown) {
-                    outcomes.add(thrown.getClass());
-                }
-            });
-            threads[i].start();
-        }
-        for (Thread thread : threads)
-            thread.join();
-        return outcomes;
-    }
-
     static void names() {
         for (String name : new String[] {"[[I", "[Ljava.lang.String;", "int", "[V", "[", "[Lno.Such;", "no.Such",
                 "java/lang/String", "", "[".repeat(256) + "I", "java.lang.Absent", "java.sql.Date"}) {
@@ -69,7 +43,7 @@ public class Loaders {
             }
         };
         Show.value("before", loader.initiated("Loaders"));
-        Show.value("serial", race(THREADS, thread -> Class.forName("Loaders", false, loader)) + " " + requests);
+        Show.value("serial", Race.run(THREADS, thread -> Class.forName("Loaders", false, loader)) + " " + requests);
         Show.value("after", loader.initiated("Loaders"));
     }
 
@@ -103,17 +77,17 @@ public class Loaders {
 
     static void parallelLoader() throws InterruptedException {
         ClassLoader independent = new Rendezvous(Draft.ofClass("C0"), Draft.ofClass("C1"));
-        Show.value("at once", Show.sorted(race(2, thread -> Class.forName("C" + thread, true, independent)).toArray()));
+        Show.value("at once", Show.sorted(Race.run(2, thread -> Class.forName("C" + thread, true, independent)).toArray()));
         DraftLoader chain = new DraftLoader("chain", Draft.ofClass("C0"));
         for (int i = 1; i < 40; i++)
             chain.add(Draft.ofClass("C" + i, "C" + (i - 1)));
-        Show.value("chain", race(THREADS, thread -> {
+        Show.value("chain", Race.run(THREADS, thread -> {
             Object instance = Class.forName("C" + (39 - thread), true, chain).getConstructor().newInstance();
             return Class.forName("[[LC20;", false, chain).getName() + " " + chain.loadClass("C20").isInstance(instance);
         }));
         DraftLoader contested = new DraftLoader("contested");
-        Show.value("one definition", Show.sorted(race(THREADS, thread -> contested.define(Draft.ofClass("C"))).toArray()));
-        Show.value("boot", race(THREADS, thread -> Class.forName("[Ljava.util.concurrent.Exchanger$Participant;", true, null)));
+        Show.value("one definition", Show.sorted(Race.run(THREADS, thread -> contested.define(Draft.ofClass("C"))).toArray()));
+        Show.value("boot", Race.run(THREADS, thread -> Class.forName("[Ljava.util.concurrent.Exchanger$Participant;", true, null)));
     }
 
     public static void main(String[] arguments) throws InterruptedException {
