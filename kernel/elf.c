@@ -21,7 +21,7 @@ struct ElfLibrary {
     const char *name;                  // by which other libraries ask for it
     void *(*find)(const char *symbol); // NULL unless it is provided
     unsigned references;
-    bool is_global, is_initialized;
+    bool is_global, is_pinned, is_initialized;
     ElfLibrary *needed[SCOPE_LIMIT]; // a reference to each that it needs, directly or not
     size_t needed_count;
     ElfImage image;
@@ -153,8 +153,8 @@ static void finalize(const ElfLibrary *library) {
 
 // Loading
 
-static void release(ElfLibrary *library) { // NOLINT(misc-no-recursion): no deeper than the loading went
-    if (library->is_global || --library->references > 0)
+static void release(ElfLibrary *library) {
+    if (library->is_global || library->is_pinned || --library->references > 0)
         return;
     if (library->is_initialized)
         finalize(library);
@@ -249,9 +249,15 @@ static bool add_needed(ElfLibrary *library, ElfLibrary *needed) {
     return true;
 }
 
+// Of these two the JDK's libjimage uses only new and delete, which the C library layer has. To load them
+// would add megabytes to every start.
+static bool can_do_without(const ElfLibrary *library, const char *name) {
+    return strcmp(library->name, "libjimage.so") == 0 &&
+           (strcmp(name, "libstdc++.so.6") == 0 || strcmp(name, "libgcc_s.so.1") == 0);
+}
+
 static ElfLibrary *open_library(const char *name, const ElfLibrary *user, Attempt attempt);
 
-// NOLINTBEGIN(misc-no-recursion): DEPTH_LIMIT bounds it
 static bool open_needed(ElfLibrary *library, Attempt attempt) {
     const ElfImage *image = &library->image;
     bool has_room = ++attempt.depth <= DEPTH_LIMIT;
@@ -259,6 +265,8 @@ static bool open_needed(ElfLibrary *library, Attempt attempt) {
         if (image->dynamic[i].d_tag != DT_NEEDED)
             continue;
         const char *name = elf_image_string(image, image->dynamic[i].d_un.d_val);
+        if (name != NULL && can_do_without(library, name))
+            continue;
         ElfLibrary *needed = name == NULL ? fail(&attempt, library->path, "damaged dynamic section")
                                           : open_library(name, library, attempt);
         if (needed == NULL)
@@ -322,7 +330,6 @@ static ElfLibrary *open_library(const char *name, const ElfLibrary *user, Attemp
     initialize(library);
     return library;
 }
-// NOLINTEND(misc-no-recursion)
 
 ElfLibrary *elf_open(const char *path, char *error, size_t error_size) {
     enter();
@@ -360,11 +367,24 @@ void elf_make_global(ElfLibrary *library) {
     leave();
 }
 
-const ElfImage *elf_image_at(const void *address) {
-    enter();
-    const ElfLibrary *library = libraries;
+static ElfLibrary *library_at(const void *address) {
+    ElfLibrary *library = libraries;
     while (library != NULL && (uintptr_t)address - (uintptr_t)library->image.base >= library->image.size)
         library = library->next;
+    return library;
+}
+
+const ElfImage *elf_image_at(const void *address) {
+    enter();
+    const ElfLibrary *library = library_at(address);
     leave();
     return library == NULL ? NULL : &library->image;
+}
+
+void elf_pin_at(const void *address) {
+    enter();
+    ElfLibrary *library = library_at(address);
+    if (library != NULL)
+        library->is_pinned = true;
+    leave();
 }

@@ -22,3 +22,5 @@ ElfLibrary *elf_process(void);
 void elf_make_global(ElfLibrary *library);
 // The library that holds `address`, or NULL.
 const struct ElfImage *elf_image_at(const void *address);
+// Keeps that library loaded for ever, because something still to come will call it.
+void elf_pin_at(const void *address);

@@ -51,18 +51,24 @@ Status thread_storage_set(StorageKey key, void *value) {
     return STATUS_OK;
 }
 
+static void destroy_values(const Thread *self, bool are_plain_blocks) {
+    for (size_t key = 0; key < self->storage->count; key++) {
+        void *value = self->storage->values[key];
+        void (*destroy)(void *) = destructors[key];
+        if (value != NULL && destroy != NULL && (destroy == free) == are_plain_blocks) {
+            self->storage->values[key] = NULL;
+            destroy(value);
+        }
+    }
+}
+
 void thread_storage_release(void) {
     Thread *self = thread_current();
     if (self->storage == NULL)
         return;
-    // Latest first: a library's thread-local variables, whose key is made as it loads, outlive its own keys.
-    for (size_t key = self->storage->count; key-- > 0;) {
-        void *value = self->storage->values[key];
-        void (*destroy)(void *) = destructors[key];
-        self->storage->values[key] = NULL;
-        if (value != NULL && destroy != NULL)
-            destroy(value);
-    }
+    // Thread-local variables, which need only be freed, go last, since the other destructors may use them.
+    destroy_values(self, false);
+    destroy_values(self, true);
     free(self->storage);
     self->storage = NULL;
 }

@@ -1,5 +1,4 @@
 // The pure functions that need no help from us: strings, sorting, mathematics and zlib.
-#include <ctype.h>
 #include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,13 +8,6 @@
 #include <zlib.h>
 
 #include "kernel/libc/exports.h"
-
-// Of glibc's ABI, which musl has without declaring them.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-redundant-declaration)
-const unsigned short **__ctype_b_loc(void);
-const int32_t **__ctype_tolower_loc(void);
-const int32_t **__ctype_toupper_loc(void);
-// NOLINTEND(bugprone-reserved-identifier,readability-redundant-declaration)
 
 #define WITH_FLOAT(name) BORROW(name), BORROW(name##f)
 
@@ -55,7 +47,6 @@ const Export borrowed_exports[] = {
     BORROW(strstr),
     BORROW(strtok),
     BORROW(strtok_r),
-    BORROW_AS(strcoll, strcmp),
     BORROW(wcslen),
     BORROW(wcscmp),
     BORROW(wcsncmp),
@@ -66,23 +57,6 @@ const Export borrowed_exports[] = {
     BORROW(wmemcpy),
     BORROW(wmemmove),
     BORROW(wmemset),
-    BORROW(isalnum),
-    BORROW(isalpha),
-    BORROW(isblank),
-    BORROW(iscntrl),
-    BORROW(isdigit),
-    BORROW(isgraph),
-    BORROW(islower),
-    BORROW(isprint),
-    BORROW(ispunct),
-    BORROW(isspace),
-    BORROW(isupper),
-    BORROW(isxdigit),
-    BORROW(tolower),
-    BORROW(toupper),
-    BORROW(__ctype_b_loc),
-    BORROW(__ctype_tolower_loc),
-    BORROW(__ctype_toupper_loc),
     BORROW(abs),
     BORROW(labs),
     BORROW(llabs),

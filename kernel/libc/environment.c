@@ -1,6 +1,4 @@
-// Environment variables, and the locale that they choose. Text is UTF-8 whatever they say.
-#include <langinfo.h>
-#include <locale.h>
+// Environment variables.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +9,6 @@
 static SpinLock lock;
 // A change makes a new array and frees nothing, since libraries read the old one without the lock.
 static char **variables;
-static bool uses_users_locale;
 
 void libc_start_environment(char **initial) {
     variables = initial;
@@ -64,24 +61,6 @@ static int libc_setenv(const char *name, const char *value, int overwrites) {
     return asprintf(&variable, "%s=%s", name, value) < 0 ? libc_result(ENOMEM) : libc_putenv(variable);
 }
 
-// Only the name matters: Java takes its language and country from it, while the C library's own formats stay
-// C's.
-static const char *libc_setlocale(int category, const char *name) {
-    if (name != NULL)
-        uses_users_locale = name[0] == '\0';
-    const char *choosers[] = {"LC_ALL", category == LC_MESSAGES ? "LC_MESSAGES" : "LC_CTYPE", "LANG"};
-    for (size_t i = 0; uses_users_locale && i < COUNT_OF(choosers); i++) {
-        const char *chosen = libc_environment_variable(choosers[i]);
-        if (chosen != NULL && chosen[0] != '\0')
-            return chosen;
-    }
-    return "C";
-}
-
-static const char *libc_nl_langinfo(nl_item item) {
-    return item == CODESET ? "UTF-8" : nl_langinfo(item);
-}
-
 const Export environment_exports[] = {
     BORROW_AS(environ, &variables),
     BORROW_AS(__environ, &variables),
@@ -90,8 +69,5 @@ const Export environment_exports[] = {
     EXPORT(putenv),
     EXPORT(setenv),
     EXPORT(unsetenv),
-    EXPORT(setlocale),
-    EXPORT(nl_langinfo),
-    BORROW(localeconv),
     {0},
 };

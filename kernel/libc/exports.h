@@ -28,14 +28,15 @@ typedef struct {
     { #alias, (void *)(name) }
 
 // Each table ends with a zeroed entry.
-#define EXPORT_TABLES(TABLE)                                                                                \
-    TABLE(allocation)                                                                                       \
-    TABLE(attribute)                                                                                        \
-    TABLE(borrowed)                                                                                         \
-    TABLE(descriptor) TABLE(directory) TABLE(environment) TABLE(error) TABLE(format) TABLE(linking)         \
-        TABLE(path) TABLE(poll) TABLE(scan) TABLE(synchronization) TABLE(language) TABLE(mount)             \
-            TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text) TABLE(thread) TABLE(time) \
-                TABLE(user)
+#define EXPORT_TABLES(TABLE)                                                                           \
+    TABLE(allocation)                                                                                  \
+    TABLE(attribute)                                                                                   \
+    TABLE(borrowed)                                                                                    \
+    TABLE(descriptor)                                                                                  \
+    TABLE(directory)                                                                                   \
+    TABLE(environment) TABLE(error) TABLE(format) TABLE(linking) TABLE(path) TABLE(poll) TABLE(scan)   \
+        TABLE(synchronization) TABLE(language) TABLE(locale) TABLE(random) TABLE(mount) TABLE(process) \
+            TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text) TABLE(thread) TABLE(time) TABLE(user)
 #define DECLARE_TABLE(topic) extern const Export topic##_exports[];
 EXPORT_TABLES(DECLARE_TABLE)
 
@@ -67,6 +68,8 @@ enum { TICKS_PER_SECOND = 100 };
 // In glibc's words.
 const char *libc_error_text(Status status);
 uint64_t libc_nanoseconds(const struct timespec *time);
+// Opens what the JDK's libraries read in /proc with fopen. ENOENT for any other path.
+Status libc_open_process_file(const char *path, int *descriptor);
 // NULL if it is not set.
 char *libc_environment_variable(const char *name);
 // As abort does, after saying why.
@@ -84,5 +87,7 @@ void libc_copy_parts(const struct iovec *parts, char *joined, size_t size, bool 
 void libc_start_environment(char **variables);
 void libc_start_streams(void);
 void libc_start_linking(void);
+void libc_start_locale(void);
+void libc_start_language(void);
 void libc_run_exit_handlers(void);
 void libc_flush_streams(void);

@@ -33,14 +33,16 @@ void *libc_symbol(const char *name) {
 }
 
 void libc_start(const Launch *launch) {
-    static const char *const provided[] = {"libc.so.6",       "libm.so.6",      "libdl.so.2",
-                                           "libpthread.so.0", "librt.so.1",     "ld-linux-x86-64.so.2",
-                                           "libz.so.1",       "libstdc++.so.6", "libgcc_s.so.1"};
+    static const char *const provided[] = {"libc.so.6",       "libm.so.6",  "libdl.so.2",
+                                           "libpthread.so.0", "librt.so.1", "ld-linux-x86-64.so.2",
+                                           "libz.so.1"};
 #define ADD_TABLE(topic) add_exports(topic##_exports);
     EXPORT_TABLES(ADD_TABLE)
     libc_start_environment(launch->environment);
     libc_start_streams();
     libc_start_linking();
+    libc_start_locale();
+    libc_start_language();
     elf_set_search_path(libc_environment_variable("LD_LIBRARY_PATH"));
     for (size_t i = 0; i < COUNT_OF(provided); i++)
         elf_provide(provided[i], libc_symbol);

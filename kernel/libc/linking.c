@@ -69,12 +69,31 @@ static int libc_dladdr(const void *address, Dl_info *information) {
     return image != NULL;
 }
 
+// glibc's struct dl_find_object, by which libgcc finds the unwinding tables for a C++ exception.
+typedef struct {
+    uint64_t flags;
+    const void *start, *end, *library, *unwinding_tables;
+} FoundObject;
+
+static int libc__dl_find_object(const void *address, FoundObject *found) {
+    const ElfImage *image = elf_image_at(address);
+    if (image == NULL)
+        return -1;
+    *found = (FoundObject){.start = image->base, .end = image->base + image->size};
+    for (size_t i = 0; i < image->segment_count; i++)
+        if (image->segments[i].p_type == PT_GNU_EH_FRAME)
+            found->unwinding_tables =
+                elf_image_range(image, image->segments[i].p_vaddr, image->segments[i].p_memsz);
+    return 0;
+}
+
 const Export linking_exports[] = {
     EXPORT(dlerror),
     EXPORT(dlopen),
     EXPORT(dlclose),
     EXPORT(dlsym),
     EXPORT(dladdr),
+    EXPORT(_dl_find_object),
     BORROW_AS(__tls_get_addr, elf_image_thread_variable),
     {0},
 };

@@ -15,6 +15,28 @@ static int libc_open(const char *path, int flags, mode_t mode) {
     return libc_openat(AT_FDCWD, path, flags, mode);
 }
 
+// The template ends in six Xs, which become random letters.
+static int libc_mkostemp(char *template, int flags) {
+    enum { RANDOM_LETTERS = 6, ALPHABET_SIZE = 26 };
+    size_t length = strlen(template);
+    if (length < RANDOM_LETTERS || strspn(template + length - RANDOM_LETTERS, "X") != RANDOM_LETTERS)
+        return libc_result(EINVAL);
+    int descriptor;
+    Status status;
+    do {
+        uint8_t *letters = (uint8_t *)template + length - RANDOM_LETTERS;
+        entropy_fill(letters, RANDOM_LETTERS);
+        for (size_t i = 0; i < RANDOM_LETTERS; i++)
+            letters[i] = 'a' + (letters[i] % ALPHABET_SIZE);
+        status = file_open(template, flags | O_RDWR | O_CREAT | O_EXCL, 0600, &descriptor);
+    } while (status == EEXIST);
+    return RESULT_OR(status, descriptor);
+}
+
+static int libc_mkstemp(char *template) {
+    return libc_mkostemp(template, 0);
+}
+
 static int libc_mkdir(const char *path, mode_t mode) {
     return libc_result(namespace_make_directory(path_from(path), mode));
 }
@@ -100,6 +122,8 @@ const Export path_exports[] = {
     EXPORT_AS(__open_2, open),
     EXPORT_AS(__open64_2, open),
     EXPORT_64(openat),
+    EXPORT_64(mkostemp),
+    EXPORT_64(mkstemp),
     EXPORT(mkdir),
     EXPORT(mknod),
     EXPORT(symlink),

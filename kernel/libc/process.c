@@ -76,23 +76,13 @@ static int libc_getrlimit(int resource, struct rlimit *limit) {
     return 0;
 }
 
-static ssize_t libc_getrandom(void *buffer, size_t size) {
-    entropy_fill(buffer, size);
-    return (ssize_t)size;
-}
-
-static int libc_getentropy(void *buffer, size_t size) {
-    entropy_fill(buffer, size);
-    return 0;
-}
-
 // libnio reaches fstatat this way. ENOSYS is how Linux, too, says that it lacks a call.
 static long libc_syscall(long number, long first, long second, long third, long fourth) {
     switch (number) {
     case SYS_newfstatat:
         return ((int (*)(int, long, long, int))libc_symbol("fstatat"))((int)first, second, third,
                                                                        (int)fourth);
-    case SYS_getrandom: return libc_getrandom((void *)first, second);
+    case SYS_getrandom: entropy_fill((void *)first, second); return second;
     default: return libc_result(ENOSYS);
     }
 }
@@ -223,9 +213,6 @@ const Export process_exports[] = {
     BORROW_AS(get_nprocs, cpu_count),
     EXPORT(sysinfo),
     EXPORT_64(getrlimit),
-    EXPORT(getrandom),
-    BORROW_AS(arc4random_buf, entropy_fill),
-    EXPORT(getentropy),
     EXPORT(syscall),
     EXPORT(fork),
     EXPORT_AS(vfork, fork),

@@ -74,6 +74,8 @@ static Stream *libc_fopen(const char *path, const char *mode) {
                 (mode[0] == 'a' ? O_CREAT | O_APPEND : 0) | (strchr(mode, 'x') != NULL ? O_EXCL : 0);
     int descriptor;
     Status status = strspn(mode, "rwa") == 0 ? EINVAL : file_open(path, flags, 0666, &descriptor);
+    if (status == ENOENT && flags == O_RDONLY)
+        status = libc_open_process_file(path, &descriptor);
     return POINTER_OR_NULL(status, stdio_open_descriptor(descriptor));
 }
 

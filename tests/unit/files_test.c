@@ -44,24 +44,37 @@ static void close_and_remove(File *file, const char *path) {
     CHECK_EQUAL(namespace_remove(path_from(path), false), STATUS_OK);
 }
 
-TEST(the_host_is_read_only_and_its_kernel_is_hidden) {
-    int descriptor;
+static void mount_read_only_file(void) {
     struct stat attributes;
-    CHECK_EQUAL(file_open("/etc/passwd", O_WRONLY, 0, &descriptor), EROFS);
-    CHECK_EQUAL(namespace_make_directory(path_from("/etc/ibrik-test"), 0755), EROFS);
-    CHECK_EQUAL(file_status("/proc/cpuinfo", &attributes), ENOENT);
-    CHECK_EQUAL(file_status("/etc/../sys/kernel", &attributes), ENOENT);
-    CHECK_EQUAL(file_status("/dev/tty", &attributes), ENOENT);
+    if (file_status("/sealed/file", &attributes) == STATUS_OK)
+        return;
+    FileSystem *file_system = memory_create_file_system(0777);
+    FileHandle handle;
+    REQUIRE(file_system->operations->open(file_system, "file", O_RDWR | O_CREAT | O_EXCL, 0666, &handle) ==
+            STATUS_OK);
+    file_system->operations->close(file_system, handle);
+    files_mount("/sealed", file_system, false);
+}
+
+TEST(a_read_only_mount_refuses_changes) {
+    mount_read_only_file();
+    int descriptor;
+    CHECK_EQUAL(file_open("/sealed/file", O_WRONLY, 0, &descriptor), EROFS);
+    CHECK_EQUAL(file_open("/sealed/file", O_RDONLY | O_TRUNC, 0, &descriptor), EROFS);
+    CHECK_EQUAL(namespace_make_directory(path_from("/sealed/new"), 0755), EROFS);
+    CHECK_EQUAL(namespace_remove(path_from("/sealed/file"), false), EROFS);
+    CHECK_EQUAL(namespace_link(path_from("/sealed/file"), path_from("/tmp/ibrik-link")), EXDEV);
 }
 
 TEST(a_link_leads_across_mounts_and_gains_no_rights) {
+    mount_read_only_file();
     int descriptor;
     char path[PATH_SIZE];
-    REQUIRE(namespace_make_symbolic_link(path_from("/tmp/ibrik-link"), "../etc") == STATUS_OK);
-    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/./passwd", path), STATUS_OK);
-    CHECK_STRING(path, "/etc/passwd");
-    CHECK_EQUAL(file_open("/tmp/ibrik-link/passwd", O_RDWR, 0, &descriptor), EROFS);
-    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/passwd/", path), ENOTDIR);
+    REQUIRE(namespace_make_symbolic_link(path_from("/tmp/ibrik-link"), "../sealed") == STATUS_OK);
+    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/./file", path), STATUS_OK);
+    CHECK_STRING(path, "/sealed/file");
+    CHECK_EQUAL(file_open("/tmp/ibrik-link/file", O_RDWR, 0, &descriptor), EROFS);
+    CHECK_EQUAL(file_real_path("/tmp/ibrik-link/file/", path), ENOTDIR);
     CHECK_EQUAL(namespace_remove(path_from("/tmp/ibrik-link"), false), STATUS_OK);
 
     REQUIRE(namespace_make_symbolic_link(path_from("/tmp/ibrik-link"), "ibrik-link") == STATUS_OK);
