@@ -45,7 +45,7 @@ typedef struct {
     Status (*remove)(FileSystem *, const char *path, bool is_directory);
     Status (*get_usage)(FileSystem *, const char *path, struct statvfs *usage);
 
-    // Regular files only. `flags` is O_RDONLY, O_WRONLY or O_RDWR, perhaps with O_CREAT | O_EXCL.
+    // Regular files only. `flags` is O_RDONLY, O_WRONLY or O_RDWR, perhaps with O_APPEND or O_CREAT | O_EXCL.
     Status (*open)(FileSystem *, const char *path, int flags, mode_t mode, FileHandle *handle);
     void (*close)(FileSystem *, FileHandle handle);
     // These may transfer less than `size`. `*count` is zero only at the end of the file.

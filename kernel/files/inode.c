@@ -214,12 +214,16 @@ static void update_blocks(Inode *inode, const Transfer *written) {
 // Attributes
 
 static Status refresh(Inode *inode, FileHandle handle, Spoilage spoilage) {
-    if (is_cached(inode) && freshness_holds(&inode->stamp, spoilage))
+    if (inode->is_nameless || (is_cached(inode) && freshness_holds(&inode->stamp, spoilage)))
         return STATUS_OK;
     send_gathered(inode);
     Stamp stamp = freshness_stamp();
     struct stat attributes;
-    RETURN_IF_FAILED(MOUNT_CALL(inode->mount, get_open_attributes, handle, &attributes));
+    Status status = MOUNT_CALL(inode->mount, get_open_attributes, handle, &attributes);
+    inode->is_nameless = inode->mount->file_system->is_remote &&
+                         (status == ENOENT || (status == STATUS_OK && attributes.st_ino != inode->number));
+    if (status != STATUS_OK || inode->is_nameless)
+        return inode->is_nameless ? STATUS_OK : status;
     // Until the stamp expires, a new time of modification is taken to be the program's own doing.
     if (!freshness_holds(&inode->stamp, SPOILED_BY_HOST) &&
         (attributes.st_size != inode->attributes.st_size ||
@@ -244,9 +248,28 @@ Status inode_get_attributes(Inode *inode, FileHandle handle, struct stat *attrib
     return STATUS_OK;
 }
 
+// What is cut off must read as zeros if the file grows again. What is added needs only its last byte written.
+static Status resize_nameless(Inode *inode, FileHandle handle, uint64_t size) {
+    RETURN_IF_FAILED(pager_write_back(&inode->paged, 0, SIZE_MAX));
+    uint64_t old_size = inode->attributes.st_size;
+    uint64_t end = MAX(size, old_size);
+    char *zeros = calloc(1, BLOCK_SIZE);
+    Status status = zeros == NULL ? ENOMEM : STATUS_OK;
+    for (uint64_t offset = size > old_size ? size - 1 : size; status == STATUS_OK && offset < end;
+         offset += BLOCK_SIZE)
+        status = mount_write(inode->mount, handle,
+                             &(Transfer){zeros, MIN(BLOCK_SIZE, end - offset), (int64_t)offset, 0});
+    free(zeros);
+    return status;
+}
+
 Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change) {
     send_gathered(inode);
-    RETURN_IF_FAILED(MOUNT_CALL(inode->mount, change_open_attributes, handle, change));
+    if (!inode->is_nameless)
+        RETURN_IF_FAILED(MOUNT_CALL(inode->mount, change_open_attributes, handle, change));
+    else
+        RETURN_IF_FAILED(change->fields == CHANGE_SIZE ? resize_nameless(inode, handle, change->size)
+                                                       : ENOENT);
     if (change->fields & CHANGE_SIZE) {
         drop_blocks(inode);
         inode->attributes.st_size = (off_t)change->size;
@@ -259,6 +282,8 @@ Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeC
 // Contents
 
 Status inode_read(Inode *inode, FileHandle handle, Transfer *transfer) {
+    if (inode->is_nameless)
+        transfer->size = MIN(transfer->size, (size_t)MAX(inode->attributes.st_size - transfer->offset, 0));
     if (!is_cached(inode)) {
         RETURN_IF_FAILED(pager_write_back(&inode->paged, transfer->offset, transfer->size));
         return mount_read(inode->mount, handle, transfer);
@@ -347,4 +372,15 @@ bool inode_flush_if_open(Mount *mount, const struct stat *attributes) {
     bool has_sent = inode != NULL && lock_and_send_gathered(inode);
     mutex_unlock(&table_lock);
     return has_sent;
+}
+
+void inode_note_name_lost(Mount *mount, const struct stat *attributes) {
+    MUTEX_GUARD(&table_lock);
+    Inode *inode = *link_to(mount, attributes->st_ino);
+    if (inode == NULL || !mount->file_system->is_remote)
+        return;
+    mutex_lock(&inode->lock);
+    inode->is_nameless = true;
+    inode->attributes.st_nlink = attributes->st_nlink - 1;
+    mutex_unlock(&inode->lock);
 }

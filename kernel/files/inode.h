@@ -27,6 +27,9 @@ typedef struct Inode {
     struct Block *blocks[INODE_BLOCK_SLOTS];
     struct Gathering *gathering;
     Status late_failure;
+    // QEMU finds even an open file's attributes by its path. So once a remote file has lost its name, they
+    // are kept here alone, and its size may be less than the host's.
+    bool is_nameless;
     PagedFile paged; // while the file is mapped, nothing is read ahead or gathered
 } Inode;
 
@@ -47,4 +50,5 @@ Status inode_stop_caching(Inode *inode, FileHandle handle);
 
 // These take the locks that they need. The first tells whether it had anything to send.
 bool inode_flush_if_open(Mount *mount, const struct stat *attributes);
+void inode_note_name_lost(Mount *mount, const struct stat *attributes);
 void inode_flush_all(void);

@@ -156,7 +156,9 @@ static Status check_removable(const Location *location) {
 }
 
 static void forget_name(const Location *location) {
-    if (location->exists && !S_ISREG(location->attributes.st_mode))
+    if (location->exists && S_ISREG(location->attributes.st_mode))
+        inode_note_name_lost(location->mount, &location->attributes);
+    else if (location->exists)
         freshness_note_removal();
 }
 
@@ -172,8 +174,10 @@ Status namespace_rename(Path old_path, Path new_path) {
     if (to.must_be_directory && !S_ISDIR(from.attributes.st_mode))
         return ENOTDIR;
     RETURN_IF_FAILED(MOUNT_CALL(to.mount, rename, path_in_mount(&from), path_in_mount(&to)));
-    forget_name(&from);
-    forget_name(&to);
+    if (!S_ISREG(from.attributes.st_mode))
+        freshness_note_removal();
+    if (to.attributes.st_ino != from.attributes.st_ino)
+        forget_name(&to);
     announce(&from, WATCH_MOVED_FROM, STATUS_OK);
     return announce(&to, WATCH_MOVED_TO, STATUS_OK);
 }

@@ -130,6 +130,8 @@ static Status attach_inode(RegularFile *regular, const Location *location) {
 
 static Status connect_to_driver(RegularFile *regular, const Location *location, int flags, mode_t mode) {
     int driver_flags = (flags & O_ACCMODE) | (location->exists ? 0 : O_CREAT | O_EXCL);
+    if ((flags & O_ACCMODE) == O_WRONLY) // so that the host's own appends to a log are not overwritten
+        driver_flags |= flags & O_APPEND;
     RETURN_IF_FAILED(
         MOUNT_CALL(location->mount, open, path_in_mount(location), driver_flags, mode, &regular->handle));
     Status status = attach_inode(regular, location);

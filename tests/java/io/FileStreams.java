@@ -11,6 +11,7 @@ public class FileStreams {
         Places.inEach(directory -> {
             streams(new File(directory.toFile(), "text"));
             randomAccess(new File(directory.toFile(), "random"));
+            nameless(new File(directory.toFile(), "nameless"));
             names(directory.toFile());
         });
         devices();
@@ -53,6 +54,18 @@ public class FileStreams {
         }
         try (RandomAccessFile file = new RandomAccessFile(name, "r")) {
             Show.effect("write to read-only", () -> file.write(1));
+        }
+    }
+
+    private static void nameless(File name) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(name, "rw")) {
+            file.writeLong(-1);
+            Show.value("replaced", name.delete() + " " + name.createNewFile());
+            file.setLength(4);
+            Show.value("lengths", file.length() + " " + file.read() + " " + name.length());
+            file.setLength(12);
+            file.seek(0);
+            Show.value("grown again", file.readLong() + " " + file.readInt() + " " + name.length());
         }
     }
 
