@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernel/files/mount.h"
 #include "kernel/panic.h"
 
 enum { DEVICE_SHIFT = 48 };
@@ -194,6 +195,8 @@ Status hosted_mount(const char *directory, bool is_writable) {
     int root;
     struct stat attributes;
     RETURN_IF_FAILED(HOSTED_STATUS(realpath(directory, path) == NULL ? -1 : 0));
+    if (is_writable && mount_around(path)->is_writable) // one mount, so that renames within it work
+        return STATUS_OK;
     RETURN_IF_FAILED(HOSTED_STATUS(root = open(path, O_PATH | O_DIRECTORY)));
     RETURN_IF_FAILED(HOSTED_STATUS(fstat(root, &attributes)));
     HostFileSystem *created = malloc(sizeof *created);
