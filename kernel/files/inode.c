@@ -14,7 +14,7 @@
 
 enum {
     BUCKET_COUNT = 256,
-    CACHE_SHARE_OF_MEMORY = 32,
+    CACHE_SHARE_OF_MEMORY = 16,
 };
 
 typedef struct Block {
@@ -143,17 +143,28 @@ static Status write_gathering(Inode *inode, FileHandle handle, Transfer *transfe
 
 // Blocks
 
-static void drop_block(Block **slot) {
-    if (*slot == NULL)
-        return;
-    free(*slot);
-    *slot = NULL;
-    block_count--;
+static void drop_blocks(Inode *inode) {
+    block_count -= inode->block_count;
+    for (Block **slot = inode->blocks; inode->block_count > 0; slot++) {
+        inode->block_count -= *slot != NULL;
+        free(*slot);
+        *slot = NULL;
+    }
 }
 
-static void drop_blocks(Inode *inode) {
-    for (size_t i = 0; i < INODE_BLOCK_SLOTS; i++)
-        drop_block(&inode->blocks[i]);
+// Once the cache has its share of memory, a file makes do with the blocks that it has.
+static Block *obtain_block(Inode *inode, size_t index) {
+    if (inode->block_count > 0 && block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY) {
+        while (inode->blocks[index] == NULL)
+            index = (index + 1) % INODE_BLOCK_SLOTS;
+        Block *taken = inode->blocks[index];
+        inode->blocks[index] = NULL;
+        return taken;
+    }
+    Block *block = malloc(sizeof *block);
+    inode->block_count += block != NULL;
+    block_count += block != NULL;
+    return block;
 }
 
 static Block **slot_for(Inode *inode, uint64_t offset) {
@@ -162,14 +173,8 @@ static Block **slot_for(Inode *inode, uint64_t offset) {
 
 static Status load_block(Inode *inode, FileHandle handle, uint64_t offset, size_t size) {
     Block **slot = slot_for(inode, offset);
-    if (*slot == NULL) {
-        if (block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY)
-            drop_blocks(inode);
-        *slot = malloc(sizeof(Block));
-        if (*slot == NULL)
-            return ENOMEM;
-        block_count++;
-    }
+    if (*slot == NULL && (*slot = obtain_block(inode, slot - inode->blocks)) == NULL)
+        return ENOMEM;
     send_gathered(inode);
     Transfer transfer = {(*slot)->bytes, size, (int64_t)offset, 0};
     Status status = mount_read(inode->mount, handle, &transfer);

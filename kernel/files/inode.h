@@ -11,7 +11,7 @@
 #include "kernel/files/pager.h"
 #include "kernel/lock.h"
 
-enum { INODE_BLOCK_SLOTS = 64 };
+enum { INODE_BLOCK_SLOTS = 512 };
 
 typedef struct Inode {
     Mount *mount;
@@ -25,6 +25,7 @@ typedef struct Inode {
     struct stat attributes; // for a remote file st_size follows the program's writes
     Stamp stamp;
     struct Block *blocks[INODE_BLOCK_SLOTS];
+    size_t block_count;
     struct Gathering *gathering;
     Status late_failure;
     // QEMU finds even an open file's attributes by its path. So once a remote file has lost its name, they
