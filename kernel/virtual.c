@@ -7,6 +7,9 @@
 #include "kernel/page_table.h"
 #include "kernel/physical.h"
 
+// What a reclaimer is asked to leave free for the allocations that do not call it.
+#define RECLAIM_SLACK (2 * MIB)
+
 static size_t whole_pages(size_t size) {
     return align_up(size, SMALL_PAGE_SIZE);
 }
@@ -51,7 +54,15 @@ static size_t map_new_frames(uintptr_t start, size_t size, CommitContents conten
     return done;
 }
 
+static void (*reclaim)(size_t wanted_free_bytes);
+
+void virtual_set_reclaimer(void (*reclaimer)(size_t wanted_free_bytes)) {
+    reclaim = reclaimer;
+}
+
 Status virtual_commit(void *start, size_t size, CommitContents contents) {
+    if (reclaim && size + RECLAIM_SLACK > physical_free_bytes())
+        reclaim(size + RECLAIM_SLACK);
     if (size > physical_free_bytes())
         return ENOMEM;
     size = whole_pages(size);

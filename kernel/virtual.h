@@ -26,6 +26,8 @@ Status virtual_commit(void *start, size_t size, CommitContents contents);
 Status virtual_commit_on_touch(void *start, size_t size);
 // Returns false if the page was not waiting for a frame.
 bool virtual_touch(const void *address);
+// virtual_commit calls `reclaimer` when memory is short, with whatever locks its caller holds.
+void virtual_set_reclaimer(void (*reclaimer)(size_t wanted_free_bytes));
 // Returns the range's pages, if it has any. A later access faults.
 void virtual_decommit(void *start, size_t size);
 // Moves the pages behind `from` to the uncommitted range at `to`, without copying them.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kernel/files/descriptor.h"
 #include "kernel/files/freshness.h"
@@ -84,24 +85,45 @@ typedef struct {
     File file;
     CharacterDevice *device;
     Mutex lock;
+    int64_t position; // how much has passed
 } StandardStream;
 
 static Status read_stream(File *file, Transfer *transfer) {
     StandardStream *stream = (StandardStream *)file;
+    if (transfer->offset != AT_POSITION)
+        return ESPIPE;
     if (transfer->size == 0)
         return STATUS_OK;
     MUTEX_GUARD(&stream->lock);
     RETURN_IF_FAILED(
         stream->device->read(stream->device, transfer->buffer, transfer->size, &transfer->count));
+    stream->position += (int64_t)transfer->count;
     freshness_note_input();
     return STATUS_OK;
 }
 
 static Status write_stream(File *file, Transfer *transfer) {
     StandardStream *stream = (StandardStream *)file;
+    if (transfer->offset != AT_POSITION)
+        return ESPIPE;
     MUTEX_GUARD(&stream->lock);
     RETURN_IF_FAILED(stream->device->write(stream->device, transfer->buffer, transfer->size));
     transfer->count = transfer->size;
+    stream->position += (int64_t)transfer->count;
+    return STATUS_OK;
+}
+
+// The host's end may be a file, in which programs expect to skip and to learn their position.
+static Status seek_in_stream(File *file, int64_t distance, int origin, int64_t *position) {
+    if (origin != SEEK_CUR || distance < 0 || (distance > 0 && !open_file_is_readable(file)))
+        return ESPIPE;
+    for (size_t count = 1; distance > 0 && count > 0; distance -= (int64_t)count) {
+        char skipped[4 * KIB];
+        Transfer transfer = {skipped, MIN(sizeof skipped, (size_t)distance), AT_POSITION, 0};
+        RETURN_IF_FAILED(read_stream(file, &transfer));
+        count = transfer.count;
+    }
+    *position = ((StandardStream *)file)->position;
     return STATUS_OK;
 }
 
@@ -115,6 +137,7 @@ static const FileOperations stream_operations = {
     .type = S_IFCHR,
     .read = read_stream,
     .write = write_stream,
+    .seek = seek_in_stream,
     .available = available_in_stream,
     .close = open_file_free,
 };

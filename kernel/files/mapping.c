@@ -64,7 +64,9 @@ static Status map_file(Mapping *mapping, File *file, int protection, int flags, 
     if (protection & PROT_EXEC)
         return EPERM;
     Mount *mount = mapping->file->inode->mount;
-    if (mount->file_system->operations->map == NULL)
+    // The host answers an access beyond the end with SIGBUS, so it gets only files that the program cannot
+    // shorten.
+    if (mount->file_system->operations->map == NULL || mount->is_writable)
         return map_window(mapping, is_shared, is_writable, offset);
     return MOUNT_CALL(mount, map, mapping->file->handle, mapping->size, protection,
                       is_shared ? MAP_SHARED : MAP_PRIVATE, offset, (void **)&mapping->start);

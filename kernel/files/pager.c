@@ -86,10 +86,14 @@ static Status discard_chunk(Window *window, size_t chunk) {
     return STATUS_OK;
 }
 
+static Status discard_if_clean(Window *window, size_t chunk) {
+    return window->chunks[chunk] == CHUNK_CLEAN ? discard_chunk(window, chunk) : STATUS_OK;
+}
+
 // The stores to a private window have nowhere to go, so its dirty chunks stay.
 static Status evict_chunk(Window *window, size_t chunk) {
     RETURN_IF_FAILED(clean_chunk(window, chunk));
-    return window->chunks[chunk] == CHUNK_CLEAN ? discard_chunk(window, chunk) : STATUS_OK;
+    return discard_if_clean(window, chunk);
 }
 
 typedef Status ChunkAction(Window *window, size_t chunk);
@@ -108,13 +112,13 @@ static Status for_file_chunks(PagedFile *file, uint64_t offset, size_t size, Chu
 }
 
 // Takes the chunks in turn, without regard to their use: accessed bits would cost TLB shootdowns to clear.
-static bool evict_next_chunk(void) {
+static bool evict_next_chunk(ChunkAction *evict) {
     size_t before = resident_chunks;
     for (size_t slots_passed = 0; slots_passed <= slots_used && resident_chunks == before;) {
         Window *window = slots[eviction_hand.slot];
         if (window != NULL && window->first_slot == eviction_hand.slot &&
             eviction_hand.chunk < window->chunk_count) {
-            evict_chunk(window, eviction_hand.chunk++);
+            evict(window, eviction_hand.chunk++);
         } else {
             eviction_hand.slot = (eviction_hand.slot + 1) % slots_used;
             eviction_hand.chunk = 0;
@@ -130,13 +134,23 @@ static bool holds_too_much(void) {
             physical_free_bytes() < MEMORY_RESERVE);
 }
 
+// The caller may hold a driver's lock, so this neither writes back nor waits for a thread that might.
+static void reclaim(size_t wanted_free_bytes) {
+    if (lock.holder == thread_current() || !spin_try_lock(&lock))
+        return;
+    while (physical_free_bytes() < wanted_free_bytes && resident_chunks > FEWEST_RESIDENT_CHUNKS &&
+           evict_next_chunk(discard_if_clean))
+        continue;
+    spin_unlock(&lock);
+}
+
 static uintptr_t allocate_frames(void) {
     if (holds_too_much())
-        evict_next_chunk();
+        evict_next_chunk(evict_chunk);
     uintptr_t frames;
     do
         frames = physical_allocate(CHUNK_SIZE, SMALL_PAGE_SIZE);
-    while (frames == 0 && evict_next_chunk());
+    while (frames == 0 && evict_next_chunk(evict_chunk));
     return frames;
 }
 
@@ -187,6 +201,7 @@ static Status ensure_arena(void) {
     arena.size = SLOT_COUNT * SLOT_SIZE;
     arena.handle = handle_fault;
     fault_register(&arena);
+    virtual_set_reclaimer(reclaim);
     return STATUS_OK;
 }
 

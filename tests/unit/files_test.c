@@ -215,6 +215,11 @@ TEST(a_mapping_is_paged_in_on_demand_and_keeps_to_its_share_of_memory) {
         CHECK_EQUAL(mapped[offset], 0);
     CHECK(!virtual_is_committed(mapped));
     CHECK_EQUAL(mapped[0], 'x');
+
+    size_t more_than_is_free = physical_free_bytes() + MIB;
+    void *rest = virtual_reserve(more_than_is_free);
+    CHECK_EQUAL(virtual_commit(rest, more_than_is_free, COMMIT_UNINITIALIZED), STATUS_OK);
+    virtual_release(rest, more_than_is_free);
     CHECK_EQUAL(mapping_remove(mapped, size), STATUS_OK);
     close_and_remove(file, "/remote/large");
 }

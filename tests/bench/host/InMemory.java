@@ -6,7 +6,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
@@ -86,14 +85,11 @@ public class InMemory {
     }
 
     public static void main(String[] arguments) throws Exception {
-        for (String place : new String[] {".", "/tmp"}) {
-            Path path = Files.createTempFile(Path.of(place), "bench", null);
-            time("append 512-byte records in " + place, () -> append(path));
-            time("read and write random pages in " + place, () -> update(path));
-            time("update a mapping in " + place, () -> map(path));
-            time("ask a length in " + place, () -> examine(path));
-            Files.delete(path);
-        }
+        Path path = Path.of("records");
+        time("append 512-byte records", () -> append(path));
+        time("read and write random pages", () -> update(path));
+        time("update a mapping", () -> map(path));
+        time("ask a length", () -> examine(path));
         time("echo 5,000 bytes one by one", () -> echo(1, 5000));
         time("echo 32 MiB", () -> echo(1 << 20, 32));
     }
