@@ -30,6 +30,7 @@ typedef struct Gathering {
     char bytes[GATHERING_SIZE];
 } Gathering;
 
+Mutex inode_naming_lock;
 static Mutex table_lock; // taken before an inode's lock
 static Inode *buckets[BUCKET_COUNT];
 static _Atomic size_t block_count, gathering_count;
@@ -50,6 +51,7 @@ static bool send_gathered(Inode *inode) {
         inode->late_failure = status;
         inode->stamp = (Stamp){0};
     }
+    freshness_note_change(inode->mount);
     free(gathering);
     inode->gathering = NULL;
     gathering_count--;
@@ -343,20 +345,26 @@ static Inode **link_to(const Mount *mount, ino_t number) {
     return link;
 }
 
-Inode *inode_acquire(Mount *mount, const struct stat *attributes) {
-    mutex_lock(&table_lock);
-    Inode **link = link_to(mount, attributes->st_ino);
-    if (*link == NULL && (*link = malloc(sizeof(Inode))) != NULL)
+Status inode_acquire(Mount *mount, FileHandle handle, Inode **acquired) {
+    Stamp stamp = freshness_stamp();
+    struct stat attributes;
+    RETURN_IF_FAILED(MOUNT_CALL(mount, get_open_attributes, handle, &attributes));
+    MUTEX_GUARD(&table_lock);
+    Inode **link = link_to(mount, attributes.st_ino);
+    if (*link == NULL) {
+        if ((*link = malloc(sizeof(Inode))) == NULL)
+            return ENOMEM;
+        // Another thread may have written and closed the file meanwhile.
+        bool is_current = freshness_holds(&stamp, SPOILED_BY_CHANGES);
         **link = (Inode){.mount = mount,
-                         .number = attributes->st_ino,
-                         .attributes = *attributes,
-                         .stamp = freshness_stamp(),
+                         .number = attributes.st_ino,
+                         .attributes = attributes,
+                         .stamp = is_current ? stamp : (Stamp){0},
                          .paged.mount = mount};
-    Inode *inode = *link;
-    if (inode != NULL)
-        inode->users++;
-    mutex_unlock(&table_lock);
-    return inode;
+    }
+    *acquired = *link;
+    (*acquired)->users++;
+    return STATUS_OK;
 }
 
 void inode_release(Inode *inode) {
@@ -386,6 +394,7 @@ void inode_note_name_lost(Mount *mount, const struct stat *attributes) {
         return;
     mutex_lock(&inode->lock);
     inode->is_nameless = true;
+    inode->attributes.st_size = MAX(inode->attributes.st_size, attributes->st_size);
     inode->attributes.st_nlink = attributes->st_nlink - 1;
     mutex_unlock(&inode->lock);
 }

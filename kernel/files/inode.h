@@ -34,8 +34,11 @@ typedef struct Inode {
     PagedFile paged; // while the file is mapped, nothing is read ahead or gathered
 } Inode;
 
-// NULL if memory has run out.
-Inode *inode_acquire(Mount *mount, const struct stat *attributes);
+// Held while a file loses its name, and while a remote one is opened and identified, which goes by its path.
+// Taken before the other locks.
+extern Mutex inode_naming_lock;
+
+Status inode_acquire(Mount *mount, FileHandle handle, Inode **acquired);
 void inode_release(Inode *inode);
 
 // These need the inode's lock, except for a read of a file that is not remote.

@@ -163,6 +163,7 @@ static void forget_name(const Location *location) {
 }
 
 Status namespace_rename(Path old_path, Path new_path) {
+    MUTEX_GUARD(&inode_naming_lock);
     Location from;
     Location to;
     RETURN_IF_FAILED(path_locate_existing(old_path, KEEP_LAST_LINK, &from));
@@ -183,6 +184,7 @@ Status namespace_rename(Path old_path, Path new_path) {
 }
 
 Status namespace_remove(Path path, bool is_directory) {
+    MUTEX_GUARD(&inode_naming_lock);
     Location location;
     RETURN_IF_FAILED(path_locate_existing(path, KEEP_LAST_LINK, &location));
     RETURN_IF_FAILED(check_removable(&location));

@@ -120,21 +120,13 @@ static const FileOperations operations = {
     .close = close_file,
 };
 
-static Status attach_inode(RegularFile *regular, const Location *location) {
-    struct stat attributes = location->attributes;
-    if (!location->exists)
-        RETURN_IF_FAILED(MOUNT_CALL(location->mount, get_open_attributes, regular->handle, &attributes));
-    regular->inode = inode_acquire(location->mount, &attributes);
-    return regular->inode == NULL ? ENOMEM : STATUS_OK;
-}
-
 static Status connect_to_driver(RegularFile *regular, const Location *location, int flags, mode_t mode) {
     int driver_flags = (flags & O_ACCMODE) | (location->exists ? 0 : O_CREAT | O_EXCL);
     if ((flags & O_ACCMODE) == O_WRONLY) // so that the host's own appends to a log are not overwritten
         driver_flags |= flags & O_APPEND;
     RETURN_IF_FAILED(
         MOUNT_CALL(location->mount, open, path_in_mount(location), driver_flags, mode, &regular->handle));
-    Status status = attach_inode(regular, location);
+    Status status = inode_acquire(location->mount, regular->handle, &regular->inode);
     if (status != STATUS_OK)
         MOUNT_CALL(location->mount, close, regular->handle);
     return status;
@@ -146,7 +138,12 @@ Status regular_open(const Location *location, int flags, mode_t mode, File **fil
     if (regular == NULL)
         return ENOMEM;
     memcpy(regular->path, location->path, path_size);
+    bool is_remote = location->mount->file_system->is_remote;
+    if (is_remote)
+        mutex_lock(&inode_naming_lock);
     Status status = connect_to_driver(regular, location, flags, mode);
+    if (is_remote)
+        mutex_unlock(&inode_naming_lock);
     if (status != STATUS_OK) {
         free(regular);
         return status;
