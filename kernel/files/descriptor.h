@@ -7,7 +7,7 @@ enum { DESCRIPTOR_LIMIT = 65536 };
 
 // Gives the caller's reference to the first free descriptor from `lowest` on, or releases it on failure.
 Status descriptor_install(File *file, int lowest, int *descriptor);
-Status descriptor_install_pair(File *files[2], int descriptors[2]);
+Status descriptor_install_pair(File *pair[2], int descriptors[2]);
 // Like dup2: `descriptor` gets a reference of its own, and gives up the one that it had.
 Status descriptor_replace(int descriptor, File *file);
 // A new reference, or NULL if the descriptor is not open.

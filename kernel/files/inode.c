@@ -1,6 +1,7 @@
 #include "kernel/files/inode.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,11 +96,11 @@ static void run_flusher(UNUSED void *argument) {
             thread_park(deadline);
         inode_flush_all();
         is_flusher_running = false;
-    } while (gathering_count > 0 && !__atomic_exchange_n(&is_flusher_running, true, __ATOMIC_SEQ_CST));
+    } while (gathering_count > 0 && !atomic_exchange(&is_flusher_running, true));
 }
 
 static bool ensure_flusher(void) {
-    if (__atomic_exchange_n(&is_flusher_running, true, __ATOMIC_SEQ_CST))
+    if (atomic_exchange(&is_flusher_running, true))
         return true;
     Thread *thread;
     if (thread_create(&thread, FLUSHER_STACK_SIZE, run_flusher, NULL) != STATUS_OK) {
@@ -364,6 +365,9 @@ Status inode_acquire(Mount *mount, FileHandle handle, Inode **acquired) {
     }
     *acquired = *link;
     (*acquired)->users++;
+    mutex_lock(&(*acquired)->lock);
+    (*acquired)->is_nameless = false; // if it was, it has turned out to have a further link
+    mutex_unlock(&(*acquired)->lock);
     return STATUS_OK;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 
 // These two need the inode's lock. Each returns, in `*unused` or as its result, a file for the caller to
 // release once it has dropped that lock, or NULL.
-Status pager_acquire_window(const WindowRequest *request, Window **window, File **unused);
+Status pager_acquire_window(const WindowRequest *request, Window **acquired, File **unused);
 File *pager_release_window(Window *window);
 char *pager_window_start(const Window *window);
 

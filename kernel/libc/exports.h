@@ -28,18 +28,19 @@ typedef struct {
     { #alias, (void *)(name) }
 
 // Each table ends with a zeroed entry.
-#define EXPORT_TABLES(TABLE)                                                                                \
-    TABLE(allocation)                                                                                       \
-    TABLE(attribute)                                                                                        \
-    TABLE(borrowed)                                                                                         \
-    TABLE(descriptor)                                                                                       \
-    TABLE(directory)                                                                                        \
-    TABLE(environment)                                                                                      \
-    TABLE(error)                                                                                            \
-    TABLE(format)                                                                                           \
-    TABLE(linking) TABLE(path) TABLE(poll) TABLE(scan) TABLE(synchronization) TABLE(language) TABLE(locale) \
-        TABLE(random) TABLE(mount) TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text)    \
-            TABLE(thread) TABLE(time) TABLE(user)
+#define EXPORT_TABLES(TABLE)                                                                               \
+    TABLE(allocation)                                                                                      \
+    TABLE(attribute)                                                                                       \
+    TABLE(borrowed)                                                                                        \
+    TABLE(descriptor)                                                                                      \
+    TABLE(directory)                                                                                       \
+    TABLE(environment)                                                                                     \
+    TABLE(error)                                                                                           \
+    TABLE(format)                                                                                          \
+    TABLE(linking)                                                                                         \
+    TABLE(path) TABLE(poll) TABLE(scan) TABLE(synchronization) TABLE(language) TABLE(locale) TABLE(random) \
+        TABLE(mount) TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text) TABLE(thread)   \
+            TABLE(time) TABLE(user)
 #define DECLARE_TABLE(topic) extern const Export topic##_exports[];
 EXPORT_TABLES(DECLARE_TABLE)
 
@@ -87,7 +88,7 @@ static inline void libc_check_fit(size_t needed, size_t capacity) {
 char *libc_allocate_for_parts(const struct iovec *parts, size_t count, size_t *size);
 void libc_copy_parts(const struct iovec *parts, char *joined, size_t size, bool to_parts);
 
-void libc_start_environment(char **variables);
+void libc_start_environment(char **initial);
 void libc_start_streams(void);
 void libc_start_linking(void);
 void libc_start_locale(void);

@@ -84,7 +84,7 @@ static ssize_t libc_readlink(const char *path, char *buffer, size_t size) {
     if (libc_result(namespace_read_link(path_from(path), target)) != 0)
         return -1;
     size_t length = MIN(strlen(target), size);
-    memcpy(buffer, target, length);
+    memcpy(buffer, target, length); // NOLINT(bugprone-not-null-terminated-result): nor is readlink's
     return (ssize_t)length;
 }
 
