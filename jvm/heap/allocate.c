@@ -70,13 +70,23 @@ static void zero_large_array(JavaThread *thread, Handle array, uint32_t length) 
     }
 }
 
-static void stress(void) {
-    static uint64_t allocations;
-    uint64_t count = __atomic_add_fetch(&allocations, 1, __ATOMIC_RELAXED);
-    if (count % options.stress_gc_interval == 0)
-        pause_collect(CAUSE_STRESS, count / options.stress_gc_interval % STRESSES_FOR_EACH_FULL
-                                        ? EFFORT_LEAST
-                                        : EFFORT_FULL);
+static void stress(uint64_t interval) {
+    static uint64_t occasions;
+    uint64_t count = __atomic_add_fetch(&occasions, 1, __ATOMIC_RELAXED);
+    if (count % interval == 0)
+        pause_collect(CAUSE_STRESS, count / interval % STRESSES_FOR_EACH_FULL ? EFFORT_LEAST : EFFORT_FULL);
+}
+
+Ref allocate_stress_runtime(JavaThread *thread, Ref kept) {
+    HANDLE_SCOPE(thread);
+    Handle handle = handle_new(thread, kept);
+    stress(1);
+    return *handle;
+}
+
+// Bytecodes have a fast path of their own, so the callers here are mostly the JVM's C code.
+static Ref allocate_quickly(const Class *class, size_t size) {
+    return UNLIKELY(options.stress_gc_in_runtime) ? 0 : allocate_in_tlab(class, size);
 }
 
 static Ref fail(JavaThread *thread, OutOfMemoryKind kind) {
@@ -90,8 +100,8 @@ static Ref fail(JavaThread *thread, OutOfMemoryKind kind) {
 }
 
 static Ref allocate_slowly(JavaThread *thread, const Class *class, size_t size, uint32_t count) {
-    if (UNLIKELY(options.stress_gc_interval))
-        stress();
+    if (UNLIKELY(options.stress_gc_interval || options.stress_gc_in_runtime))
+        stress(options.stress_gc_in_runtime ? 1 : options.stress_gc_interval);
     HANDLE_SCOPE(thread);
     Allocation allocation = {{size, create, OUT_OF_HEAP}, thread, class, count, handle_new(thread, 0)};
     if (!create(&allocation.shortage) && !pause_relieve(thread, &allocation.shortage))
@@ -102,7 +112,7 @@ static Ref allocate_slowly(JavaThread *thread, const Class *class, size_t size, 
 }
 
 Ref allocate_instance(JavaThread *thread, Class *class) {
-    Ref object = allocate_in_tlab(class, class->instance_size);
+    Ref object = allocate_quickly(class, class->instance_size);
     return LIKELY(object) ? object : allocate_slowly(thread, class, class->instance_size, 0);
 }
 
@@ -114,7 +124,7 @@ Ref allocate_array(JavaThread *thread, Class *array_class, int32_t length) {
     if (UNLIKELY(length > LONGEST_ARRAY))
         return fail(thread, OUT_OF_ARRAY_SIZE);
     size_t size = array_size(array_class, length);
-    Ref array = allocate_in_tlab(array_class, size);
+    Ref array = allocate_quickly(array_class, size);
     if (UNLIKELY(!array))
         return allocate_slowly(thread, array_class, size, length);
     FIELD_AT(int32_t, array, ARRAY_LENGTH_OFFSET) = length;

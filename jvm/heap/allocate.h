@@ -40,3 +40,7 @@ Ref allocate_multi_array(JavaThread *thread, Class *array_class, unsigned dimens
 Ref allocate_mirror(JavaThread *thread, size_t size, uint32_t static_reference_count);
 // A shallow copy, registered for finalization if its class needs that.
 Ref allocate_clone(JavaThread *thread, const Ref *original);
+
+// For -XX:+StressGCInRuntime, where Java code might have collected: collects, and returns where `kept` is
+// now.
+Ref allocate_stress_runtime(JavaThread *thread, Ref kept);

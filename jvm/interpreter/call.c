@@ -1,5 +1,7 @@
 #include "jvm/classfile/descriptor.h"
+#include "jvm/heap/allocate.h"
 #include "jvm/interpreter/handlers.h"
+#include "jvm/options/options.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/java_stack.h"
 
@@ -41,5 +43,10 @@ Value call_method(JavaThread *thread, Method *method, const Value *arguments) {
     Value result = pc->handler(pc, callee, thread);
     thread->frame = frame_header(entry)->caller_frame;
     thread->pc = frame_header(entry)->caller_pc;
+    if (UNLIKELY(options.stress_gc_in_runtime)) {
+        bool is_object = method->return_type == TYPE_REFERENCE && !thread->exception;
+        Ref moved = allocate_stress_runtime(thread, is_object ? result.ref : 0);
+        result = is_object ? value_ref(moved) : result;
+    }
     return method->return_type == TYPE_VOID ? VALUE_VOID : result;
 }

@@ -45,6 +45,8 @@
     X(BOOLEAN, VerifyBeforeGC, verify_before_gc, false, 0, 1, "check the heap before each collection")      \
     X(BOOLEAN, VerifyAfterGC, verify_after_gc, false, 0, 1, "check the heap after each collection")         \
     X(NUMBER, StressGCInterval, stress_gc_interval, 0, 0, ANY, "collect at every Nth allocation")           \
+    X(BOOLEAN, StressGCInRuntime, stress_gc_in_runtime, false, 0, 1,                                        \
+      "collect whenever the JVM itself allocates or calls Java")                                            \
     X(BOOLEAN, UnmapEvacuatedRegions, unmap_evacuated_regions, false, 0, 1, "make stale pointers fault")    \
     X(BOOLEAN, DisableExplicitGC, disable_explicit_gc, false, 0, 1, "ignore System.gc()")                   \
     X(SIZE, MetaspaceSize, metaspace_size, 21 * MIB, 0, ANY,                                                \

@@ -24,8 +24,8 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
 
     static Target ibrik(String name, String kernel, List<String> machine) {
         return new Target(name,
-                Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine), List.of(),
-                List.of("build/ibrik", kernel));
+                Project.command(Project.IBRIK, "run", "--kernel", Project.ROOT.resolve(kernel), machine),
+                Project.words(Project.setting("OPTIONS", "")), List.of("build/ibrik", kernel));
     }
 
     /** The same machine, with the unit tests in place of the JVM. */
