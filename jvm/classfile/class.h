@@ -90,7 +90,7 @@ struct Method {
     // Set on the stand-in that fills a table slot for which method selection fails: a call throws this.
     const char *failure_class, *failure_message;
     void *native_function;
-    const BasicType *parameter_types; // for JNI, which fills it in on first use
+    const struct JniShape *jni_shape; // filled in on first use
     struct Translation *translation;  // the interpreter's
 };
 

@@ -46,15 +46,16 @@ static Method *select_target(JavaThread *thread, Method *method, Ref receiver, D
 
 static Value call(JavaThread *thread, Method *method, Handle receiver, Dispatch dispatch,
                   ArgumentSource *source) {
-    const BasicType *type = jni_parameter_types(thread, method);
-    Method *target = type ? select_target(thread, method, *receiver, dispatch) : NULL;
+    const JniShape *shape = jni_shape(thread, method);
+    Method *target = shape ? select_target(thread, method, *receiver, dispatch) : NULL;
     if (!target)
         return VALUE_VOID;
     Value arguments[method->argument_slots + 1], *next = arguments;
     if (!method_is_static(method))
         *next++ = value_ref(*receiver);
-    for (; *type != TYPE_VOID; type++)
-        *next++ = jni_to_value(*type, next_argument(source, *type));
+    for (const JniParameter *parameter = shape->parameters;
+         parameter < shape->parameters + shape->parameter_count; parameter++)
+        *next++ = jni_to_value(parameter->type, next_argument(source, parameter->type));
     Value result = call_method(thread, target, arguments);
     return thread->exception ? VALUE_VOID : result;
 }

@@ -19,8 +19,26 @@ void jni_install_strings(JniTable *table);
 
 #define INSTALL(name) (table->name = name)
 
-// The types of the parameters, ending with TYPE_VOID. NULL with OutOfMemoryError pending.
-const BasicType *jni_parameter_types(JavaThread *thread, Method *method);
+typedef struct {
+    BasicType type;
+    uint8_t slot;   // among the locals
+    uint16_t place; // among the registers and stack words of a call to native code
+} JniParameter;
+
+// A method's descriptor, decoded once.
+typedef struct JniShape {
+    uint16_t parameter_count, stack_word_count;
+    JniParameter parameters[];
+} JniShape;
+
+const JniShape *jni_make_shape(JavaThread *thread, Method *method);
+
+// NULL with OutOfMemoryError pending.
+static inline const JniShape *jni_shape(JavaThread *thread, Method *method) {
+    const JniShape *shape = __atomic_load_n(&method->jni_shape, __ATOMIC_ACQUIRE); // partner: jni_make_shape
+    return LIKELY(shape) ? shape : jni_make_shape(thread, method);
+}
+
 // Gives the method its `native_function`, or throws UnsatisfiedLinkError. Can collect.
 void *jni_link(JavaThread *thread, Method *method);
 // A function of libjava, or NULL.

@@ -6,26 +6,19 @@
 #include "jvm/jni/native.h"
 #include "jvm/linker/loader.h"
 
-#include <string.h>
-
-enum { INTEGER_REGISTERS = 6, VECTOR_REGISTERS = 8, PARAMETER_LIMIT = 255 };
-
-typedef struct {
-    uint64_t words[8];
-} FewWords;
+// The places of arguments: the integer registers, the vector registers, and then the stack.
+enum { FIRST_VECTOR = 6, FIRST_ON_STACK = FIRST_VECTOR + 8, PARAMETER_LIMIT = 255, FEW_WORDS = 8 };
 
 typedef struct {
-    uint64_t words[PARAMETER_LIMIT];
-} ManyWords;
+    Value words[PARAMETER_LIMIT];
+} Stack;
 
-typedef struct {
-    uint64_t integers[INTEGER_REGISTERS];
-    double vectors[VECTOR_REGISTERS];
-    unsigned integer_count, vector_count, stack_count;
-    union {
-        FewWords few;
-        ManyWords many;
-    } stack;
+typedef union {
+    Value places[FIRST_ON_STACK + PARAMETER_LIMIT];
+    struct {
+        Value integers[FIRST_VECTOR], vectors[FIRST_ON_STACK - FIRST_VECTOR];
+        Stack stack;
+    };
 } Arguments;
 
 typedef struct {
@@ -35,58 +28,55 @@ typedef struct {
 
 typedef Result NativeFunction(uint64_t, ...);
 
-const BasicType *jni_parameter_types(JavaThread *thread, Method *method) {
-    const BasicType *known = __atomic_load_n(&method->parameter_types, __ATOMIC_ACQUIRE);
-    if (LIKELY(known))
-        return known;
-    BasicType *types =
-        loader_allocate(thread, method->holder->loader, (method->argument_slots + 1) * sizeof *types);
-    if (!types)
+const JniShape *jni_make_shape(JavaThread *thread, Method *method) {
+    JniShape *shape = loader_allocate(thread, method->holder->loader,
+                                      sizeof *shape + method->argument_slots * sizeof(JniParameter));
+    if (!shape)
         return NULL;
-    BasicType *next = types;
-    FOR_EACH_PARAMETER (parameter, method->descriptor->text)
-        *next++ = descriptor_type(*parameter);
-    *next = TYPE_VOID;
-    __atomic_store_n(&method->parameter_types, types, __ATOMIC_RELEASE);
-    return types;
+    unsigned slot = !method_is_static(method), next_integer = 2, next_vector = FIRST_VECTOR;
+    FOR_EACH_PARAMETER (parameter, method->descriptor->text) {
+        BasicType type = descriptor_type(*parameter);
+        bool is_vector = type == TYPE_FLOAT || type == TYPE_DOUBLE;
+        unsigned *next = is_vector ? &next_vector : &next_integer,
+                 limit = is_vector ? FIRST_ON_STACK : FIRST_VECTOR;
+        unsigned place = *next < limit ? (*next)++ : FIRST_ON_STACK + (unsigned)shape->stack_word_count++;
+        shape->parameters[shape->parameter_count++] = (JniParameter){type, slot, place};
+        slot += type_slot_count(type);
+    }
+    __atomic_store_n(&method->jni_shape, shape, __ATOMIC_RELEASE); // partner: jni_shape
+    return shape;
 }
 
-static inline void pass(Arguments *arguments, BasicType type, const Value *local) {
-    uint64_t word = type != TYPE_REFERENCE ? local->bits : local->ref ? (uintptr_t)&local->ref : 0;
-    bool is_vector = type == TYPE_FLOAT || type == TYPE_DOUBLE;
-    if (!is_vector && arguments->integer_count < INTEGER_REGISTERS)
-        arguments->integers[arguments->integer_count++] = word;
-    else if (is_vector && arguments->vector_count < VECTOR_REGISTERS)
-        arguments->vectors[arguments->vector_count++] = local->d;
-    else
-        arguments->stack.many.words[arguments->stack_count++] = word;
-}
+#define SIX(from, member) \
+    (from)[0].member, (from)[1].member, (from)[2].member, (from)[3].member, (from)[4].member, (from)[5].member
+#define EIGHT(from, member) SIX(from, member), (from)[6].member, (from)[7].member
+#define REGISTERS(arguments) SIX((arguments)->integers, bits), EIGHT((arguments)->vectors, d)
 
-#define INTEGERS(from) (from)[0], (from)[1], (from)[2], (from)[3], (from)[4], (from)[5]
-#define VECTORS(from) INTEGERS(from), (from)[6], (from)[7]
-
-static __attribute__((noinline)) Result call_with_stack(NativeFunction *function,
-                                                        const Arguments *arguments) {
-    if (arguments->stack_count <= COUNT_OF(arguments->stack.few.words))
-        return function(INTEGERS(arguments->integers), VECTORS(arguments->vectors), arguments->stack.few);
-    return function(INTEGERS(arguments->integers), VECTORS(arguments->vectors), arguments->stack.many);
+static __attribute__((noinline)) Result call_with_stack(NativeFunction *function, const Arguments *arguments,
+                                                        unsigned word_count) {
+    if (word_count <= FEW_WORDS)
+        return function(REGISTERS(arguments), EIGHT(arguments->stack.words, bits));
+    return function(REGISTERS(arguments), arguments->stack);
 }
 
 static inline Result call_in_native_code(JavaThread *thread, NativeFunction *function,
-                                         const Arguments *arguments) {
-    unsigned deferrals = thread->kernel_thread->preemption_deferrals;
+                                         const Arguments *arguments, unsigned stack_word_count) {
+    Thread *kernel_thread = thread->kernel_thread;
+    unsigned deferrals = kernel_thread->preemption_deferrals;
     java_thread_enter_native(thread);
-    Result result = UNLIKELY(arguments->stack_count)
-                        ? call_with_stack(function, arguments)
-                        : function(INTEGERS(arguments->integers), VECTORS(arguments->vectors));
+    Result result = UNLIKELY(stack_word_count) ? call_with_stack(function, arguments, stack_word_count)
+                                               : function(REGISTERS(arguments));
     java_thread_leave_native(thread);
-    thread->kernel_thread->preemption_deferrals = deferrals; // ends any critical section that was left open
+    if (UNLIKELY(kernel_thread->preemption_deferrals != deferrals))
+        kernel_thread->preemption_deferrals = deferrals; // ends a critical section that was left open
     return result;
 }
 
 static inline Value result_value(const JavaThread *thread, BasicType type, Result result) {
     if (UNLIKELY(thread->exception))
-        return VALUE_VOID; // a reference may be anything then
+        return VALUE_VOID;                     // a reference may be anything then
+    if (type == TYPE_INT || type == TYPE_VOID) // the commonest, without a jump through a table
+        return value_int((int32_t)result.integer);
     if (type == TYPE_FLOAT || type == TYPE_DOUBLE)
         return value_narrow(type, value_double(result.vector));
     return jni_to_value(type, (jvalue){.j = result.integer});
@@ -96,20 +86,25 @@ Value jni_call_native(JavaThread *thread, Method *method, Value *locals) {
     void *function = method->native_function;
     if (UNLIKELY(!function) && !(function = jni_link(thread, method)))
         return VALUE_VOID;
-    const BasicType *type = jni_parameter_types(thread, method);
-    if (UNLIKELY(!type))
+    const JniShape *shape = jni_shape(thread, method);
+    if (UNLIKELY(!shape))
         return VALUE_VOID;
 
     Arguments arguments;
-    arguments.integers[0] = (uintptr_t)jni_env(thread);
-    arguments.integers[1] = (uintptr_t)(method_is_static(method) ? method->holder->mirror : &locals++->ref);
-    arguments.integer_count = 2;
-    arguments.vector_count = arguments.stack_count = 0;
-    for (; *type != TYPE_VOID; locals += type_slot_count(*type++))
-        pass(&arguments, *type, locals);
+    arguments.integers[0].bits = (uintptr_t)jni_env(thread);
+    arguments.integers[1].bits =
+        (uintptr_t)(method_is_static(method) ? method->holder->mirror : &locals->ref);
+    for (unsigned i = 0, count = shape->parameter_count; i < count; i++) {
+        JniParameter parameter = shape->parameters[i];
+        const Value *local = &locals[parameter.slot];
+        arguments.places[parameter.place].bits = parameter.type != TYPE_REFERENCE ? local->bits
+                                                 : local->ref                     ? (uintptr_t)&local->ref
+                                                                                  : 0;
+    }
 
     Locals mark = locals_open(&thread->jni_locals);
-    Result result = call_in_native_code(thread, (NativeFunction *)function, &arguments);
+    Result result =
+        call_in_native_code(thread, (NativeFunction *)function, &arguments, shape->stack_word_count);
     Value value = result_value(thread, method->return_type, result);
     locals_close(&thread->jni_locals, &mark);
     return value;

@@ -84,15 +84,22 @@ static size_t decode_utf8(const uint8_t *text, size_t size, uint16_t *units) {
     return length;
 }
 
-static bool is_ascii(const char *text, size_t size) {
-    char all_bits = 0;
-    for (size_t i = 0; i < size; i++)
-        all_bits = (char)(all_bits | text[i]);
-    return !(all_bits & 0x80);
+// Whether every byte is from 1 to 127, and so means the same in Latin-1 and in both kinds of UTF-8.
+static bool is_plain(const char *text, size_t size) {
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t high_bits = 0;
+    size_t i = 0;
+    for (uint64_t word; i + sizeof word <= size; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        high_bits |= word | (word - ones);
+    }
+    for (; i < size; i++)
+        high_bits |= (uint8_t)(text[i] | (text[i] - 1));
+    return !(high_bits & ones << 7);
 }
 
 Ref string_from_bytes(JavaThread *thread, const char *text, size_t size) {
-    if (is_ascii(text, size)) {
+    if (is_plain(text, size)) {
         Ref string = allocate_string(thread, size, false);
         if (string && size)
             memcpy(characters_of(string), text, size);
@@ -148,7 +155,13 @@ static char *encode_code_point(char *cursor, uint32_t code_point) {
     return cursor + width;
 }
 
+static bool view_is_plain(StringView view) {
+    return !view.is_utf16 && is_plain(view.data, view.length);
+}
+
 size_t string_view_modified_utf8_size(StringView view) {
+    if (view_is_plain(view))
+        return view.length;
     size_t size = 0;
     for (size_t i = 0; i < view.length; i++)
         size += modified_utf8_width(string_view_at(view, i));
@@ -156,8 +169,11 @@ size_t string_view_modified_utf8_size(StringView view) {
 }
 
 void string_view_to_modified_utf8(StringView view, char *buffer) {
-    for (size_t i = 0; i < view.length; i++)
-        buffer = encode_code_point(buffer, string_view_at(view, i));
+    if (view_is_plain(view))
+        buffer = mempcpy(buffer, view.data, view.length);
+    else
+        for (size_t i = 0; i < view.length; i++)
+            buffer = encode_code_point(buffer, string_view_at(view, i));
     *buffer = '\0';
 }
 

@@ -17,6 +17,7 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
             new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite(
                     "interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
+            new Suite("jni", "jni", true, false, List.of(HOSTED, Target.HOTSPOT)),
             new Suite("threads", "threads", true, true, interpreting(BOOTED, Target.LINUX)),
             new Suite("gc", "gc", true, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)),
             new Suite("gc-serial", "gc", true, false, collecting("Serial", 512, HOSTED, Target.HOTSPOT)),

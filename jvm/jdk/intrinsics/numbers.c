@@ -1,14 +1,18 @@
 // Math's functions, and the bits and digits of Integer and Long.
 #include "jvm/jdk/intrinsics/intrinsics.h"
+#include "jvm/jdk/intrinsics/trigonometry.h"
 
 #include <math.h>
 
 // Math asks only for results within one unit in the last place. StrictMath remains the JDK's fdlibm.
-#define MATH_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log) X(log10)
+// glibc's log10 on doubles can be two units out.
+#define MATH_FUNCTIONS(X)    \
+    X(sin, trigonometry_sin) \
+    X(cos, trigonometry_cos) X(tan, trigonometry_tan) X(exp, exp) X(log, log) X(log10, log10l)
 
-#define X(name)                                    \
-    BUILTIN(math_##name) {                         \
-        return value_double(name(arguments[0].d)); \
+#define X(name, function)                                      \
+    BUILTIN(math_##name) {                                     \
+        return value_double((double)function(arguments[0].d)); \
     }
 MATH_FUNCTIONS(X)
 #undef X
@@ -126,7 +130,7 @@ BUILTIN(long_text) {
 }
 
 static const Builtin math_intrinsics[] = {
-#define X(name) {#name, "(D)D", math_##name},
+#define X(name, function) {#name, "(D)D", math_##name},
     MATH_FUNCTIONS(X)
 #undef X
         {"pow", "(DD)D", math_pow},
