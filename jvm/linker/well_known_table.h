@@ -206,6 +206,20 @@ FIELD(AssertionStatusDirectives, packages, "[" J_STRING)
 FIELD(AssertionStatusDirectives, packageEnabled, "[Z")
 FIELD(AssertionStatusDirectives, deflt, "Z")
 
+LAZY_CLASS(AbstractStringBuilder, "java/lang/AbstractStringBuilder")
+FIELD(AbstractStringBuilder, value, "[B")
+FIELD(AbstractStringBuilder, coder, "B")
+FIELD(AbstractStringBuilder, count, "I")
+
+LAZY_CLASS(Locale, "java/util/Locale")
+FIELD(Locale, baseLocale, "Lsun/util/locale/BaseLocale;")
+LAZY_CLASS(BaseLocale, "sun/util/locale/BaseLocale")
+FIELD(BaseLocale, language, J_STRING)
+
+LAZY_CLASS(BigInteger, "java/math/BigInteger")
+FIELD(BigInteger, signum, "I")
+FIELD(BigInteger, mag, "[I")
+
 LAZY_CLASS(MD5, "sun/security/provider/MD5")
 FIELD(MD5, state, "[I")
 LAZY_CLASS(SHA, "sun/security/provider/SHA")

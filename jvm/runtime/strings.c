@@ -16,20 +16,38 @@ enum {
     LAST_CODE_POINT = 0x10ffff,
 };
 
-// The caller fills in the characters before its next safepoint.
-static Ref allocate_string(JavaThread *thread, size_t length, bool is_utf16) {
-    if (length << is_utf16 > INT32_MAX) {
+// Small objects nearly always fit in the core's buffer, and then need no handle.
+static Ref allocate_quickly(size_t size) {
+    const Class *array_class = array_classes[TYPE_BYTE], *string_class = LOADED_CLASS(String);
+    const Tlab *tlab = tlab_current();
+    size_t bytes_size = array_size(array_class, size);
+    if (bytes_size + string_class->instance_size > (size_t)(tlab->end - tlab->top))
+        return 0;
+    Ref string = allocate_in_tlab(string_class, string_class->instance_size),
+        bytes = allocate_in_tlab(array_class, bytes_size);
+    FIELD_AT(int32_t, bytes, ARRAY_LENGTH_OFFSET) = (int32_t)size;
+    SET_REF(string, String, value, bytes);
+    return string;
+}
+
+static Ref allocate_slowly(JavaThread *thread, size_t size) {
+    HANDLE_SCOPE(thread);
+    Handle bytes = handle_new(thread, allocate_array(thread, array_classes[TYPE_BYTE], (int32_t)size));
+    Ref string = *bytes ? allocate_instance(thread, LOADED_CLASS(String)) : 0;
+    if (string)
+        SET_REF(string, String, value, *bytes);
+    return string;
+}
+
+Ref string_allocate(JavaThread *thread, size_t length, bool is_utf16) {
+    size_t size = length << is_utf16;
+    if (size > INT32_MAX) {
         throw_out_of_memory(thread, OUT_OF_ARRAY_SIZE);
         return 0;
     }
-    HANDLE_SCOPE(thread);
-    Handle bytes =
-        handle_new(thread, allocate_array(thread, array_classes[TYPE_BYTE], (int32_t)(length << is_utf16)));
-    Ref string = *bytes ? allocate_instance(thread, LOADED_CLASS(String)) : 0;
-    if (!string)
-        return 0;
-    SET_REF(string, String, value, *bytes);
-    KNOWN_FIELD(uint8_t, string, String, coder) = is_utf16;
+    Ref string = allocate_quickly(size) ?: allocate_slowly(thread, size);
+    if (string)
+        KNOWN_FIELD(uint8_t, string, String, coder) = is_utf16;
     return string;
 }
 
@@ -42,7 +60,7 @@ Ref string_from_utf16(JavaThread *thread, const uint16_t *units, size_t length) 
     for (size_t i = 0; i < length; i++)
         all_bits |= units[i];
     bool is_utf16 = all_bits > UINT8_MAX;
-    Ref string = allocate_string(thread, length, is_utf16);
+    Ref string = string_allocate(thread, length, is_utf16);
     if (!string)
         return 0;
     uint8_t *characters = characters_of(string);
@@ -100,7 +118,7 @@ static bool is_plain(const char *text, size_t size) {
 
 Ref string_from_bytes(JavaThread *thread, const char *text, size_t size) {
     if (is_plain(text, size)) {
-        Ref string = allocate_string(thread, size, false);
+        Ref string = string_allocate(thread, size, false);
         if (string && size)
             memcpy(characters_of(string), text, size);
         return string;

@@ -11,6 +11,8 @@ Ref string_from_bytes(JavaThread *thread, const char *text, size_t size);
 Ref string_from_utf8(JavaThread *thread, const char *text);
 Ref string_from_symbol(JavaThread *thread, const Symbol *symbol);
 Ref string_array_from_utf8(JavaThread *thread, const char *const *texts, size_t count);
+// The caller fills in the characters before its next safepoint.
+Ref string_allocate(JavaThread *thread, size_t length, bool is_utf16);
 
 // A string's characters, good until the next safepoint. Nothing from here on collects.
 typedef struct {

@@ -223,8 +223,40 @@ BUILTIN(subtract) {
     return value_ref(combine(thread, &arguments[0], &arguments[1], -1, false));
 }
 
+// (int[] magnitude, int factor, int sign)
+BUILTIN(multiply_by_int) {
+    int32_t length = arguments[0].ref ? array_length(arguments[0].ref) : 0;
+    uint64_t factor = (uint32_t)arguments[1].i, total = 0;
+    if (!length || !factor || !holds_words(arguments[0], 0, length) || !words_of(arguments[0])[0])
+        return INTRINSIC_DECLINED;
+    // The words below add less than the factor to the leading word's product, which nearly always settles
+    // this.
+    uint64_t leading = words_of(arguments[0])[0] * factor;
+    bool grows = leading >> 32;
+    if (!grows && (leading + factor) >> 32)
+        return INTRINSIC_DECLINED;
+    Handle magnitude = handle_new(thread, allocate_array(thread, array_classes[TYPE_INT], length + grows));
+    Ref product = *magnitude ? allocate_instance(thread, LOADED_CLASS(BigInteger)) : 0;
+    if (!product)
+        return VALUE_VOID;
+    uint32_t *words = ARRAY_ELEMENTS(uint32_t, *magnitude);
+    for (const uint32_t *from = words_of(arguments[0]); length-- > 0;)
+        words[length + grows] = total = from[length] * factor + (total >> 32);
+    if (grows)
+        words[0] = total >> 32;
+    SET_REF(product, BigInteger, mag, *magnitude);
+    KNOWN_FIELD(int32_t, product, BigInteger, signum) = arguments[2].i;
+    return value_ref(product);
+}
+
 static inline uint32_t join_shifted(const uint32_t *pair, unsigned right_shift) {
     return ((uint64_t)pair[0] << 32 | pair[1]) >> right_shift;
+}
+
+// Reads one word more than it writes.
+static void shift_words_left(uint32_t *to, const uint32_t *from, size_t count, unsigned bits) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = join_shifted(from + i, 32 - bits);
 }
 
 // These take (int[] to, int[] from, int to_start, int bits, int count).
@@ -237,9 +269,8 @@ static bool can_shift(const Value *arguments) {
 BUILTIN(shift_left) {
     if (!can_shift(arguments))
         return INTRINSIC_DECLINED;
-    uint32_t *to = words_of(arguments[0]) + arguments[2].i;
-    for (int32_t i = 0, count = arguments[4].i, bits = arguments[3].i; i < count; i++)
-        to[i] = join_shifted(words_of(arguments[1]) + i, 32 - bits);
+    shift_words_left(words_of(arguments[0]) + arguments[2].i, words_of(arguments[1]), arguments[4].i,
+                     arguments[3].i);
     return VALUE_VOID;
 }
 
@@ -252,12 +283,27 @@ BUILTIN(shift_right) {
     return VALUE_VOID;
 }
 
+// MutableBigInteger.copyAndShift(int[] from, int from_start, int count, int[] to, int to_start, int bits)
+BUILTIN(copy_and_shift) {
+    int32_t count = arguments[2].i, bits = arguments[5].i;
+    if (count < 1 || bits < 1 || bits > 31 || arguments[0].ref == arguments[3].ref ||
+        !holds_words(arguments[0], arguments[1].i, count) ||
+        !holds_words(arguments[3], arguments[4].i, count))
+        return INTRINSIC_DECLINED;
+    const uint32_t *from = words_of(arguments[0]) + arguments[1].i;
+    uint32_t *to = words_of(arguments[3]) + arguments[4].i;
+    shift_words_left(to, from, count - 1, bits);
+    to[count - 1] = from[count - 1] << bits;
+    return VALUE_VOID;
+}
+
 static const Builtin big_integer_intrinsics[] = {
     {"implMultiplyToLen", "([II[II[I)[I", multiply_to_length},
     {"implSquareToLen", "([II[II)[I", square_to_length},
     {"implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomery_multiply},
     {"implMontgomerySquare", "([I[IIJ[I)[I", montgomery_square},
     {"implMulAdd", "([I[IIII)I", multiply_add},
+    {"multiplyByInt", "([III)Ljava/math/BigInteger;", multiply_by_int},
     {"add", "([I[I)[I", add},
     {"subtract", "([I[I)[I", subtract},
     {"shiftLeftImplWorker", "([I[IIII)V", shift_left},
@@ -265,7 +311,11 @@ static const Builtin big_integer_intrinsics[] = {
     {0},
 };
 
-static const Builtin mutable_intrinsics[] = {{"mulsub", "([I[IIII)I", multiply_subtract}, {0}};
+static const Builtin mutable_intrinsics[] = {
+    {"mulsub", "([I[IIII)I", multiply_subtract},
+    {"copyAndShift", "([III[III)V", copy_and_shift},
+    {0},
+};
 
 void big_integer_intrinsics_start(void) {
     intrinsics_register("java/math/BigInteger", big_integer_intrinsics);

@@ -6,5 +6,7 @@ void intrinsics_start(void) {
     cipher_intrinsics_start();
     digest_intrinsics_start();
     number_intrinsics_start();
+    sorting_intrinsics_start();
+    string_building_intrinsics_start();
     string_intrinsics_start();
 }

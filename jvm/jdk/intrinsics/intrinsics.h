@@ -12,6 +12,8 @@ void big_integer_intrinsics_start(void);
 void cipher_intrinsics_start(void);
 void digest_intrinsics_start(void);
 void number_intrinsics_start(void);
+void sorting_intrinsics_start(void);
+void string_building_intrinsics_start(void);
 void string_intrinsics_start(void);
 
 // Whether `array` is not null, and holds `count` units of 1 << `shift` bytes from unit `start` on.

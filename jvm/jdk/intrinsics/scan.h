@@ -68,6 +68,18 @@ ALWAYS_INLINE size_t run_mismatch(JavaThread *thread, Run first, Run second, siz
     return scan(thread, scan_equal, first, second, count << shift, NULL) >> shift;
 }
 
+static inline size_t scan_copying(void *to, const void *from, size_t size, UNUSED uint64_t *state) {
+    __builtin_memcpy(to, from, size);
+    return size;
+}
+
+// The runs do not overlap.
+static inline void run_copy(JavaThread *thread, Run to, Run from, size_t count) {
+    size_t size = count << to.shift;
+    to.shift = from.shift = BYTES;
+    scan(thread, scan_copying, to, from, size, NULL);
+}
+
 // Folds units into `*state` by Java's rule for hashes, hash = 31 * hash + unit, four steps at once.
 #define DEFINE_HASH_SCANNER(name, c_type)                                                                 \
     static inline size_t name(UNUSED void *unused, const void *elements, size_t count, uint64_t *state) { \

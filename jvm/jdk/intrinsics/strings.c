@@ -250,19 +250,14 @@ BUILTIN(compress) {
     return count.bits == INTRINSIC_DECLINED.bits || count.i == arguments[4].i ? count : value_int(0);
 }
 
-static inline size_t scan_copying_chars(void *to, const void *from, size_t count, UNUSED uint64_t *state) {
-    __builtin_memcpy(to, from, 2 * count);
-    return count;
-}
-
 // (byte[] string, int start, int end, char[] to, int to_start)
 BUILTIN(get_chars) {
     int64_t count = (int64_t)arguments[2].i - arguments[1].i;
     if (!string_holds(arguments, arguments[1].i, count, CHARS) ||
         !array_holds(arguments[3].ref, arguments[4].i, count))
         return INTRINSIC_DECLINED;
-    scan(thread, scan_copying_chars, run_at(&arguments[3], arguments[4].i, CHARS),
-         run_at(arguments, arguments[1].i, CHARS), count, NULL);
+    run_copy(thread, run_at(&arguments[3], arguments[4].i, CHARS), run_at(arguments, arguments[1].i, CHARS),
+             count);
     return VALUE_VOID;
 }
 
@@ -273,9 +268,21 @@ BUILTIN(to_bytes) {
         return INTRINSIC_DECLINED;
     Handle bytes = handle_new(thread, allocate_array(thread, array_classes[TYPE_BYTE], 2 * count));
     if (*bytes)
-        scan(thread, scan_copying_chars, (Run){bytes, array_base_offset(1), CHARS},
-             run_at(arguments, arguments[1].i, CHARS), count, NULL);
+        run_copy(thread, (Run){bytes, array_base_offset(1), CHARS}, run_at(arguments, arguments[1].i, CHARS),
+                 count);
     return value_ref(*bytes);
+}
+
+// UTF8ZipCoder.checkedHash(byte[] name, int start, int length), which runs for every entry of every jar. A
+// name is hashed as if it ended with a slash.
+BUILTIN(hash_entry_name) {
+    Run name = run_at(&arguments[1], arguments[2].i, BYTES);
+    size_t length = arguments[3].i;
+    if (!length || !array_holds(arguments[1].ref, arguments[2].i, arguments[3].i) ||
+        scan(thread, scan_ascii, name, name, length, NULL) < length)
+        return INTRINSIC_DECLINED;
+    int32_t hash = run_hash(thread, scan_hash_bytes, name, length, 0).i;
+    return value_int(unit_at(name, length - 1) == '/' ? hash : 31 * hash + '/');
 }
 
 static const Builtin latin1_intrinsics[] = {
@@ -312,6 +319,7 @@ static const Builtin coding_intrinsics[] = {
 };
 
 static const Builtin encoder_intrinsics[] = {{"implEncodeISOArray", "([CI[BII)I", encode_latin1}, {0}};
+static const Builtin zip_intrinsics[] = {{"checkedHash", "([BII)I", hash_entry_name}, {0}};
 static const Builtin string_intrinsics[] = {{"startsWith", "(" J_STRING "I)Z", starts_with}, {0}};
 
 void string_intrinsics_start(void) {
@@ -320,4 +328,5 @@ void string_intrinsics_start(void) {
     intrinsics_register("java/lang/StringUTF16", utf16_intrinsics);
     intrinsics_register("java/lang/StringCoding", coding_intrinsics);
     intrinsics_register("sun/nio/cs/ISO_8859_1$Encoder", encoder_intrinsics);
+    intrinsics_register("java/util/zip/ZipCoder$UTF8ZipCoder", zip_intrinsics);
 }

@@ -42,11 +42,33 @@ public class ArrayIntrinsics {
                 Arrays.copyOfRange(ints, start, end + 5), Arrays.copyOfRange(strings, start, end)});
     }
 
+    /** Wide or narrow ranges of values, and among the floating-point ones NaNs and zeroes of both signs. */
+    static void sorting(int length) {
+        int shift = random.nextInt(64), start = random.nextInt(3), end = length - random.nextInt(3);
+        long[] longs = random.longs(length).map(value -> value >> shift).toArray();
+        int[] ints = Arrays.stream(longs).mapToInt(value -> (int) value).toArray();
+        double[] doubles = Arrays.stream(longs).mapToDouble(value -> value % 9 == 0 ? value * 0.0
+                : Double.longBitsToDouble(value)).toArray();
+        float[] floats = new float[length];
+        for (int i = 0; i < length; i++)
+            floats[i] = i % 2 == 0 ? (float) doubles[i] : Float.intBitsToFloat(ints[i]);
+        sums.add("sort", () -> {
+            Arrays.sort(longs);
+            Arrays.sort(floats);
+            Arrays.sort(ints, start, end);
+            Arrays.sort(doubles, start, end);
+            return new Object[] {ints, longs, floats, doubles};
+        });
+    }
+
     public static void main(String[] arguments) {
         for (int i = 0; i < 500; i++)
             trial(i % 50);
         for (int i = 0; i < 3; i++)
             trial(50_000);
+        for (int length = 0; length < 200; length += 3)
+            sorting(length);
+        sorting(40_000);
         sums.show();
         Show.effect("null", () -> Arrays.fill((int[]) null, 1));
         Show.result("negative", () -> Arrays.copyOf(new int[1], -1));

@@ -63,7 +63,8 @@ public class NumberIntrinsics {
         BigInteger a = big(bits), b = big(1 + random.nextInt(bits)), modulus = big(Math.min(bits, 2100));
         int shift = random.nextInt(100);
         sums.add("add", () -> new Object[] {a.add(b), b.add(a), a.subtract(b), b.subtract(a), a.add(a)});
-        sums.add("multiply", () -> new Object[] {a.multiply(b), a.pow(2), b.negate().multiply(a)});
+        sums.add("multiply", () -> new Object[] {a.multiply(b), a.pow(2), b.negate().multiply(a),
+                a.multiply(BigInteger.valueOf(shift - 50)), big(32).multiply(b)});
         sums.add("divide", () -> a.multiply(a).add(modulus).divideAndRemainder(b));
         sums.add("shift", () -> new Object[] {a.shiftLeft(shift), a.shiftRight(shift), a.negate().shiftRight(shift)});
         sums.add("modPow", () -> a.modPow(BigInteger.valueOf(65537 + shift), modulus));

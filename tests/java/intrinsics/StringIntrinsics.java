@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.util.Locale;
 import java.util.Random;
 
 /** Strings of each width and of every length around a vector's, and some long enough to have safepoints. */
 public class StringIntrinsics {
-    static final String[] ALPHABETS = {"ab", "a\0\u007f", "a\u0080\u00ff", "a\u00ff\u0100\u6100\uffff"};
+    static final String[] ALPHABETS = {"ab", "AI@[Z`z{i", "a\0\u007f", "a\u0080\u00ff", "a\u00ff\u0100\u6100\uffff"};
+    static final Locale[] LOCALES = {Locale.ROOT, Locale.US, new Locale("tr"), new Locale("lt"), null};
     static final Random random = new Random(1);
     static final Checksum sums = new Checksum();
 
@@ -26,6 +28,7 @@ public class StringIntrinsics {
         int start = random.nextInt(length + 3) - 1, end = start + random.nextInt(20) - 1;
         String part = start >= 0 && start <= end && end <= length ? text.substring(start, end) : text(3);
         int character = "ab\0\u00ff\u0161\u6100".charAt(random.nextInt(6));
+        Locale locale = LOCALES[random.nextInt(LOCALES.length)];
         sums.add("equals", () -> text.equals(other) + " " + text.equals(new String(text.toCharArray())));
         sums.add("compareTo", () -> text.compareTo(other));
         sums.add("builders", () -> new StringBuilder(text).compareTo(new StringBuilder(other)));
@@ -36,6 +39,11 @@ public class StringIntrinsics {
         sums.add("startsWith", () -> text.startsWith(part, start) + " " + text.endsWith(part));
         sums.add("substring", () -> text.substring(start, end));
         sums.add("concat", () -> other.concat(text));
+        sums.add("replace", () -> text.replace((char) character, '!') + text.replace('a', (char) character));
+        sums.add("case", () -> text.toLowerCase(locale) + text.toUpperCase(locale) + (text.toLowerCase(locale) == text));
+        sums.add("ignoring case", () -> text.equalsIgnoreCase(other) + " " + text.equalsIgnoreCase(text.toUpperCase(locale)));
+        sums.add("append", () -> new StringBuilder(end + 1).append(part).append((char) character).append(other)
+                .append((String) null).append('.').toString());
         sums.add("getChars", () -> {
             char[] to = new char[16];
             text.getChars(start, end, to, 1);
