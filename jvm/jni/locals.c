@@ -52,8 +52,10 @@ void locals_pop_frame(Locals *locals) {
 }
 
 void locals_unwind(Locals *locals, const Locals *mark) {
-    while (locals->pushed)
-        locals_pop_frame(locals);
+    for (PushedFrame *frame = locals->pushed, *outer; frame; frame = outer) {
+        outer = frame->mark.pushed;
+        free(frame);
+    }
     free_chunks_above(locals, mark->chunk);
 }
 

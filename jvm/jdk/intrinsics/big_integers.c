@@ -23,10 +23,8 @@ static inline size_t limb_count(size_t word_count) {
 }
 
 static void to_limbs(uint64_t *limbs, const uint32_t *words, size_t word_count) {
-    for (; word_count >= 2; word_count -= 2)
-        *limbs++ = (uint64_t)words[word_count - 2] << 32 | words[word_count - 1];
-    if (word_count)
-        *limbs = words[0];
+    for (size_t i = 0, count = limb_count(word_count); i < count; i++, word_count -= 2)
+        limbs[i] = (word_count >= 2 ? (uint64_t)words[word_count - 2] << 32 : 0) | words[word_count - 1];
 }
 
 static void to_words(uint32_t *words, const uint64_t *limbs, size_t word_count) {

@@ -87,10 +87,11 @@ static jint GetVMGlobals(JNIEnv *env, jobjectArray names, FlagValue *values, jin
 
 static jobjectArray GetVMGlobalNames(JNIEnv *env) {
     ENTER_JVM(env);
-    const char *names[management_flag_count()];
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        names[i] = row_at(i)->name;
-    return jni_local(thread, string_array_from_utf8(thread, names, COUNT_OF(names)));
+    Handle names =
+        handle_new(thread, natives_new_array(thread, LOADED_CLASS(String), (int32_t)management_flag_count()));
+    for (size_t i = 0; *names && i < management_flag_count(); i++)
+        SET_ELEMENT(*names, i, natives_interned(thread, row_at(i)->name));
+    return jni_local(thread, *names);
 }
 
 void management_install_flags(ManagementTable *table) {

@@ -105,7 +105,8 @@ Ref management_manager_bean(JavaThread *thread, unsigned manager) {
     Handle name =
         handle_new(thread, natives_interned(thread, is_collector ? pools_report_manager(manager).name
                                                                  : "Metaspace Manager"));
-    Handle bean = handle_new(thread, *name ? allocate_instance(thread, constructor->holder) : 0);
+    Handle bean =
+        handle_new(thread, constructor && *name ? allocate_instance(thread, constructor->holder) : 0);
     if (*bean)
         CALL(thread, constructor, value_ref(*bean), value_ref(*name));
     return keep_bean(thread, &manager_beans[manager], *bean);
