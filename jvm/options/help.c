@@ -120,8 +120,7 @@ static const char notes[] =
     "working directory. Options are read from JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the command line and\n"
     "_JAVA_OPTIONS, in that order, and later ones win.\n\n"
     "HotSpot's other flags are accepted, and one warning lists them. So is a flag that selects G1, ZGC,\n"
-    "Shenandoah or CMS, which are not implemented. Agents (-javaagent, -agentlib, -agentpath) are refused.\n"
-    "Where several -Xlog options select the same tags, only the last one's output gets them.\n";
+    "Shenandoah or CMS, which are not implemented. Agents (-javaagent, -agentlib, -agentpath) are refused.\n";
 
 char *options_help(void) {
     Page page = {0};

@@ -75,32 +75,59 @@ static int open_descriptor(const char *name) {
     return descriptor;
 }
 
-static Output *output_named(const char *name) {
+static Output *find_output(const char *name) {
     for (Output *output = outputs; output; output = output->next)
         if (strcmp(output->name, name) == 0)
             return output;
-    Output *output = calloc(1, sizeof(Output));
-    LogSelection *selections = calloc(options.log_selection_count, sizeof(LogSelection));
-    if (!output || !selections)
-        fatal_at_start("No memory for the log");
+    return NULL;
+}
+
+// NULL when memory has run out.
+static Output *output_named(const char *name) {
+    Output *output = find_output(name);
+    if (output || !(output = calloc(1, sizeof(Output))))
+        return output;
     output->next = outputs;
     output->name = name;
     output->descriptor = open_descriptor(name);
-    output->view.log_selections = selections;
     return outputs = output;
 }
 
-void log_start(void) {
-    for (size_t i = 0; i < options.log_selection_count; i++) {
-        const LogSelection *selection = &options.log_selections[i];
-        Output *output = output_named(selection->output);
-        output->view.log_selections[output->view.log_selection_count++] = *selection;
+static bool add_selection(const LogSelection *selection) {
+    Output *output = output_named(selection->output);
+    Options *view = output ? &output->view : NULL;
+    LogSelection *selections =
+        view ? realloc(view->log_selections, (view->log_selection_count + 1) * sizeof *selection) : NULL;
+    if (!selections)
+        return false;
+    view->log_selections = selections;
+    selections[view->log_selection_count++] = *selection;
 #define X(constant, name, short_name)             \
     output->has_decorator[DECORATOR_##constant] = \
         is_listed(selection->decorators, name) || is_listed(selection->decorators, short_name);
-        DECORATORS(X)
+    DECORATORS(X)
 #undef X
-    }
+    return true;
+}
+
+void log_start(void) {
+    for (size_t i = 0; i < options.log_selection_count; i++)
+        if (!add_selection(&options.log_selections[i]))
+            fatal_at_start("No memory for the log");
+}
+
+bool log_is_verbose(const char *tags) {
+    MUTEX_GUARD(&mutex);
+    const Output *output = find_output("stdout");
+    return output && options_log_selection(&output->view, tags, LOG_INFO);
+}
+
+bool log_set_verbose(const char *tags, bool is_verbose) {
+    if (log_is_verbose(tags) == is_verbose)
+        return true;
+    MUTEX_GUARD(&mutex);
+    return add_selection(
+        &(LogSelection){(char *)tags, false, is_verbose ? LOG_INFO : LOG_OFF, "stdout", "uptime,level,tags"});
 }
 
 static void format_date(char text[DECORATION_SIZE], uint64_t wall) {
@@ -162,9 +189,10 @@ static void append(Output *output, uint64_t time, const char *tags, LogLevel lev
 }
 
 bool log_begin(void) {
-    if (outputs)
-        mutex_lock(&mutex);
-    return outputs != NULL;
+    if (!outputs)
+        return false;
+    mutex_lock(&mutex);
+    return true;
 }
 
 void log_line(uint64_t time, const char *tags, LogLevel level, const char *format, ...) {

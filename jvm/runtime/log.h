@@ -12,3 +12,8 @@ bool log_begin(void);
 // `time` is clock_monotonic's, of the event. `tags` are joined by '+'.
 void log_line(uint64_t time, const char *tags, LogLevel level, const char *format, ...) PRINTF_LIKE(4);
 void log_end(void);
+
+// Whether standard output gets these tags at the level info, as -verbose and java.lang.management have it.
+// Both may block. `tags` must stay valid. The second returns false when memory has run out.
+bool log_is_verbose(const char *tags);
+bool log_set_verbose(const char *tags, bool is_verbose);

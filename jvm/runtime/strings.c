@@ -155,6 +155,8 @@ Ref string_array_from_utf8(JavaThread *thread, const char *const *texts, size_t 
 }
 
 StringView string_view(Ref string) {
+    if (UNLIKELY(!GET_REF(string, String, value))) // from JNI's AllocObject, or Unsafe
+        return (StringView){.data = ""};
     bool is_utf16 = KNOWN_FIELD(uint8_t, string, String, coder);
     return (StringView){characters_of(string), array_length(GET_REF(string, String, value)) >> is_utf16,
                         is_utf16};

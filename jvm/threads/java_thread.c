@@ -5,6 +5,7 @@
 #include "jvm/options/options.h"
 #include "jvm/threads/handles.h"
 #include "jvm/threads/java_stack.h"
+#include "kernel/clock.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@
 JavaThread *java_threads;
 SpinLock java_threads_lock;
 ThreadCounts java_thread_counts;
+bool java_threads_time_waits;
 
 size_t java_thread_stack_size(size_t wanted) {
     size_t size = wanted ? wanted : options.thread_stack_size ? options.thread_stack_size * KIB : MIB;
@@ -78,7 +80,18 @@ JavaThread *java_thread_of(Ref thread_object) {
     return KNOWN_FIELD(JavaThread *volatile, thread_object, Thread, eetop);
 }
 
+WaitingTimes java_thread_waiting_times(const JavaThread *thread) {
+    WaitingTimes times = thread->waits;
+    times.since = clock_monotonic();
+    if (thread->waits.since && thread->status > THREAD_RUNNABLE)
+        *(thread->status == THREAD_BLOCKED ? &times.blocked : &times.waited) +=
+            times.since - thread->waits.since;
+    return times;
+}
+
 void java_thread_set_status(JavaThread *thread, ThreadStatus status) {
+    if (UNLIKELY(java_threads_time_waits))
+        thread->waits = java_thread_waiting_times(thread);
     thread->status = status;
     if (thread->object)
         KNOWN_FIELD(volatile int32_t, thread->object, Thread, threadStatus) = (int32_t)status;

@@ -36,6 +36,12 @@ typedef struct {
 bool lock_stack_grow(LockStack *locks);
 void lock_stack_destroy(LockStack *locks);
 
+// Nanoseconds, counted only while java_threads_time_waits is set.
+typedef struct {
+    uint64_t blocked, waited;
+    uint64_t since; // the last change of status; zero if that was not timed
+} WaitingTimes;
+
 struct JavaThread {
     const void *jni_functions; // first, so that a JNIEnv* is the thread
     // Frames may start below this. An interrupt clears it, so the overflow check is the safepoint poll too.
@@ -58,6 +64,7 @@ struct JavaThread {
     bool is_suspended;
     uint64_t allocated_bytes, reported_bytes; // the second is what the thread was last told
     uint64_t blocked_count, waited_count;
+    WaitingTimes waits;
     JavaThread *next, *previous;
     Value *stack_base, *stack_committed, *stack_end;
     void (*body)(JavaThread *thread);
@@ -106,6 +113,9 @@ typedef struct {
     uint64_t bytes_of_ended; // allocated by threads that have left the list
 } ThreadCounts;
 extern ThreadCounts java_thread_counts;
+extern bool java_threads_time_waits;
+// With the wait that is under way.
+WaitingTimes java_thread_waiting_times(const JavaThread *thread);
 
 // In a stopped world; workers may visit different threads at once.
 void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor);

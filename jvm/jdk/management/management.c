@@ -2,7 +2,7 @@
 #include "jvm/jdk/management/management.h"
 
 #include "jvm/linker/loader.h"
-#include "jvm/options/options.h"
+#include "jvm/runtime/log.h"
 #include "kernel/clock.h"
 #include "kernel/libc/libc.h"
 #include "kernel/virtual.h"
@@ -11,6 +11,7 @@ enum { MANAGEMENT_VERSION = 0x20030000 };
 
 enum {
     FEATURE_LOW_MEMORY_DETECTION = 1 << 0,
+    FEATURE_CONTENTION_TIMES = 1 << 2,
     FEATURE_OWN_CPU_TIME = 1 << 3,
     FEATURE_OTHERS_CPU_TIME = 1 << 4,
     FEATURE_MONITOR_USAGE = 1 << 5,
@@ -31,7 +32,8 @@ enum {
     UPTIME,
     VERBOSE_COLLECTIONS = 21,
     VERBOSE_CLASSES,
-    MEASURES_CPU_TIME = 24,
+    MEASURES_CONTENTION,
+    MEASURES_CPU_TIME,
     MEASURES_ALLOCATION,
     FLAG_COUNT = 104,
     INTERNAL_THREADS = 109,
@@ -40,7 +42,7 @@ enum {
     COLLECTION_ATTRIBUTE_COUNT = 401,
 };
 
-enum { RESET_PEAK_THREADS = 801, RESET_PEAK_POOL_USAGE = 805 };
+enum { RESET_PEAK_THREADS = 801, RESET_WAITING_TIMES = 803, RESET_PEAK_POOL_USAGE = 805 };
 
 // Both are always measured; the switches only decide whether the JDK reports them.
 static bool measures_cpu_time = true, measures_allocation = true;
@@ -50,8 +52,9 @@ static jint GetVersion(UNUSED JNIEnv *env) {
 }
 
 static jint GetOptionalSupport(UNUSED JNIEnv *env, uint32_t *features) {
-    *features = FEATURE_LOW_MEMORY_DETECTION | FEATURE_OWN_CPU_TIME | FEATURE_OTHERS_CPU_TIME |
-                FEATURE_MONITOR_USAGE | FEATURE_SYNCHRONIZER_USAGE | FEATURE_ALLOCATED_BYTES;
+    *features = FEATURE_CONTENTION_TIMES | FEATURE_LOW_MEMORY_DETECTION | FEATURE_OWN_CPU_TIME |
+                FEATURE_OTHERS_CPU_TIME | FEATURE_MONITOR_USAGE | FEATURE_SYNCHRONIZER_USAGE |
+                FEATURE_ALLOCATED_BYTES;
     return 0;
 }
 
@@ -89,8 +92,9 @@ static jlong GetLongAttribute(JNIEnv *env, jobject manager, int attribute) {
 
 static jboolean GetBoolAttribute(UNUSED JNIEnv *env, int attribute) {
     switch (attribute) {
-    case VERBOSE_COLLECTIONS: return options_log_selection(&options, "gc", LOG_INFO) != NULL;
-    case VERBOSE_CLASSES: return options_log_selection(&options, "class+load", LOG_INFO) != NULL;
+    case VERBOSE_COLLECTIONS: return log_is_verbose("gc");
+    case VERBOSE_CLASSES: return log_is_verbose("class+load");
+    case MEASURES_CONTENTION: return java_threads_time_waits;
     case MEASURES_CPU_TIME: return measures_cpu_time;
     case MEASURES_ALLOCATION: return measures_allocation;
     default: return false;
@@ -104,9 +108,10 @@ static jboolean SetBoolAttribute(JNIEnv *env, int attribute, jboolean value) {
         measures_cpu_time = value;
     else if (attribute == MEASURES_ALLOCATION)
         measures_allocation = value;
-    else if (value != previous)
-        THROW(thread, UnsupportedOperationException,
-              "Ibrik's logging is chosen at start, with -Xlog or -verbose");
+    else if (attribute == MEASURES_CONTENTION)
+        java_threads_time_waits = value;
+    else if (!log_set_verbose(attribute == VERBOSE_CLASSES ? "class+load" : "gc", value))
+        throw_out_of_memory(thread, OUT_OF_NATIVE_MEMORY);
     return previous;
 }
 
@@ -114,11 +119,13 @@ static jboolean ResetStatistic(JNIEnv *env, jvalue subject, int statistic) {
     ENTER_JVM(env);
     if (statistic == RESET_PEAK_POOL_USAGE)
         management_reset_peak(management_pool_index(jni_ref(subject.l)));
-    if (statistic == RESET_PEAK_THREADS) {
-        SPIN_GUARD(&java_threads_lock);
+    SPIN_GUARD(&java_threads_lock);
+    if (statistic == RESET_PEAK_THREADS)
         java_thread_counts.peak = java_thread_counts.live;
-    }
-    return statistic == RESET_PEAK_POOL_USAGE || statistic == RESET_PEAK_THREADS;
+    // The JDK asks this only for all threads at once, just before it turns the timing on.
+    for (JavaThread *each = java_threads; each && statistic == RESET_WAITING_TIMES; each = each->next)
+        each->waits = (WaitingTimes){.since = clock_monotonic()};
+    return true;
 }
 
 static jint GetInternalThreadTimes(UNUSED JNIEnv *env, UNUSED jobjectArray names, UNUSED jlongArray times) {

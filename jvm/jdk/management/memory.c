@@ -2,10 +2,11 @@
 #include "jvm/heap/heap.h"
 #include "jvm/heap/metaspace.h"
 #include "jvm/jdk/management/management.h"
-#include "jvm/linker/load.h"
-#include "jvm/linker/loader.h"
+#include "jvm/linker/module.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
+
+#include <string.h>
 
 struct CollectionAttribute {
     const char *name;
@@ -89,10 +90,9 @@ static Ref pool_bean(JavaThread *thread, unsigned pool) {
 
 // The richer one is in the module jdk.management, which --limit-modules may have left out.
 static Method *collector_constructor(JavaThread *thread) {
-    Method *constructor = KNOWN_METHOD(thread, GarbageCollectorExtImpl, construct);
-    if (constructor || !exception_is(thread, "java/lang/NoClassDefFoundError"))
-        return constructor;
-    exception_take(thread);
+    const char name[] = "com/sun/management/internal";
+    if (package_find(&boot_loader, name, strlen(name)))
+        return KNOWN_METHOD(thread, GarbageCollectorExtImpl, construct);
     return KNOWN_METHOD(thread, GarbageCollectorImpl, construct);
 }
 

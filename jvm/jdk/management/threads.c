@@ -4,6 +4,7 @@
 #include "jvm/jdk/management/management.h"
 #include "jvm/jdk/stack_trace.h"
 #include "jvm/runtime/native_memory.h"
+#include "kernel/clock.h"
 
 enum { CURRENT_THREAD_ID = 0, NOT_MEASURED = -1, NO_FRAME = -1 };
 
@@ -19,6 +20,7 @@ typedef struct {
     Handle lock, lock_owner;
     ThreadStatus status;
     uint64_t blocked_count, waited_count;
+    WaitingTimes times;
     CapturedStack *stack;
     ObjectList monitors, synchronizers;
     int32_t *monitor_depths;
@@ -72,6 +74,7 @@ static bool take_snapshot(JavaThread *thread, const JavaThread *target, const Re
         .status = target->status,
         .blocked_count = target->blocked_count,
         .waited_count = target->waited_count,
+        .times = java_thread_waiting_times(target),
         .stack = stack_trace_capture(thread, target, request->max_depth),
     };
     return snapshot->stack &&
@@ -114,6 +117,10 @@ static Ref new_int_array(JavaThread *thread, const int32_t *values, uint32_t cou
     return array;
 }
 
+static Value in_milliseconds(uint64_t waiting_time) {
+    return value_long(java_threads_time_waits ? (int64_t)(waiting_time / MILLISECOND) : NOT_MEASURED);
+}
+
 // Frees what the snapshot holds, even if an exception is pending.
 static Ref new_thread_info(JavaThread *thread, Snapshot *snapshot) {
     HANDLE_SCOPE(thread);
@@ -129,9 +136,9 @@ static Ref new_thread_info(JavaThread *thread, Snapshot *snapshot) {
     if (*info)
         CALL_KNOWN(thread, ThreadInfo, construct, value_ref(*info), value_ref(*snapshot->object),
                    value_int(snapshot->status), value_ref(*snapshot->lock), value_ref(*snapshot->lock_owner),
-                   {.bits = snapshot->blocked_count}, value_long(NOT_MEASURED),
-                   {.bits = snapshot->waited_count}, value_long(NOT_MEASURED), value_ref(*stack),
-                   value_ref(*monitors), value_ref(*depths), value_ref(*synchronizers));
+                   {.bits = snapshot->blocked_count}, in_milliseconds(snapshot->times.blocked),
+                   {.bits = snapshot->waited_count}, in_milliseconds(snapshot->times.waited),
+                   value_ref(*stack), value_ref(*monitors), value_ref(*depths), value_ref(*synchronizers));
     return *info;
 }
 

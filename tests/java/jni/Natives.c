@@ -11,12 +11,12 @@
 #define JNI(function, ...) (*env)->function(env, __VA_ARGS__)
 
 // name, C type, descriptor, member of jvalue
-#define TYPES(X)                                                                                  \
-    X(Boolean, jboolean, "Z", z)                                                                  \
-    X(Byte, jbyte, "B", b)                                                                        \
-    X(Char, jchar, "C", c)                                                                        \
-    X(Short, jshort, "S", s) X(Int, jint, "I", i) X(Long, jlong, "J", j) X(Float, jfloat, "F", f) \
-        X(Double, jdouble, "D", d)
+#define TYPES(X)                 \
+    X(Boolean, jboolean, "Z", z) \
+    X(Byte, jbyte, "B", b)       \
+    X(Char, jchar, "C", c)       \
+    X(Short, jshort, "S", s)     \
+    X(Int, jint, "I", i) X(Long, jlong, "J", j) X(Float, jfloat, "F", f) X(Double, jdouble, "D", d)
 
 static JavaVM *machine;
 static jclass natives;
@@ -199,6 +199,8 @@ NATIVE(void, classes, jclass base, jclass derived, jclass primitive) {
     jfieldID field = JNI(GetFieldID, derived, "i", "I");
     show(env, "unconstructed", "%d %d %d", JNI(GetIntField, blank, field), JNI(IsInstanceOf, blank, base),
          JNI(IsInstanceOf, NULL, base));
+    show(env, "unconstructed string", "%d",
+         JNI(GetStringLength, JNI(AllocObject, JNI(FindClass, "java/lang/String"))));
     jmethodID constructor = JNI(GetMethodID, derived, "<init>", "(I)V");
     show(env, "constructed", "%d", JNI(GetIntField, JNI(NewObject, derived, constructor, 5), field));
     show_object(env, "failed constructor", JNI(NewObjectA, derived, constructor, &(jvalue){.i = -1}));

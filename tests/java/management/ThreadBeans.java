@@ -72,6 +72,14 @@ public class ThreadBeans {
         Show.value("dump", Arrays.stream(bean.dumpAllThreads(false, false)).anyMatch(i -> i.getThreadName().equals("c")));
     }
 
+    static void waitingTimes() throws InterruptedException {
+        long id = Thread.currentThread().getId();
+        Show.value("untimed", bean.getThreadInfo(id).getWaitedTime());
+        bean.setThreadContentionMonitoringEnabled(true);
+        Await.until(() -> bean.getThreadInfo(id).getWaitedTime() > 0);
+        Show.value("timed", bean.getThreadInfo(id).getBlockedTime() >= 0);
+    }
+
     static void usage() throws InterruptedException {
         long id = Thread.currentThread().getId(), time = bean.getCurrentThreadCpuTime();
         long bytes = bean.getThreadAllocatedBytes(id), started = bean.getTotalStartedThreadCount();
@@ -92,6 +100,7 @@ public class ThreadBeans {
 
     public static void main(String[] arguments) throws Exception {
         locks();
+        waitingTimes();
         usage();
     }
 }
