@@ -10,6 +10,7 @@
 #include "jvm/heap/sizing.h"
 #include "jvm/heap/tlab.h"
 #include "jvm/heap/verify.h"
+#include "jvm/jni/critical.h"
 #include "jvm/linker/class_log.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
@@ -42,10 +43,19 @@ void collection_end_phase(Collection *collection, const char *name) {
     collection->phase_start = now;
 }
 
+static void stop_world_outside_critical_sections(void) {
+    const JavaThread *thread = java_thread_current();
+    for (cpu_stop_world(); jni_critical_forbids_collection(thread); cpu_stop_world()) {
+        cpu_resume_world();
+        while (jni_critical_forbids_collection(thread))
+            thread_yield();
+    }
+}
+
 static void begin(Pause *pause) {
     pause->count = 0;
     pause->requested = clock_monotonic();
-    cpu_stop_world();
+    stop_world_outside_critical_sections();
     pause->stopped = clock_monotonic();
     pause->previous_end = last_resumed;
 }

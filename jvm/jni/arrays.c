@@ -2,6 +2,7 @@
 #include "jvm/linker/arrays.h"
 #include "jvm/classfile/names.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/jni/critical.h"
 #include "jvm/jni/functions.h"
 #include "jvm/linker/initialize.h"
 #include "jvm/linker/subtype.h"
@@ -13,6 +14,8 @@
 enum { BYTES_BETWEEN_POLLS = 64 * KIB };
 
 typedef enum { TO_NATIVE, TO_JAVA } Direction;
+
+unsigned jni_critical_threads;
 
 static jsize GetArrayLength(JNIEnv *env, jarray array) {
     ENTER_JVM(env);
@@ -134,17 +137,15 @@ ACCESSOR_TYPES(X)
 #undef X
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The thread stays in the JVM for the whole critical section, so no collection can start unless it blocks.
 static void *GetPrimitiveArrayCritical(JNIEnv *env, jarray array, jboolean *is_copy) {
-    java_thread_leave_native(jni_thread(env));
+    jni_critical_enter(jni_thread(env));
     jni_report_copy(is_copy, false);
     return array_element_address(jni_ref(array), 0);
 }
 
 static void ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUSED void *elements,
                                           UNUSED jint mode) {
-    if (jni_thread(env)->kernel_thread->preemption_deferrals)
-        java_thread_enter_native(jni_thread(env));
+    jni_critical_leave(jni_thread(env));
 }
 
 Ref jni_new_direct_buffer(JavaThread *thread, void *address, int32_t capacity) {

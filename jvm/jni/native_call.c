@@ -2,6 +2,7 @@
 // to six integer and eight vector registers, a large structure passed by value is the arguments on the stack,
 // and a structure of an integer and a double is returned in both result registers.
 #include "jvm/classfile/descriptor.h"
+#include "jvm/jni/critical.h"
 #include "jvm/jni/functions.h"
 #include "jvm/jni/native.h"
 #include "jvm/linker/loader.h"
@@ -61,14 +62,12 @@ static __attribute__((noinline)) Result call_with_stack(NativeFunction *function
 
 static inline Result call_in_native_code(JavaThread *thread, NativeFunction *function,
                                          const Arguments *arguments, unsigned stack_word_count) {
-    Thread *kernel_thread = thread->kernel_thread;
-    unsigned deferrals = kernel_thread->preemption_deferrals;
     java_thread_enter_native(thread);
     Result result = UNLIKELY(stack_word_count) ? call_with_stack(function, arguments, stack_word_count)
                                                : function(REGISTERS(arguments));
+    while (UNLIKELY(thread->critical_depth)) // it was left open
+        jni_critical_leave(thread);
     java_thread_leave_native(thread);
-    if (UNLIKELY(kernel_thread->preemption_deferrals != deferrals))
-        kernel_thread->preemption_deferrals = deferrals; // ends a critical section that was left open
     return result;
 }
 

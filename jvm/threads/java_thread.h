@@ -57,6 +57,7 @@ struct JavaThread {
     Ref *handle_top, *handle_end;
     struct HandleChunk *handle_chunk;
     Locals jni_locals;
+    unsigned critical_depth;
     Thread *kernel_thread;
     uint32_t hash_state;
     bool is_daemon;

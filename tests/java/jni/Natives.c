@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NATIVE(type, name, ...)                                             \
     JNIEXPORT type Java_Natives_##name(__attribute__((unused)) JNIEnv *env, \
@@ -359,4 +360,14 @@ NATIVE(void, attach, jboolean is_named) {
     pthread_t visitor;
     if (pthread_create(&visitor, NULL, visit, is_named ? "visitor" : NULL) == 0)
         pthread_join(visitor, NULL);
+}
+
+NATIVE(void, fillSlowly, jintArray array) {
+    jsize length = JNI(GetArrayLength, array);
+    jint *elements = JNI(GetPrimitiveArrayCritical, array, NULL);
+    for (jint i = 0; i < length; i++) {
+        usleep(2000);
+        elements[i] = i + 1;
+    }
+    JNI(ReleasePrimitiveArrayCritical, array, elements, 0);
 }

@@ -96,6 +96,7 @@ public class Natives {
     static native int recurse(int depth);
     static native ByteBuffer buffers(ByteBuffer direct, ByteBuffer inHeap);
     static native void machine();
+    static native void fillSlowly(int[] array);
     static native void attach(boolean isNamed);
 
     static Thread visitor;
@@ -147,6 +148,16 @@ public class Natives {
         Show.effect("damaged", () -> define(loader, new byte[2]));
     }
 
+    /** The array must stay where it is, although the thread sleeps. */
+    static void criticalSection() {
+        int[] array = new int[10];
+        Thread filler = new Thread(() -> fillSlowly(array));
+        filler.start();
+        while (filler.isAlive())
+            System.gc();
+        show("filled", array);
+    }
+
     public static void main(String[] arguments) throws Exception {
         Show.failure("missing library", () -> System.loadLibrary("NoSuchLibrary"));
         System.loadLibrary("Natives");
@@ -161,6 +172,7 @@ public class Natives {
         long[] numbers = LongStream.range(0, 20_001).toArray();
         reverse(numbers);
         show("reversed", numbers[0] + " " + numbers[10_000] + " " + numbers[20_000]);
+        criticalSection();
         references("argument");
         Show.result("new exception", () -> raise(null));
         Show.result("given exception", () -> raise(new Error("given")));
