@@ -1,4 +1,5 @@
 // options: --limit-modules java.management -XX:+UseSerialGC -Xmn16m
+// only: hosted
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
