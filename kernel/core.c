@@ -41,8 +41,10 @@ void core_flag_requests(Core *core) {
     Thread *thread = thread_current();
     thread->preemption_requested = true;
     volatile uintptr_t *poll_word = thread->poll_word;
-    if (poll_word)
+    if (poll_word) {
         *poll_word = 0;
+        *thread->poll_floor = UINTPTR_MAX;
+    }
 }
 
 void core_request(Core *core, Request request) {

@@ -13,9 +13,10 @@
 typedef struct Thread {
     volatile unsigned preemption_deferrals;
     volatile bool preemption_requested;
-    volatile uintptr_t *poll_word; // NULL if the thread does not poll
-    void *guest;                   // belongs to the program that the kernel hosts
-    uintptr_t stack_low;           // lowest usable address; guard pages lie below
+    volatile uintptr_t *poll_word;  // NULL if the thread does not poll
+    volatile uintptr_t *poll_floor; // set to the maximum whenever `*poll_word` is cleared
+    void *guest;                    // belongs to the program that the kernel hosts
+    uintptr_t stack_low;            // lowest usable address; guard pages lie below
     uintptr_t stack_high;
     int error_number;               // errno, for the C library layer and for musl
     struct ThreadStorage *storage;  // belongs to thread_storage.c

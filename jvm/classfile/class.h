@@ -71,7 +71,8 @@ typedef enum {
 enum { NO_TABLE_INDEX = -1 };
 
 struct Method {
-    const struct Instruction *entry; // starts as interpreter_first_entry
+    const struct Instruction *entry;
+    const void *compiled_entry; // what compiled code calls
     Class *holder;
     Symbol *name, *descriptor, *generic_signature;
     uint16_t access, flags;

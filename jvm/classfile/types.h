@@ -64,6 +64,12 @@ static inline unsigned type_slot_count(BasicType type) {
     return type == TYPE_VOID ? 0 : type == TYPE_LONG || type == TYPE_DOUBLE ? 2 : 1;
 }
 
+// The type in which a value of `type` is computed.
+static inline BasicType stack_type(BasicType type) {
+    return type == TYPE_BOOLEAN || type == TYPE_CHAR || type == TYPE_BYTE || type == TYPE_SHORT ? TYPE_INT
+                                                                                                : type;
+}
+
 // Bytes in a field or an array element.
 static inline unsigned type_size(BasicType type) {
     switch (type) {

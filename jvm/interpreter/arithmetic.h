@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jvm/classfile/types.h"
+#include "jvm/interpreter/operations.h"
 
 #include <math.h>
 
@@ -81,3 +82,6 @@ static inline int32_t saturate_to_int(double value) {
 
 #define COMPARE(left, right, if_unordered) \
     ((left) > (right) ? 1 : (left) == (right) ? 0 : (left) < (right) ? -1 : (if_unordered))
+
+// Applies one of the operators above. False if the operation is none of them.
+bool arithmetic_evaluate(Operation operation, Value operand, Value right, Value *result);

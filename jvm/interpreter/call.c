@@ -1,6 +1,8 @@
 #include "jvm/classfile/descriptor.h"
+#include "jvm/compiler/compiled_code.h"
 #include "jvm/heap/allocate.h"
 #include "jvm/interpreter/handlers.h"
+#include "jvm/interpreter/slow_paths.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/java_stack.h"
@@ -12,7 +14,7 @@ enum { ENTRY_FRAME_SLOTS = 1 };
 static Value *stack_top(const JavaThread *thread) {
     if (!thread->frame)
         return thread->stack_base;
-    if (!frame_header(thread->frame)->method)
+    if (!frame_header(thread->frame)->method || thread->pc == &compiled_frames_marker)
         return thread->frame + ENTRY_FRAME_SLOTS;
     return thread->frame + code_of(thread->frame, thread->pc)->frame_size;
 }
@@ -26,21 +28,27 @@ static void copy_arguments(const Method *method, const Value *arguments, Value *
     }
 }
 
-Value call_method(JavaThread *thread, Method *method, const Value *arguments) {
-    Value *entry = stack_top(thread) + FRAME_HEADER_SLOTS;
-    Value *callee = entry + ENTRY_FRAME_SLOTS + FRAME_HEADER_SLOTS;
+Value *call_next_frame(const JavaThread *thread) {
+    return stack_top(thread) + FRAME_HEADER_SLOTS + ENTRY_FRAME_SLOTS + FRAME_HEADER_SLOTS;
+}
+
+Value *call_make_frame(JavaThread *thread) {
+    Value *callee = call_next_frame(thread);
     if (!java_stack_check_native(thread))
-        return VALUE_VOID;
-    if (UNLIKELY(!java_stack_make_room(thread, callee))) {
-        throw_stack_overflow(thread);
-        return VALUE_VOID;
-    }
+        return NULL;
+    if (LIKELY(java_stack_make_room(thread, callee)))
+        return callee;
+    throw_stack_overflow(thread);
+    return NULL;
+}
+
+Value call_run_frame(JavaThread *thread, Method *method, Value *frame, const Instruction *pc) {
+    Value *entry = frame - FRAME_HEADER_SLOTS - ENTRY_FRAME_SLOTS;
     *frame_header(entry) = (FrameHeader){NULL, thread->frame, thread->pc};
-    *frame_header(callee) = (FrameHeader){method, entry, return_to_c};
+    *frame_header(frame) = (FrameHeader){method, entry, return_to_c};
     entry[0] = VALUE_VOID;
-    copy_arguments(method, arguments, callee);
-    const Instruction *pc = method->entry;
-    Value result = pc->handler(pc, callee, thread);
+    Value result = UNLIKELY(thread->exception) ? handle_slowly(pc, frame, thread, slow_unwind)
+                                               : pc->handler(pc, frame, thread);
     thread->frame = frame_header(entry)->caller_frame;
     thread->pc = frame_header(entry)->caller_pc;
     if (UNLIKELY(options.stress_gc_in_runtime)) {
@@ -49,4 +57,12 @@ Value call_method(JavaThread *thread, Method *method, const Value *arguments) {
         result = is_object ? value_ref(moved) : result;
     }
     return method->return_type == TYPE_VOID ? VALUE_VOID : result;
+}
+
+Value call_method(JavaThread *thread, Method *method, const Value *arguments) {
+    Value *frame = call_make_frame(thread);
+    if (!frame)
+        return VALUE_VOID;
+    copy_arguments(method, arguments, frame);
+    return call_run_frame(thread, method, frame, method->entry);
 }

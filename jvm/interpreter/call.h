@@ -3,13 +3,20 @@
 
 #include "jvm/classfile/class.h"
 
-// What every method's `entry` starts as.
-extern const struct Instruction *const interpreter_first_entry;
+// For every new Method.
+void method_set_first_entries(Method *method);
 
 // Runs exactly `method`, whose class the caller has initialised. `arguments` has one value for the receiver
 // and one for each parameter; they are in a frame before anything can collect. No exception may be pending.
 Value call_method(JavaThread *thread, Method *method, const Value *arguments);
 #define CALL(thread, method, ...) call_method(thread, method, (const Value[]){__VA_ARGS__})
+
+// The steps of a call, for the compiler's run-time support. The first says where a callee's frame goes; the
+// second also makes room, or throws StackOverflowError. The third runs from `pc`, or throws from there if an
+// exception is pending.
+Value *call_next_frame(const JavaThread *thread);
+Value *call_make_frame(JavaThread *thread);
+Value call_run_frame(JavaThread *thread, Method *method, Value *frame, const struct Instruction *pc);
 
 // A method written in the JVM's own C. It runs in the JVM, in a frame of its own, inside a handle scope.
 // `arguments` are its local variables: long and double take two, and `&arguments[n].ref` is a handle.

@@ -35,3 +35,12 @@ Site *code_site(const Value *frame, const Instruction *pc) {
     const InstructionInfo *info = code_info(code, pc);
     return translation_site(code->scopes[info->scope].method->translation, info->bci);
 }
+
+uint16_t call_argument(const Instruction *call, CallShape shape, unsigned index) {
+    if (shape == SHAPE_RANGE)
+        return index < CALL_ARGUMENT_MASK_BITS && (call->d | (uint32_t)call->e << 16) >> index & 1
+                   ? (uint16_t)(call->b + index)
+                   : NO_SLOT;
+    const uint16_t operands[] = {call->b, call->c, call->d, call->e};
+    return index < COUNT_OF(operands) && operands[index] != call->callee_frame ? operands[index] : NO_SLOT;
+}

@@ -56,6 +56,7 @@ struct Instruction {
         BuiltinFunction builtin;
         Translation *translation;
         LoopCounter *counter;
+        struct CompiledCode *compiled;
     };
 };
 _Static_assert(sizeof(Instruction) == 32, "two instructions to a cache line");
@@ -82,7 +83,10 @@ typedef struct {
     BasicType type; // of the result
     bool is_unresolved : 1;
     bool is_outside_body : 1; // of the prologue or epilogue, where no handler applies and no lock is held
+    bool is_cold : 1;         // laid out after the rest
+    bool is_watched : 1;      // a branch leads here, and the first arrival is noted
     uint8_t scope;
+    bool is_visited;
     uint16_t bci;
     uint32_t map; // where its reference map starts in Code.maps
 } InstructionInfo;
@@ -113,6 +117,8 @@ typedef struct Code {
     uint16_t stack_base; // where a handler finds its exception
     uint16_t lock_slot;  // of a synchronized method
     uint16_t generation; // zero for cold code
+    bool has_late_calls; // resolved after it was translated, and so not inlined
+    uint8_t compilation_count;
 } Code;
 
 // A bytecode that refers to the constant pool. All codes share what is learnt about it.
@@ -152,6 +158,12 @@ static inline const InstructionInfo *code_info(const Code *code, const Instructi
 static inline uint32_t code_map_words(uint32_t frame_size) {
     return (frame_size + 31) / 32;
 }
+
+enum { NO_SLOT = UINT16_MAX, CALL_ARGUMENT_MASK_BITS = 32 };
+
+// The slot that a call passes as the callee's local `index`, or NO_SLOT for a long's second half and beyond
+// the last argument. `d` and `e` of the range shape have a bit for each of the first 32 that is a value.
+uint16_t call_argument(const Instruction *call, CallShape shape, unsigned index);
 
 // The bytecode of the frame's own method that `pc` belongs to.
 uint32_t code_outermost_bci(const Code *code, const Instruction *pc);

@@ -1,4 +1,6 @@
 // One handler for each operation, and the ways into and out of slow paths.
+#include "jvm/compiler/compiled_code.h"
+#include "jvm/compiler/stubs.h"
 #include "jvm/interpreter/steps.h"
 
 #define X(_, name, traits)                               \
@@ -36,6 +38,30 @@ HANDLER(handle_unresolved) {
     return resolved(pc, frame, thread);
 }
 
+// Each instruction keeps a handler of its own, so it does not matter what jumps into the middle of a pair.
+Handler code_handler(const Code *code, uint32_t index) {
+    const InstructionInfo *info = &code->infos[index];
+    if (info->is_unresolved)
+        return handle_unresolved;
+    bool may_fuse = code->generation > 0 && index + 1 < code->instruction_count && !info[1].is_unresolved &&
+                    !info[1].is_watched;
+    Handler fused = may_fuse ? handlers_fuse(info->operation, info[1].operation) : NULL;
+    return fused ? fused : handlers[info->operation];
+}
+
+HANDLER(handle_first_visit) {
+    const Code *code = code_of(frame, pc);
+    uint32_t index = (uint32_t)(pc - code->instructions);
+    code->infos[index].is_visited = true;
+    code->instructions[index].handler = code_handler(code, index);
+    return dispatch(pc, frame, thread);
+}
+
+HANDLER(handle_compiled) {
+    pc = compiled_run(thread, frame, pc->compiled);
+    return dispatch(pc, thread->frame, thread);
+}
+
 Value handle_exit(UNUSED const Instruction *pc, Value *frame, UNUSED JavaThread *thread) {
     return frame[0];
 }
@@ -68,4 +94,8 @@ static HANDLER(handle_first_call) {
     return handle_slowly(pc, frame, thread, slow_first_call);
 }
 
-const Instruction *const interpreter_first_entry = &(const Instruction){.handler = handle_first_call};
+void method_set_first_entries(Method *method) {
+    static const Instruction first_call = {.handler = handle_first_call};
+    method->entry = &first_call;
+    method->compiled_entry = stubs.call_interpreter;
+}

@@ -9,8 +9,15 @@ extern const Handler handlers[OPERATION_COUNT];
 // One handler that does both, or NULL.
 Handler handlers_fuse(Operation first, Operation second);
 
+// What the instruction at `index` of finished code runs with, unless it is watched and not yet visited.
+Handler code_handler(const Code *code, uint32_t index);
+
 // Resolves the instruction's site, rewrites the instruction, and runs it.
 HANDLER(handle_unresolved);
+// Notes that control has come to a watched instruction, and gives it its proper handler.
+HANDLER(handle_first_visit);
+// Runs compiled code in place of the frame, as a method's entry or from a loop.
+HANDLER(handle_compiled);
 // Returns slot 0 to call_method.
 HANDLER(handle_exit);
 

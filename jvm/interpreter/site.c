@@ -118,7 +118,7 @@ Handler site_quicken(JavaThread *thread, Value *frame, Instruction *instruction)
     // While this thread is still initialising the class, others must keep coming here to wait for it.
     if (site_is_ready(site)) {
         __atomic_store_n(&instruction->handler, handler, __ATOMIC_RELEASE); // partner: dispatch
-        tiers_note_resolution(code);
+        tiers_note_resolution(code, site);
     }
     return handler;
 }

@@ -30,6 +30,7 @@ SLOW_PATH(slow_reserve_frame);
 SLOW_PATH(slow_first_call);
 SLOW_PATH(slow_hot_method);
 SLOW_PATH(slow_hot_loop);
+SLOW_PATH(slow_wants_compiling);
 
 // Finds the handler for the pending exception, and leaves its frame in `thread->frame`. If there is none
 // above the newest call_method, returns to that with the exception still pending. Can collect.

@@ -285,6 +285,11 @@ RAW_STEPS(ref, TYPE_REFERENCE,
 
 // Objects. In a type test, `d` is the class's display index.
 
+// Reference.reachabilityFence, which matters only to the compiler.
+STEP(keep_alive) {
+    CONTINUE();
+}
+
 STEP(null_check) {
     NON_NULL(object);
     CONTINUE();
@@ -439,5 +444,10 @@ STEP(count_entry) {
 
 STEP(count_loop) {
     SLOWLY_IF(--pc->counter->countdown < 0, slow_hot_loop);
+    CONTINUE();
+}
+
+STEP(count_to_compile) {
+    SLOWLY_IF(--((Instruction *)pc)->number < 0, slow_wants_compiling);
     CONTINUE();
 }

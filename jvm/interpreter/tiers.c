@@ -1,5 +1,7 @@
 #include "jvm/interpreter/tiers.h"
 
+#include "jvm/compiler/compiled_code.h"
+#include "jvm/compiler/compiler.h"
 #include "jvm/interpreter/slow_paths.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/java_stack.h"
@@ -7,6 +9,12 @@
 
 // Rare paths keep turning up in a large method, so each new translation for their sake waits much longer.
 enum { LAST_GENERATION_FOR_NEW_SITES = 3 };
+
+enum { CALLS_UNTIL_HOT = 200, ROUNDS_BETWEEN_LOOKS = 1000 };
+
+int32_t tiers_calls_until_hot(void) {
+    return compiler_is_enabled() ? MIN(CALLS_UNTIL_HOT, compiler_call_threshold() + 1) : CALLS_UNTIL_HOT;
+}
 
 // The frame has no code yet, so a failure is thrown in the caller.
 SLOW_PATH(slow_first_call) {
@@ -26,13 +34,17 @@ static const Instruction *cold_entry(const Code *code) {
     return code->instructions;
 }
 
-void tiers_note_resolution(const Code *code) {
+// With the compiler on, the new translation waits until the code is about to be compiled.
+void tiers_note_resolution(const Code *code, const Site *site) {
     Method *method = code->scopes[0].method;
-    if (code->generation == 0 || code->generation >= LAST_GENERATION_FOR_NEW_SITES ||
-        method->entry != code->instructions)
+    bool is_call = site->opcode >= JVM_OPC_invokevirtual && site->opcode <= JVM_OPC_invokedynamic;
+    if (code->generation == 0 || code->generation >= LAST_GENERATION_FOR_NEW_SITES || !is_call)
         return;
-    method->translation->countdown = CALLS_UNTIL_HOT << (2 * code->generation);
-    method->entry = cold_entry(code);
+    ((Code *)code)->has_late_calls = true;
+    if (!compiler_is_enabled() && method->entry == code->instructions) {
+        method->translation->countdown = CALLS_UNTIL_HOT << (2 * code->generation);
+        method->entry = cold_entry(code);
+    }
 }
 
 // Does nothing if another thread is at it. A failure only leaves the method with the code that it has.
@@ -40,9 +52,8 @@ static void translate_if_free(Method *method) {
     Translation *translation = method->translation;
     if (__atomic_exchange_n(&translation->is_busy, true, __ATOMIC_ACQUIRE))
         return;
-    if (translation->newest->generation < LAST_GENERATION)
-        translate_again(method);
-    method->entry = translation->newest->instructions;
+    if (translation->newest->generation == LAST_GENERATION || translate_again(method) != TRANSLATED)
+        compiler_retire(method);
     __atomic_store_n(&translation->is_busy, false, __ATOMIC_RELEASE);
 }
 
@@ -60,14 +71,74 @@ static const Instruction *loop_entry(const Code *code, uint32_t bci) {
     return NULL;
 }
 
+// Where the frame goes on, given that it is at the header of one of its method's own loops.
+static const Instruction *enter_newest(const Instruction *pc, Value *frame, JavaThread *thread,
+                                       uint32_t bci) {
+    const Translation *translation = frame_header(frame)->method->translation;
+    const Code *code = __atomic_load_n(&translation->newest, __ATOMIC_ACQUIRE); // partner: publish_code
+    const Instruction *entry = loop_entry(code, bci);
+    return entry && java_stack_make_room(thread, frame + code->frame_size) ? entry : pc + 1;
+}
+
 SLOW_PATH(slow_hot_loop) {
-    Method *method = frame_header(frame)->method;
     LoopCounter *counter = pc->counter;
     if (!counter->hot_generation)
-        translate_if_free(method);
+        translate_if_free(frame_header(frame)->method);
     counter->countdown = counter->hot_generation ? ITERATIONS_UNTIL_KNOWN : ITERATIONS_UNTIL_HOT;
-    const Code *code =
-        __atomic_load_n(&method->translation->newest, __ATOMIC_ACQUIRE); // partner: publish_code
-    const Instruction *entry = loop_entry(code, counter->bci);
-    return entry && java_stack_make_room(thread, frame + code->frame_size) ? entry : pc + 1;
+    return enter_newest(pc, frame, thread, counter->bci);
+}
+
+// Returns whether there is newer code than this, now that calls which were resolved late can be inlined.
+static bool is_superseded(const Code *code) {
+    Method *method = code->scopes[0].method;
+    if (code->has_late_calls && code == method->translation->newest)
+        translate_if_free(method);
+    return code != method->translation->newest;
+}
+
+// A count_to_compile's `d` says that it has run out before. A loop's first time is taken as a sign that the
+// whole method is hot, if that is being called. Only a loop that keeps running gets code of its own.
+static const Instruction *compile_at_loop(Instruction *counter, Value *frame, JavaThread *thread,
+                                          const Code *code) {
+    const InstructionInfo *info = code_info(code, counter);
+    counter->number = ROUNDS_BETWEEN_LOOKS;
+    if (is_superseded(code) && info->scope == 0) {
+        const Instruction *next = enter_newest(counter, frame, thread, info->bci);
+        if (next != counter + 1)
+            return next;
+    }
+    const Instruction *entry = code->instructions;
+    bool is_being_called = entry->d || entry->number < compiler_call_threshold() - 1;
+    if (!counter->d && is_being_called && code->scopes[0].method->entry == entry) {
+        counter->number = compiler_loop_threshold();
+        compiler_request(thread, code, entry);
+    } else {
+        compiler_request(thread, code, counter);
+    }
+    counter->d = true;
+    return counter + 1;
+}
+
+SLOW_PATH(slow_wants_compiling) {
+    Instruction *counter = (Instruction *)pc;
+    const Code *code = code_of(frame, pc);
+    if (pc != code->instructions) {
+        const CompiledCode *compiled = __atomic_load_n(&pc->compiled, __ATOMIC_ACQUIRE); // partner: install
+        counter->number = 0;
+        return compiled ? &compiled->entry : compile_at_loop(counter, frame, thread, code);
+    }
+    counter->number = ROUNDS_BETWEEN_LOOKS;
+    counter->d = true;
+    if (!is_superseded(code) && frame_header(frame)->method->entry == pc)
+        compiler_request(thread, code, pc);
+    return pc + 1;
+}
+
+void tiers_replace_compiled(JavaThread *thread, const CompiledCode *code) {
+    if (code->is_retired)
+        return;
+    if (!is_superseded(code->source))
+        compiler_request(thread, code->source, code->loop ? code->loop : code->source->instructions);
+    else if (code->loop)
+        compiler_retire_loop(code->loop);
 }

@@ -4,7 +4,6 @@
 #include "jvm/interpreter/code.h"
 
 enum {
-    CALLS_UNTIL_HOT = 200,
     ITERATIONS_UNTIL_HOT = 500,
     // A loop that has run less than this keeps its counter in hot code, as its sites have little to tell.
     ITERATIONS_UNTIL_KNOWN = 16,
@@ -12,5 +11,9 @@ enum {
     LAST_GENERATION = 10,
 };
 
+// How often cold code is called before it is translated again.
+int32_t tiers_calls_until_hot(void);
 // A site in `code` has just been resolved. If that is hot code, a new translation could do better.
-void tiers_note_resolution(const Code *code);
+void tiers_note_resolution(const Code *code, const Site *site);
+// The code has met too much that it did not expect. A safepoint.
+void tiers_replace_compiled(JavaThread *thread, const struct CompiledCode *code);

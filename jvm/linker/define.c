@@ -88,7 +88,7 @@ __attribute__((noinline)) static bool join_package(JavaThread *thread, Class *cl
 
 static void prepare_methods(Class *class) {
     for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
-        method->entry = interpreter_first_entry;
+        method_set_first_entries(method);
         method->table_index = NO_TABLE_INDEX;
         if (class_is_interface(class) && !(method->access & (JVM_ACC_ABSTRACT | JVM_ACC_STATIC)))
             class->has_default_methods = true;

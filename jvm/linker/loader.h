@@ -19,6 +19,7 @@ struct Loader {
     bool is_dying;         // set only during loaders_unload
     bool is_trusted;       // the boot or platform loader, whose classes may use the JDK's private annotations
     Loader *next_to_trace; // the collector's
+    bool has_compiled_code; // the compiler's
     RootTable roots;
     Arena arena;
     Loader *host;      // the loader whose name space it uses: itself, unless it is a hidden class's

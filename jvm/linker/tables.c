@@ -27,7 +27,6 @@ static Method *create_stand_in(Class *class, const Method *model, const char *fa
     if (!method || !kept)
         return NULL;
     *method = (Method){
-        .entry = interpreter_first_entry,
         .holder = class,
         .name = model->name,
         .descriptor = model->descriptor,
@@ -39,6 +38,7 @@ static Method *create_stand_in(Class *class, const Method *model, const char *fa
         .failure_class = failure_class,
         .failure_message = kept,
     };
+    method_set_first_entries(method);
     return method;
 }
 

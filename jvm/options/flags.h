@@ -48,6 +48,16 @@
     X(BOOLEAN, StressGCInRuntime, stress_gc_in_runtime, false, 0, 1,                                        \
       "collect whenever the JVM itself allocates or calls Java")                                            \
     X(BOOLEAN, UnmapEvacuatedRegions, unmap_evacuated_regions, false, 0, 1, "make stale pointers fault")    \
+    X(NUMBER, CompileThreshold, compile_threshold, 2000, 0, 100000000,                                      \
+      "calls of hot code until it is compiled")                                                             \
+    X(BOOLEAN, BackgroundCompilation, background_compilation, true, 0, 1,                                   \
+      "compile while the program goes on")                                                                  \
+    X(SIZE, ReservedCodeCacheSize, reserved_code_cache_size, 240 * MIB, 256 * KIB, 2047 * MIB,              \
+      "the limit on compiled code")                                                                         \
+    X(BOOLEAN, DoEscapeAnalysis, do_escape_analysis, true, 0, 1, "leave out objects that do not escape")    \
+    X(BOOLEAN, PrintCompilation, print_compilation, false, 0, 1, "print a line for each compilation")       \
+    X(BOOLEAN, PrintIdeal, print_ideal, false, 0, 1, "print the compiler's graph of each method")           \
+    X(BOOLEAN, DeoptimizeALot, deoptimize_a_lot, false, 0, 1, "compile checks that often fail")             \
     X(BOOLEAN, DisableExplicitGC, disable_explicit_gc, false, 0, 1, "ignore System.gc()")                   \
     X(SIZE, MetaspaceSize, metaspace_size, 21 * MIB, 0, ANY,                                                \
       "the class metadata that causes a first collection")                                                  \

@@ -82,6 +82,12 @@ static void set_system_assertions(Parser *parser, const OptionRow *row, UNUSED c
     parser->parsed->system_assertions = row->number;
 }
 
+static void compile_eagerly(Parser *parser, const OptionRow *row, UNUSED const char *value) {
+    parser->parsed->background_compilation = false;
+    if (row->number)
+        parser->parsed->compile_threshold = 0;
+}
+
 // `row->number` is the offset of a bool in Options.
 static void turn_on(Parser *parser, const OptionRow *row, UNUSED const char *value) {
     ((bool *)parser->parsed)[row->number] = true;
@@ -221,6 +227,8 @@ const OptionRow options_table[] = {
     {"-Xmn", FORM_JOINED, "SIZE", FOR_JVM, set_young_size, NULL, 0, "the size of the young generation"},
     {"-Xss", FORM_JOINED, "SIZE", FOR_JVM, set_stack_size, NULL, 0, "the size of a thread's stack"},
     {"-Xint", FORM_ALONE, NULL, FOR_JVM, TURN_ON(interpret_only), "only interpret"},
+    {"-Xcomp", FORM_ALONE, NULL, FOR_JVM, compile_eagerly, NULL, true, "compile a method once it has run, and wait for that"},
+    {"-Xbatch", FORM_ALONE, NULL, FOR_JVM, compile_eagerly, NULL, false, "wait for each compilation"},
     {"-Xrs", FORM_ALONE, NULL, FOR_JVM, TURN_ON(reduce_signal_usage), "handle no signals"},
     {"-Xverify", FORM_COLON, "all|remote|none", FOR_JVM, set_verification, "all", 0,
      "which classes to verify; the default, remote, is all but the JDK's"},
@@ -274,7 +282,7 @@ const OptionRow options_table[] = {
 
     {"-client -server", FORM_ALONE, NULL, FOR_LAUNCHER, accept, NULL, 0, "accepted; there is one JVM"},
     {"-Xmixed", FORM_ALONE, NULL, FOR_JVM, accept, NULL, 0, NULL},
-    {"-Xcomp -Xbatch -Xdebug -Xnoagent -Xdiag -Xnoclassgc -Xcheck:jni -Xshare:auto -Xshare:off -Xshare:on",
+    {"-Xdebug -Xnoagent -Xdiag -Xnoclassgc -Xcheck:jni -Xshare:auto -Xshare:off -Xshare:on",
      FORM_ALONE, NULL, FOR_JVM, ignore, NULL, 0, NULL},
     {"--illegal-access= -splash: -Xminf -Xmaxf -Xmaxjitcodesize", FORM_JOINED, NULL, FOR_JVM, ignore, NULL, 0, NULL},
     {"-javaagent:", FORM_JOINED, NULL, FOR_JVM, refuse, "Java agents (java.lang.instrument) are not implemented", 0,

@@ -1,5 +1,6 @@
 // The JVM from start to end, as an ordered list.
 #include "jvm/classfile/names.h"
+#include "jvm/compiler/compiler.h"
 #include "jvm/heap/fatal.h"
 #include "jvm/heap/heap.h"
 #include "jvm/invoke/member_name.h"
@@ -98,6 +99,7 @@ static void run_main_thread(void *argument) {
     class_space_reserve(); // first, since it needs lower addresses than the heap
     heap_start();
     print_and_free(1, options_flag_report(&options));
+    compiler_start();
     jdk_start();
     invoke_start();
     linker_start(thread, options.java_home);

@@ -5,6 +5,7 @@
 // Requests change only in a stopped world, so their target reads them without a lock.
 static void alert(JavaThread *target) {
     target->stack_limit = 0;
+    target->native_stack_limit = UINTPTR_MAX;
     thread_unpark(target->kernel_thread);
 }
 

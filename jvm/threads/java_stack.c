@@ -72,11 +72,18 @@ void java_stack_destroy(JavaThread *thread) {
         virtual_release(thread->stack_base, (size_t)(thread->stack_end - thread->stack_base) * sizeof(Value));
 }
 
+static uintptr_t native_limit(const JavaThread *thread) {
+    return thread->kernel_thread->stack_low + NATIVE_RESERVE;
+}
+
 // An interrupt sets the request and then clears the limit, so in this order no request is lost.
 static void restore_limit(JavaThread *thread) {
     thread->stack_limit = true_limit(thread);
-    if (thread->kernel_thread->preemption_requested || control_has_request(thread))
+    thread->native_stack_limit = native_limit(thread);
+    if (thread->kernel_thread->preemption_requested || control_has_request(thread)) {
         thread->stack_limit = 0;
+        thread->native_stack_limit = UINTPTR_MAX;
+    }
 }
 
 bool java_stack_grow(JavaThread *thread, const Value *frame) {
@@ -105,5 +112,5 @@ bool java_stack_check_native(JavaThread *thread) {
 }
 
 size_t java_stack_native_size(size_t size) {
-    return MAX(size, 256 * KIB) + NATIVE_RESERVE;
+    return MAX(size * SIZE_FACTOR, 256 * KIB) + NATIVE_RESERVE;
 }

@@ -64,7 +64,9 @@ void java_thread_enter(JavaThread *thread) {
     thread_defer_preemption(self);
     thread->kernel_thread = self;
     self->guest = thread;
+    self->poll_floor = &thread->native_stack_limit;
     self->poll_word = &thread->stack_limit;
+    thread->native_stack_limit = UINTPTR_MAX;
     thread->stack_limit = 0; // the first poll looks for a request that came before this
 }
 

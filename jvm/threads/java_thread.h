@@ -42,12 +42,18 @@ typedef struct {
     uint64_t since; // the last change of status; zero if that was not timed
 } WaitingTimes;
 
+enum { COMPILED_ARGUMENT_LIMIT = 32 };
+
 struct JavaThread {
     const void *jni_functions; // first, so that a JNIEnv* is the thread
     // Frames may start below this. An interrupt clears it, so the overflow check is the safepoint poll too.
     volatile uintptr_t stack_limit;
     Value *frame; // the newest frame, and its instruction; valid outside the interpreter
     const struct Instruction *pc;
+    // The same for compiled code, whose frames are on the native stack: an interrupt sets this to the
+    // maximum.
+    volatile uintptr_t native_stack_limit;
+    uintptr_t *compiled_top; // the return address of the newest call out of compiled code
     Ref exception;    // pending, or null
     Ref object;       // the java.lang.Thread
     Ref blocked_on;   // the monitor that it is entering or waiting on
@@ -69,6 +75,7 @@ struct JavaThread {
     JavaThread *next, *previous;
     Value *stack_base, *stack_committed, *stack_end;
     void (*body)(JavaThread *thread);
+    Value arguments[COMPILED_ARGUMENT_LIMIT]; // on their way to or from compiled code; not roots
     bool is_checking_package; // asking the security manager, whose own classes are then not checked
 };
 

@@ -1,5 +1,6 @@
 // Turns the laid-out nodes into a Code in the loader's arena.
 #include "jvm/interpreter/handlers.h"
+#include "jvm/linker/loader.h"
 #include "jvm/translator/translator.h"
 
 #include <string.h>
@@ -9,6 +10,16 @@ typedef struct {
     Code *code;
     uint32_t *places; // by node; a dropped node has the place of the next
 } Assembly;
+
+void *lasting_allocate(Translator *translator, size_t size) {
+    return scratch_require(&translator->scratch,
+                           arena_allocate(&translator->method->holder->loader->arena, size));
+}
+
+const Ref *lasting_root(Translator *translator, Ref object) {
+    return scratch_require(&translator->scratch,
+                           root_add(&translator->method->holder->loader->roots, object));
+}
 
 static bool is_needed(const Translator *translator, const Node *node) {
     return !node->is_dropped &&
@@ -32,27 +43,35 @@ static void write_instruction(const Assembly *assembly, const Node *node, uint32
     Instruction *instruction = &assembly->code->instructions[place];
     Operation operation = node->info.operation;
     *instruction = node->instruction;
-    instruction->handler = node->info.is_unresolved ? handle_unresolved : handlers[operation];
     assembly->code->infos[place] = node->info;
     assembly->code->infos[place].map *= code_map_words(assembly->code->frame_size);
     if (operation_traits(operation) & JUMPS)
         instruction->target = instruction_at(assembly, node->target);
     else if (operation == OP_reserve_frame)
         instruction->number = assembly->code->frame_size;
-    else if (operation == OP_table_switch || operation == OP_lookup_switch)
+    else if (operation_is_switch(operation))
         for (SwitchArm *arm = instruction->table->arms;
              arm <= instruction->table->arms + instruction->table->count; arm++)
             arm->target = instruction_at(assembly, arm->label);
 }
 
-// Each instruction keeps a handler of its own, so it does not matter what jumps into the middle of a pair.
-static void fuse_pairs(const Code *code) {
-    for (uint32_t i = 0; i + 1 < code->instruction_count; i++) {
-        const InstructionInfo *pair = &code->infos[i];
-        Handler fused = handlers_fuse(pair[0].operation, pair[1].operation);
-        if (fused && !pair[0].is_unresolved && !pair[1].is_unresolved)
-            code->instructions[i].handler = fused;
+// The compiler leaves out the branches that hot code never takes.
+static void watch_branches(const Code *code) {
+    for (uint32_t i = 0; i < code->instruction_count; i++) {
+        const Instruction *instruction = &code->instructions[i];
+        Operation operation = code->infos[i].operation;
+        if ((operation_traits(operation) & (JUMPS | ENDS)) == JUMPS)
+            code->infos[i + 1].is_watched = code->infos[instruction->target - code->instructions].is_watched =
+                true;
+        for (uint32_t arm = 0; operation_is_switch(operation) && arm <= instruction->table->count; arm++)
+            code->infos[instruction->table->arms[arm].target - code->instructions].is_watched = true;
     }
+}
+
+static void set_handlers(const Code *code) {
+    for (uint32_t i = 0; i < code->instruction_count; i++)
+        code->instructions[i].handler =
+            code->infos[i].is_watched ? handle_first_visit : code_handler(code, i);
 }
 
 // The maps were recorded before the frame's size was known.
@@ -99,8 +118,9 @@ Code *assemble(Translator *translator) {
         if (is_needed(translator, &translator->nodes.items[index]))
             write_instruction(&assembly, &translator->nodes.items[index], assembly.places[index]);
     }
-    if (is_hot(translator))
-        fuse_pairs(code);
+    if (is_for_compiler(translator))
+        watch_branches(code);
+    set_handlers(code);
     write_tables(&assembly);
     return code;
 }

@@ -145,6 +145,8 @@ static void translate_pending_blocks(Translator *translator) {
         begin_block(translator, block);
         if (block->is_loop_header && !current->caller && block->stack_depth == 0)
             translate_loop_header(translator, block);
+        if (block->is_loop_header && is_for_compiler(translator))
+            emit(translator, OP_count_to_compile, (Instruction){.number = compiler_loop_threshold()});
         translate_until_jump(translator);
     }
 }

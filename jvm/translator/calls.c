@@ -19,14 +19,23 @@ static CallShape pass_arguments(Translator *translator, unsigned count, Instruct
     unsigned needed = count && operand_at(translator, 1)->type == TYPE_VOID ? count - 1 : count;
     instruction->callee_frame = (uint16_t)(translator->top + FRAME_HEADER_SLOTS);
     if (needed <= COUNT_OF(operands)) {
-        for (unsigned i = 0; i < needed; i++)
-            *operands[i] = operand_use(translator, count - i);
+        for (unsigned i = 0; i < COUNT_OF(operands); i++)
+            *operands[i] = i < needed && operand_at(translator, count - i)->type != TYPE_VOID
+                               ? operand_use(translator, count - i)
+                               : instruction->callee_frame;
         return needed <= 1 ? SHAPE_1 : needed == 2 ? SHAPE_2 : SHAPE_4;
     }
     instruction->b = (uint16_t)(operand_at(translator, count) - translator->slots);
     instruction->c = (uint16_t)needed;
-    for (uint32_t slot = instruction->b; slot < translator->top; slot++)
-        operand_bring_home(translator, slot);
+    uint32_t values = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        operand_bring_home(translator, instruction->b + i);
+        values |= i < CALL_ARGUMENT_MASK_BITS && translator->slots[instruction->b + i].type != TYPE_VOID
+                      ? 1U << i
+                      : 0;
+    }
+    instruction->d = (uint16_t)values;
+    instruction->e = (uint16_t)(values >> 16);
     return SHAPE_RANGE;
 }
 

@@ -45,12 +45,13 @@ Node *emit(Translator *translator, Operation operation, Instruction instruction)
     bool needs_map = traits & SAFEPOINT || operation == OP_load_root;
     InstructionInfo info = {.operation = operation,
                             .type = TYPE_VOID,
+                            .is_cold = translator->is_cold,
                             .is_outside_body = translator->is_outside_body,
                             .scope = current ? (uint8_t)current->scope : 0,
                             .bci = current ? (uint16_t)current->bci : 0,
                             .map = needs_map ? record_map(translator) : 0};
     Node *node = APPEND(translator, translator->nodes);
-    *node = (Node){instruction, info, .is_cold = translator->is_cold};
+    *node = (Node){.instruction = instruction, .info = info};
     translator->can_retarget = false;
     if (traits & ENDS)
         translator->is_reachable = false;

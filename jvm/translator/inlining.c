@@ -1,5 +1,6 @@
 // Which calls are inlined, and how their arms meet again.
 #include "jvm/interpreter/builtins.h"
+#include "jvm/interpreter/stack_walk.h"
 #include "jvm/translator/translator.h"
 
 // Sizes are in bytes of bytecode.
@@ -15,19 +16,14 @@ enum {
     SELF_INLINING_LIMIT = 1,
 };
 
-// Access control reads this method's parameters out of its frame.
-static bool has_locals_read_by_walks(const Method *method) {
-    return method->flags & METHOD_HIDDEN && symbol_equals(method->name, "executePrivileged");
-}
-
 // Inlined code has no handlers and no lock of its own to release, and it reuses what its method has resolved.
 static bool can_inline(const Translator *translator, const Method *callee) {
     const Translation *translation =
         __atomic_load_n(&callee->translation, __ATOMIC_ACQUIRE); // partner: translate_first
     return translation && !callee->handler_count && !(callee->access & JVM_ACC_SYNCHRONIZED) &&
            !(callee->flags & METHOD_DONT_INLINE) && !translation->has_subroutines &&
-           !has_locals_read_by_walks(callee) && !builtins_find(callee) && !builtins_find_intrinsic(callee) &&
-           translator->scopes.count < SCOPE_LIMIT &&
+           !stack_walk_reads_locals_of(callee) && !builtins_find(callee) &&
+           !builtins_find_intrinsic(callee) && translator->scopes.count < SCOPE_LIMIT &&
            translator->top + callee->max_locals + callee->max_stack + SPARE_STACK_SLOTS <
                translator->slot_capacity;
 }

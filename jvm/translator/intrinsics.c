@@ -107,13 +107,15 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, false},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT ")Z", is_compile_constant, OP_move,
      false},
+    {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, false},
     RAW_ACCESSORS("Int", int, "I"),
     RAW_ACCESSORS("Long", long, "J"),
     RAW_ACCESSORS("Reference", ref, OBJECT),
 };
 
 bool translate_intrinsic(Translator *translator, const Method *method) {
-    if (!(method->flags & METHOD_INTRINSIC_CANDIDATE) || method->holder->loader != &boot_loader)
+    if (!(method->flags & (METHOD_INTRINSIC_CANDIDATE | METHOD_FORCE_INLINE)) ||
+        method->holder->loader != &boot_loader)
         return false;
     for (const Intrinsic *intrinsic = intrinsics; intrinsic < intrinsics + COUNT_OF(intrinsics); intrinsic++)
         if (symbol_equals(method->name, intrinsic->name) &&

@@ -95,7 +95,7 @@ static void reach_run(Reachability *reachability, uint32_t index) {
         reachability->is_live[index] = true;
         if (traits_of(node) & JUMPS)
             reach_label(reachability, node->target);
-        if (node->info.operation == OP_table_switch || node->info.operation == OP_lookup_switch)
+        if (operation_is_switch(node->info.operation))
             for (uint32_t i = 0; i <= node->instruction.table->count; i++)
                 reach_label(reachability, node->instruction.table->arms[i].label);
         if (traits_of(node) & ENDS)
@@ -144,10 +144,11 @@ static void place_live_nodes(Translator *translator, const bool *is_live) {
     uint32_t count = translator->nodes.count;
     for (int is_cold = false; is_cold <= is_hot(translator); is_cold++)
         for (uint32_t i = 0; i < count; i++) {
-            if (!is_live[i] || translator->nodes.items[i].is_cold != is_cold)
+            if (!is_live[i] || translator->nodes.items[i].info.is_cold != is_cold)
                 continue;
             *APPEND(translator, translator->order) = i;
-            if (translator->nodes.items[i].info.operation == OP_loop && is_hot(translator) && !is_cold)
+            if (translator->nodes.items[i].info.operation == OP_loop && is_hot(translator) && !is_cold &&
+                !is_for_compiler(translator))
                 rotate_loop(translator, i);
         }
 }

@@ -38,22 +38,6 @@ static const Operator operators[] = {
     FLOATING_OPERATOR(neg),
 };
 
-static bool fold(Operation operation, Value operand, Value right, Value *result) {
-    switch (operation) {
-#define X(name, type, ...)                                                          \
-    case OP_##name##_##type:                                                        \
-        *result = arithmetic_##name##_##type(AS_##type(operand), AS_##type(right)); \
-        return true;
-        OPERATORS(X)
-#undef X
-#define X(name, expression) \
-    case OP_##name: *result = expression; return true;
-        UNARY_OPERATORS(X)
-#undef X
-    default: return false;
-    }
-}
-
 static void replace_with_constant(Translator *translator, unsigned consumed, BasicType type, Value value) {
     operand_drop(translator, consumed);
     operand_push(translator, operand_constant(type, value));
@@ -63,7 +47,7 @@ void translate_unary(Translator *translator, Operation operation, BasicType from
     unsigned size = type_slot_count(from);
     const Operand *operand = operand_at(translator, size);
     Value result;
-    if (operand->is_constant && fold(operation, operand->value, VALUE_VOID, &result))
+    if (operand->is_constant && arithmetic_evaluate(operation, operand->value, VALUE_VOID, &result))
         replace_with_constant(translator, size, to, result);
     else
         emit_result(translator, operation, (Instruction){.b = operand_use(translator, size)}, size, to);
@@ -83,7 +67,7 @@ static void translate_binary(Translator *translator, const Operator *operator, u
     const Operand *right = operand_at(translator, right_depth);
     Value result;
     if (left->is_constant && right->is_constant &&
-        fold(operator->general, left->value, right->value, &result))
+        arithmetic_evaluate(operator->general, left->value, right->value, &result))
         return replace_with_constant(translator, size, operator->type, result);
     if (left->is_constant && operator->is_commutative) {
         left_depth = right_depth;

@@ -47,7 +47,7 @@ static void list_loops(Translator *translator, const Flow *flow, Translation *tr
 static void attach_translation(Translator *translator, const Flow *flow) {
     Method *method = translator->method;
     Translation *translation = LASTING(translator, Translation, 1);
-    translation->countdown = CALLS_UNTIL_HOT;
+    translation->countdown = tiers_calls_until_hot();
     if (flow) {
         list_sites(translator, flow, translation);
         list_loops(translator, flow, translation);
@@ -88,11 +88,14 @@ static void take_lock(Translator *translator) {
 
 static void translate_prologue(Translator *translator, bool counts_calls) {
     translator->is_outside_body = true;
+    bool has_body = !(translator->method->access & JVM_ACC_ABSTRACT) && !translator->method->failure_class;
+    if (!counts_calls && has_body && compiler_is_enabled())
+        emit(translator, OP_count_to_compile, (Instruction){.number = compiler_call_threshold()});
+    if (counts_calls)
+        emit(translator, OP_count_entry, (Instruction){.translation = translator->method->translation});
     BuiltinFunction intrinsic = builtins_find_intrinsic(translator->method);
     if (intrinsic)
         emit(translator, OP_try_intrinsic, (Instruction){.builtin = intrinsic});
-    if (counts_calls)
-        emit(translator, OP_count_entry, (Instruction){.translation = translator->method->translation});
     emit(translator, OP_reserve_frame, (Instruction){0});
     if (translator->method->access & JVM_ACC_SYNCHRONIZED)
         take_lock(translator);
@@ -111,10 +114,11 @@ static void publish_code(Translator *translator, Code *code) {
     code->older = is_hot(translator) ? translation->newest : NULL;
     // Partner: code_of. This fails only if another thread has published its cold code first.
     if (__sync_bool_compare_and_swap(&translation->newest, code->older, code))
-        __atomic_store_n(&translator->method->entry, code->instructions, __ATOMIC_RELEASE);
+        compiler_retire(translator->method);
 }
 
-static void translate_method(Translator *translator) {
+static void translate_method(void *argument) {
+    Translator *translator = argument;
     Method *method = translator->method;
     BuiltinFunction builtin = builtins_find(method);
     Flow flow;
@@ -135,17 +139,9 @@ static void translate_method(Translator *translator) {
     publish_code(translator, assemble(translator));
 }
 
-// Apart from its caller, so that no local variable has to survive the jump out of a failure.
-__attribute__((noinline)) static void translate_or_fail(Translator *translator) {
-    if (!__builtin_setjmp(translator->escape))
-        translate_method(translator);
-}
-
 static TranslationFailure translate(Method *method, uint32_t generation) {
     Translator translator = {.method = method, .generation = generation, .is_reachable = true};
-    translate_or_fail(&translator);
-    scratch_free(&translator);
-    return translator.failure;
+    return scratch_run(&translator.scratch, translate_method, &translator);
 }
 
 TranslationFailure translate_first(Method *method) {

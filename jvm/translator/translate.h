@@ -3,10 +3,11 @@
 #pragma once
 
 #include "jvm/interpreter/code.h"
+#include "jvm/runtime/scratch.h"
 
 typedef enum {
-    TRANSLATED,
-    TRANSLATION_OUT_OF_MEMORY,
+    TRANSLATED = SCRATCH_SUCCEEDED,
+    TRANSLATION_OUT_OF_MEMORY = SCRATCH_OUT_OF_MEMORY,
     TRANSLATION_FRAME_TOO_LARGE,
     TRANSLATION_INCONSISTENT_STACK,
 } TranslationFailure;

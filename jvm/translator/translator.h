@@ -9,6 +9,7 @@
 #pragma once
 
 #include "jvm/classfile/bytecode.h"
+#include "jvm/compiler/compiler.h"
 #include "jvm/translator/translate.h"
 
 typedef struct {
@@ -29,7 +30,6 @@ typedef struct {
     Instruction instruction;
     InstructionInfo info;
     Label target;
-    bool is_cold; // laid out after the rest
     bool is_dropped, is_target;
     bool tests_temporary; // a branch after which nothing reads `b`
 } Node;
@@ -82,12 +82,6 @@ typedef struct {
     Label label;
 } LoopLabel;
 
-#define VECTOR(type)              \
-    struct {                      \
-        type *items;              \
-        uint32_t count, capacity; \
-    }
-
 typedef struct {
     Method *method;
     uint32_t generation;
@@ -107,10 +101,7 @@ typedef struct {
     Label *catchers;
     VECTOR(uint32_t) order; // the nodes as they are laid out
 
-    struct ScratchChunk *scratch;
-    char *scratch_top, *scratch_end;
-    TranslationFailure failure;
-    void *escape[5];
+    Scratch scratch;
 } Translator;
 
 enum {
@@ -119,28 +110,22 @@ enum {
     SPARE_STACK_SLOTS = 6,
 };
 
-// scratch.c. Running out of memory abandons the translation.
+static inline _Noreturn void translator_fail(Translator *translator, TranslationFailure failure) {
+    scratch_abandon(&translator->scratch, failure);
+}
 
-_Noreturn void translator_fail(Translator *translator, TranslationFailure failure);
-// Zeroed. The first lasts as long as the translation, and the second as long as the method.
-void *scratch_allocate(Translator *translator, size_t size);
+// Zeroed memory, and a root, that last as long as the method.
 void *lasting_allocate(Translator *translator, size_t size);
-void *scratch_grow(Translator *translator, const void *items, uint32_t *capacity, size_t item_size);
-void scratch_free(Translator *translator);
 const Ref *lasting_root(Translator *translator, Ref object);
-
-#define SCRATCH(translator, type, count) ((type *)scratch_allocate(translator, sizeof(type) * (count)))
 #define LASTING(translator, type, count) ((type *)lasting_allocate(translator, sizeof(type) * (count)))
-// The new item, which is zeroed.
-#define APPEND(translator, vector)                                                                          \
-    ((vector).count == (vector).capacity                                                                    \
-         ? (void)((vector).items =                                                                          \
-                      scratch_grow(translator, (vector).items, &(vector).capacity, sizeof *(vector).items)) \
-         : (void)0,                                                                                         \
-     &(vector).items[(vector).count++])
 
 static inline bool is_hot(const Translator *translator) {
     return translator->generation > 0;
+}
+
+// Whether this code is to gather a profile and be compiled.
+static inline bool is_for_compiler(const Translator *translator) {
+    return is_hot(translator) && compiler_is_enabled();
 }
 
 // flow.c
@@ -173,12 +158,6 @@ static inline Node *last_node(const Translator *translator) {
 }
 
 // operands.c
-
-// The type in which a value of `type` is computed.
-static inline BasicType stack_type(BasicType type) {
-    return type == TYPE_BOOLEAN || type == TYPE_CHAR || type == TYPE_BYTE || type == TYPE_SHORT ? TYPE_INT
-                                                                                                : type;
-}
 
 static inline Operand operand_in_slot(BasicType type, uint32_t slot) {
     return (Operand){.type = stack_type(type), .slot = (uint16_t)slot};

@@ -25,6 +25,8 @@ static void poll(UNUSED unsigned number, void *argument) {
     Scene *scene = argument;
     Thread *self = thread_current();
     volatile uintptr_t poll_word = 1;
+    volatile uintptr_t poll_floor = 0;
+    self->poll_floor = &poll_floor;
     self->poll_word = &poll_word;
     thread_defer_preemption(self);
     for (scene->started_count++; !scene->should_end;) {
@@ -35,7 +37,7 @@ static void poll(UNUSED unsigned number, void *argument) {
             thread_preemption_point();
         }
     }
-    self->poll_word = NULL;
+    self->poll_word = self->poll_floor = NULL;
     thread_allow_preemption(self);
 }
 

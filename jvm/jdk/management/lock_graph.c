@@ -36,15 +36,14 @@ LockWalk lock_walk_start(const JavaThread *thread) {
     return (LockWalk){stack_walk_start(thread), thread->locks.top, thread->locks.top, thread};
 }
 
-// An inlined method takes no lock, so a frame's records belong to its outermost method.
 bool lock_walk_next(LockWalk *walk) {
     walk->end = walk->first;
     do {
         if (!stack_walk_next(&walk->stack))
             return false;
     } while (walk->stack.method->flags & METHOD_HIDDEN);
-    while (walk->stack.scope == 0 && walk->first > walk->thread->locks.base &&
-           walk->first[-1].frame >= walk->stack.frame)
+    while (walk->first > walk->thread->locks.base &&
+           stack_walk_took_lock(&walk->stack, walk->first[-1].frame))
         walk->first--;
     return true;
 }

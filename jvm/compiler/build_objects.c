@@ -1,0 +1,173 @@
+// Nodes for fields, arrays, allocation, type tests and locks.
+#include "jvm/compiler/builder.h"
+#include "jvm/compiler/runtime.h"
+#include "jvm/linker/arrays.h"
+
+typedef enum { NOT_AN_ACCESS, FIELD, ELEMENT, RAW } Addressing;
+
+typedef struct {
+    Addressing addressing;
+    BasicType type;
+} Access;
+
+#define ACCESSES(name, type) [OP_get_##name] = {FIELD, type}, [OP_load_##name] = {ELEMENT, type}
+#define STORES(name, type) \
+    ACCESSES(name, type), [OP_put_##name] = {FIELD, type}, [OP_store_##name] = {ELEMENT, type}
+#define RAW_ACCESS(name, type)                                                                \
+    STORES(name, type), [OP_raw_get_##name] = {RAW, type}, [OP_raw_put_##name] = {RAW, type}, \
+                        [OP_raw_compare_and_set_##name] = {RAW, type}
+
+static const Access accesses[OPERATION_COUNT] = {
+    ACCESSES(char, TYPE_CHAR), STORES(byte, TYPE_BYTE),     STORES(short, TYPE_SHORT),
+    RAW_ACCESS(int, TYPE_INT), RAW_ACCESS(long, TYPE_LONG), RAW_ACCESS(ref, TYPE_REFERENCE),
+};
+
+static Node *number(Builder *builder, int32_t value) {
+    return graph_constant(builder->graph, TYPE_INT, value_int(value));
+}
+
+static Node *build_length(Builder *builder, Node *array) {
+    build_non_zero(builder, array);
+    return BUILD(builder, ARRAY_LENGTH, TYPE_INT, 0, array);
+}
+
+// Null counts as an instance of `class_of_null`.
+static Node *build_type_test(Builder *builder, Node *object, Node *class_of_null, Node *super) {
+    Node *class = BUILD(builder, CLASS_OF, TYPE_LONG, 0, object, class_of_null);
+    return BUILD(builder, IS_SUBTYPE, TYPE_INT, 0, class, super);
+}
+
+static void build_cast(Builder *builder, Node *object, Node *class) {
+    build_non_zero(builder, build_type_test(builder, object, class, class));
+}
+
+// Only a boolean array needs the value cut down, and javac never gives it one that does.
+static void check_stored_value(Builder *builder, Node *array, Node *value) {
+    if (builder->source->operation == OP_store_ref) {
+        build_cast(
+            builder, value,
+            build_metadata(builder, TYPE_LONG, build_class_of(builder, array), offsetof(Class, component)));
+    } else if (builder->source->operation == OP_store_byte &&
+               !(node_is_constant(value) && (uint32_t)value->number <= 1)) {
+        Node *is_boolean = BUILD(builder, TEST, TYPE_INT, 0, build_class_of(builder, array),
+                                 graph_pointer(builder->graph, array_classes[TYPE_BOOLEAN]));
+        Node *forbidden_bits = BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1));
+        build_guard(builder, IS_EQUAL, BUILD(builder, BINARY, TYPE_INT, OP_and_int, value, forbidden_bits),
+                    number(builder, 0));
+    }
+}
+
+bool build_memory_access(Builder *builder) {
+    const SourceInstruction *source = builder->source;
+    Access access = accesses[source->operation];
+    if (access.addressing == NOT_AN_ACCESS)
+        return false;
+    unsigned traits = operation_traits(source->operation);
+    bool is_store = traits & READS_A;
+    Node *inputs[4] = {OPERAND(builder, b)};
+    unsigned count = 1;
+    if (access.addressing == FIELD)
+        build_non_zero(builder, inputs[0]);
+    else
+        inputs[count++] = OPERAND(builder, c);
+    if (access.addressing == ELEMENT)
+        build_guard(builder, (Test){BELOW, false}, inputs[1], build_length(builder, inputs[0]));
+    if (is_store)
+        check_stored_value(builder, inputs[0], inputs[count++] = OPERAND(builder, a));
+    NodeKind kind = (is_store ? NODE_STORE_FIELD : NODE_LOAD_FIELD) + (access.addressing - FIELD);
+    if (traits & READS_DE) {
+        kind = NODE_COMPARE_AND_SET;
+        inputs[count++] = OPERAND(builder, d);
+        inputs[count++] = OPERAND(builder, e);
+    }
+    Node *node = build_node(builder, kind, is_store ? TYPE_VOID : source->type,
+                            access.addressing == FIELD ? source->instruction.number : 0, count, inputs);
+    node->memory_type = type_is_floating(source->type) ? source->type : access.type;
+    node->is_volatile = source->is_volatile;
+    if (source->needs_fence)
+        build_node(builder, NODE_FENCE, TYPE_VOID, 0, 0, NULL);
+    return build_result(builder, node);
+}
+
+static void build_allocation(Builder *builder, Node *node) {
+    build_result(builder, build_throwing(builder, node))->is_non_null = true;
+}
+
+static void build_multi_array(Builder *builder, Node *class) {
+    const Instruction *instruction = &builder->source->instruction;
+    if (instruction->c + 2 > COMPILED_ARGUMENT_LIMIT)
+        graph_refuse(builder->graph, "an array has too many dimensions");
+    Node *inputs[COMPILED_ARGUMENT_LIMIT] = {class, number(builder, instruction->c)};
+    for (unsigned i = 0; i < instruction->c; i++)
+        inputs[2 + i] = builder->slots[instruction->b + i];
+    build_allocation(builder, build_node(builder, NODE_RUNTIME_CALL, TYPE_REFERENCE,
+                                         (intptr_t)runtime_new_multi_array, instruction->c + 2U, inputs));
+}
+
+static Node *build_mirror(Builder *builder, Node *object) {
+    Node *root = build_metadata(builder, TYPE_LONG, build_class_of(builder, object), offsetof(Class, mirror));
+    Node *mirror = build_metadata(builder, TYPE_REFERENCE, root, 0);
+    mirror->is_non_null = true;
+    return mirror;
+}
+
+static void build_instance_of(Builder *builder, Node *object, Class *class) {
+    Node *result;
+    if (class == array_classes[TYPE_REFERENCE]->component) {
+        result = BUILD(builder, TEST, TYPE_INT, 0, object,
+                       graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID));
+        result->test = IS_NOT_EQUAL;
+    } else {
+        result = build_type_test(builder, object,
+                                 graph_pointer(builder->graph, array_classes[TYPE_REFERENCE]->component),
+                                 graph_pointer(builder->graph, class));
+    }
+    build_result(builder, result);
+}
+
+static void build_monitor(Builder *builder, NodeKind kind, Node *object) {
+    build_non_zero(builder, object);
+    build_throwing(builder, build_node(builder, kind, TYPE_VOID, 0, 1, &object));
+}
+
+bool build_object_operation(Builder *builder) {
+    const SourceInstruction *source = builder->source;
+    Node *object = OPERAND(builder, b);
+#define CLASS() graph_pointer(builder->graph, source->instruction.class)
+    switch (source->operation) {
+    case OP_null_check: build_non_zero(builder, object); break;
+    case OP_array_length: build_result(builder, build_length(builder, object)); break;
+    case OP_check_cast: build_cast(builder, object, CLASS()); break;
+    case OP_instance_of: build_instance_of(builder, object, source->instruction.class); break;
+    case OP_class_of: build_result(builder, build_mirror(builder, object)); break;
+    case OP_new_instance:
+        build_allocation(builder, BUILD(builder, NEW_INSTANCE, TYPE_REFERENCE, 0, CLASS()));
+        break;
+    case OP_new_array:
+        build_allocation(builder, BUILD(builder, NEW_ARRAY, TYPE_REFERENCE, 0, CLASS(), object));
+        break;
+    case OP_new_multi_array: build_multi_array(builder, CLASS()); break;
+    case OP_register_finalizer:
+        build_guard(builder, IS_EQUAL,
+                    build_metadata(builder, TYPE_BYTE, build_class_of(builder, object),
+                                   offsetof(Class, has_finalizer)),
+                    number(builder, false));
+        break;
+    case OP_unbox:
+        build_result(builder, BUILD(builder, RUNTIME_CALL, source->type, (intptr_t)runtime_unbox, object));
+        break;
+    case OP_monitor_enter: build_monitor(builder, NODE_MONITOR_ENTER, object); break;
+    case OP_monitor_exit: build_monitor(builder, NODE_MONITOR_EXIT, object); break;
+    case OP_fence: build_node(builder, NODE_FENCE, TYPE_VOID, 0, 0, NULL); break;
+    case OP_keep_alive: BUILD(builder, KEEP_ALIVE, TYPE_VOID, 0, object); break;
+    case OP_current_thread:
+        build_result(builder, build_node(builder, NODE_CURRENT_THREAD, TYPE_REFERENCE, 0, 0, NULL))
+            ->is_non_null = true;
+        break;
+    case OP_reserve_frame:
+    case OP_count_loop:
+    case OP_count_to_compile: break;
+    default: return false;
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+// Executable memory for compiled code, of at most -XX:ReservedCodeCacheSize.
+#pragma once
+
+#include "jvm/compiler/compiled_code.h"
+
+Status code_cache_start(size_t size);
+
+// Room for `owner`'s code; for the stubs, which are never freed, `owner` is NULL. NULL if the cache is full.
+uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
+
+// These free the CompiledCode too. The first stops the world, to free the retired code that no frame is in.
+// The second is for a loader that is being unloaded.
+void code_cache_sweep(void);
+void code_cache_free_code_of(void *loader);
+
+size_t code_cache_used_bytes(void);

@@ -1,0 +1,36 @@
+// The compiler's passes, in order.
+#include "jvm/compiler/compilation.h"
+
+#include "jvm/compiler/ir.h"
+#include "jvm/compiler/x86_64/generate.h"
+#include "jvm/options/options.h"
+
+// The second round frees the objects that were held only by those of the first.
+enum { ESCAPE_ANALYSIS_ROUNDS = 3 };
+
+typedef struct {
+    Graph graph;
+    CompiledCode *result;
+} Compilation;
+
+static void run_passes(void *argument) {
+    Compilation *compilation = argument;
+    Graph *graph = &compilation->graph;
+    source_read(graph);
+    control_flow_build(graph);
+    graph_build(graph);
+    simplify(graph);
+    for (unsigned round = 0;
+         round < ESCAPE_ANALYSIS_ROUNDS && options.do_escape_analysis && escape_analysis(graph); round++)
+        simplify(graph);
+    if (options.print_ideal)
+        graph_print(graph);
+    compilation->result = generate(graph);
+}
+
+CompiledCode *compile(const Code *source, Instruction *counter, const char **refusal) {
+    Compilation compilation = {{.code = source, .counter = counter, .refusal = "out of memory"}, NULL};
+    scratch_run(&compilation.graph.scratch, run_passes, &compilation);
+    *refusal = compilation.graph.refusal;
+    return compilation.result;
+}

@@ -1,0 +1,160 @@
+// Lays out the graph's blocks, still empty: the paths that the register code has taken, with loops peeled.
+//
+// A block of the register code gets a copy for each combination of loops that are in their first round. That
+// one rule peels the small loops, and also unwinds the loops around a loop that is entered while it runs.
+#include "jvm/compiler/ir.h"
+
+enum { PEELING_LIMIT = 200, BLOCK_LIMIT = 12000 }; // instructions, and blocks
+
+typedef struct {
+    Graph *graph;
+    Block **originals; // by the instruction at which they start
+    bool *is_peeled;   // by the index of a loop's header
+    BlockList unlinked;
+    uint32_t block_count;
+} Copier;
+
+static Block *original_at(Copier *copier, uint32_t start) {
+    if (!copier->originals[start])
+        copier->originals[start] = block_new(copier->graph, start, start);
+    return copier->originals[start];
+}
+
+static void find_block_starts(Copier *copier) {
+    const Graph *graph = copier->graph;
+    original_at(copier, 0);
+    for (uint32_t i = 0; i < graph->code->instruction_count; i++) {
+        const SourceInstruction *source = &graph->source[i];
+        if (source->operation == OP_count_to_compile)
+            original_at(copier, i);
+        for (unsigned k = 0; k < source->catcher_count; k++)
+            original_at(copier, source->catchers[k]);
+        for (uint32_t k = 0;
+             operation_traits(source->operation) & (JUMPS | ENDS) && k < source_successor_count(graph, i);
+             k++)
+            original_at(copier, source_successor(graph, i, k));
+    }
+}
+
+static void link_once(Graph *graph, Block *from, Block *to) {
+    if (!to->predecessors.count || to->predecessors.items[to->predecessors.count - 1] != from)
+        block_link(graph, from, to);
+}
+
+// Handlers are never compiled, but a loop may be reached only through one.
+static void link_original(Copier *copier, Block *block) {
+    Graph *graph = copier->graph;
+    const SourceInstruction *source;
+    do {
+        source = &graph->source[block->end++];
+        for (unsigned k = 0; k < source->catcher_count; k++)
+            link_once(graph, block, copier->originals[source->catchers[k]]);
+    } while (!(operation_traits(source->operation) & (JUMPS | ENDS)) && !copier->originals[block->end]);
+    for (uint32_t k = 0; k < source_successor_count(graph, block->end - 1); k++)
+        link_once(graph, block, copier->originals[source_successor(graph, block->end - 1, k)]);
+}
+
+// Peeling pays in an innermost loop without calls, since a call ends all that is known about memory.
+static void choose_loops_to_peel(Copier *copier) {
+    Graph *graph = copier->graph;
+    uint32_t *costs = SCRATCH(graph, uint32_t, graph->blocks.count);
+    copier->is_peeled = SCRATCH(graph, bool, graph->blocks.count);
+    FOR_EACH(block, graph->blocks) {
+        block->is_unexpected = !graph->source[block->start].is_expected;
+        if (!block->loop || block->is_unexpected)
+            continue;
+        if (block->loop->outer_loop)
+            costs[block->loop->outer_loop->index] += PEELING_LIMIT;
+        for (uint32_t i = block->start; i < block->end; i++)
+            costs[block->loop->index] +=
+                operation_is_call(graph->source[i].operation) ? PEELING_LIMIT / 2 : 1;
+    }
+    FOR_EACH(block, graph->blocks)
+    copier->is_peeled[block->index] = block_is_loop_header(block) && costs[block->index] < PEELING_LIMIT;
+}
+
+static Block *new_block(Copier *copier, uint32_t start, uint32_t end) {
+    if (++copier->block_count > BLOCK_LIMIT)
+        graph_refuse(copier->graph, "too large");
+    Block *block = block_new(copier->graph, start, end);
+    block->is_cold = copier->graph->code->infos[start].is_cold;
+    return block;
+}
+
+static Block *copy_of(Copier *copier, Block *original, uint32_t first_rounds) {
+    Block **link = &original->next_copy;
+    while (*link && (*link)->first_rounds != first_rounds)
+        link = &(*link)->next_copy;
+    if (!*link) {
+        *link = *APPEND(copier->graph, copier->unlinked) = new_block(copier, original->start, original->end);
+        (*link)->original = original;
+        (*link)->first_rounds = first_rounds;
+    }
+    return *link;
+}
+
+static uint32_t up_to_depth(uint32_t depth) {
+    return (2U << depth) - 1;
+}
+
+static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
+    uint32_t first_rounds = from->first_rounds & up_to_depth(to->loop_depth);
+    if (block_is_loop_header(to)) {
+        first_rounds &= up_to_depth(to->loop_depth - 1);
+        if (!is_back_edge(from->original, to) && copier->is_peeled[to->index])
+            first_rounds |= 1U << to->loop_depth;
+    }
+    return copy_of(copier, to, first_rounds);
+}
+
+// Each way out of a branch gets a block of its own, empty unless it is to deoptimise.
+static void link_arm(Copier *copier, Block *from, uint32_t target) {
+    FOR_EACH(arm, from->successors)
+    if (arm->start == target && operation_is_switch(copier->graph->source[from->end - 1].operation))
+        return;
+    Block *arm = new_block(copier, target, target);
+    block_link(copier->graph, from, arm);
+    if (copier->originals[target]->is_unexpected)
+        arm->is_unexpected = arm->is_cold = true;
+    else
+        block_link(copier->graph, arm, follow_edge(copier, from, copier->originals[target]));
+}
+
+static void link_copy(Copier *copier, Block *copy) {
+    Graph *graph = copier->graph;
+    for (uint32_t i = copy->start; i < copy->end; i++)
+        if (graph->source[i].is_unresolved) {
+            copy->end = i;
+            copy->is_unexpected = true;
+            return;
+        }
+    uint32_t last = copy->end - 1;
+    uint32_t count = source_successor_count(graph, last);
+    if (count == 1 && !operation_is_switch(graph->source[last].operation))
+        return block_link(graph, copy,
+                          follow_edge(copier, copy, copier->originals[source_successor(graph, last, 0)]));
+    for (uint32_t k = 0; k < count; k++)
+        link_arm(copier, copy, source_successor(graph, last, k));
+}
+
+void control_flow_build(Graph *graph) {
+    Copier copier = {graph, .originals = SCRATCH(graph, Block *, graph->code->instruction_count + 1)};
+    find_block_starts(&copier);
+    for (uint32_t i = 0; i < graph->code->instruction_count; i++)
+        if (copier.originals[i])
+            link_original(&copier, copier.originals[i]);
+    graph_order(graph, copier.originals[0]);
+    choose_loops_to_peel(&copier);
+    uint32_t start = (uint32_t)(graph->counter - graph->code->instructions);
+    Block *first = copier.originals[start];
+    if (start && !first->dominator)
+        graph_refuse(graph, "the loop cannot be reached");
+    uint32_t first_rounds = up_to_depth(first->loop_depth) & ~1U;
+    if (block_is_loop_header(first) && !copier.is_peeled[first->index])
+        first_rounds &= up_to_depth(first->loop_depth - 1);
+    Block *entry = block_new(graph, start, start);
+    block_link(graph, entry, copy_of(&copier, first, first_rounds));
+    while (copier.unlinked.count)
+        link_copy(&copier, copier.unlinked.items[--copier.unlinked.count]);
+    graph_order(graph, entry);
+}

@@ -1,0 +1,102 @@
+// Turns a compiled frame back into an interpreted one.
+#include "jvm/compiler/compiled_code.h"
+#include "jvm/compiler/runtime.h"
+#include "jvm/heap/allocate.h"
+#include "jvm/interpreter/tiers.h"
+#include "jvm/jni/values.h"
+#include "jvm/runtime/exceptions.h"
+#include "jvm/threads/handles.h"
+
+// Allocating the objects that escape analysis removed can collect, and can let the code be freed. So all that
+// is needed is first copied out, with the references in handles.
+typedef struct {
+    ValueLocation location;
+    Value value;
+    Ref *handle;
+} SavedValue;
+
+static void save_values(JavaThread *thread, const CompiledCode *code, const Safepoint *safepoint,
+                        SavedValue *saved) {
+    for (unsigned i = 0; i < safepoint->list_length; i++) {
+        ValueLocation location = code->locations[safepoint->list_start + i];
+        Value value = location.whereabouts == IN_REGISTER
+                          ? *compiled_saved_register(thread->compiled_top, location.index)
+                      : location.whereabouts == IN_FRAME
+                          ? compiled_frame(thread->compiled_top)[location.index]
+                      : location.whereabouts == IN_CONSTANTS ? code->constants[location.index]
+                                                             : VALUE_VOID;
+        value = value_narrow(stack_type(location.type), value);
+        saved[i] = (SavedValue){location, value,
+                                location.type == TYPE_REFERENCE ? handle_new(thread, value.ref) : NULL};
+    }
+}
+
+// Without memory the objects stay null, and OutOfMemoryError is pending.
+static void allocate_objects(JavaThread *thread, SavedValue *saved, unsigned count) {
+    for (unsigned i = 0; i < count && !thread->exception; i++)
+        if (saved[i].location.whereabouts == NEW_OBJECT)
+            *saved[i].handle = allocate_instance(thread, (Class *)(uintptr_t)saved[i].location.index);
+        else if (saved[i].location.whereabouts == SAME_OBJECT)
+            *saved[i].handle = *saved[saved[i].location.index].handle;
+}
+
+// Fills in the fields that follow the value, and steps past it all.
+static Value restore_value(const SavedValue **cursor) {
+    const SavedValue *saved = (*cursor)++;
+    for (unsigned i = 0; i < saved->location.field_count; i++) {
+        ValueLocation field = (*cursor)->location;
+        Value value = restore_value(cursor);
+        if (*saved->handle)
+            value_store(field_address(*saved->handle, field.destination), field.type, value);
+    }
+    return saved->handle ? value_ref(*saved->handle) : saved->value;
+}
+
+// A slot that the reference map names but that nothing reads again is left null.
+static void restore_frame(Value *frame, const Code *source, const SavedValue *saved, unsigned count) {
+    for (unsigned slot = 0; slot < source->frame_size; slot++)
+        frame[slot] = VALUE_VOID;
+    for (const SavedValue *cursor = saved; cursor < saved + count;) {
+        unsigned slot = cursor->location.destination;
+        frame[slot] = restore_value(&cursor);
+    }
+}
+
+static void hand_over_locks(JavaThread *thread, const Value *from, const Value *to) {
+    for (LockRecord *record = thread->locks.top; record-- > thread->locks.base && record->frame == from;)
+        record->frame = to;
+}
+
+// Returns the instruction at which the rebuilt `frame` is to go on.
+static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, Value **frame) {
+    HANDLE_SCOPE(thread);
+    Safepoint safepoint = *compiled_safepoint(code, *thread->compiled_top);
+    const Code *source = code->source;
+    SavedValue saved[safepoint.list_length + 1];
+    save_values(thread, code, &safepoint, saved);
+    handle_new(thread,
+               *source->scopes[0].method->holder->mirror); // until a frame keeps the class alive again
+    const Value *old_frame = compiled_frame(thread->compiled_top);
+    thread->compiled_top = compiled_caller(code, thread->compiled_top);
+    Handle pending = handle_new(thread, exception_take(thread));
+    if (safepoint.kind == SAFEPOINT_UNEXPECTED && code->surprises_left && --code->surprises_left == 0)
+        tiers_replace_compiled(thread, code);
+    allocate_objects(thread, saved, safepoint.list_length);
+    if (!thread->exception)
+        thread->exception = *pending;
+    *frame = code_cache_find(*thread->compiled_top) ? call_next_frame(thread) : thread->frame;
+    restore_frame(*frame, source, saved, safepoint.list_length);
+    hand_over_locks(thread, old_frame, *frame);
+    return &source->instructions[safepoint.instruction];
+}
+
+Value runtime_deoptimize(JavaThread *thread) {
+    CompiledCode *code = code_cache_find(*thread->compiled_top);
+    Method *method = code->source->scopes[0].method;
+    Value *frame;
+    const Instruction *pc = rebuild_frame(thread, code, &frame);
+    if (frame != thread->frame)
+        return call_run_frame(thread, method, frame, pc);
+    thread->pc = pc;
+    return VALUE_VOID;
+}

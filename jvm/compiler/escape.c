@@ -1,0 +1,187 @@
+// Escape analysis and scalar replacement. An object that is only ever read and written through its own
+// reference is never allocated: its fields become values, and states describe how to make it after all.
+#include "jvm/compiler/ir.h"
+
+#include <string.h>
+
+enum { FIELD_LIMIT = 24, REPLACEMENT_LIMIT = 64 };
+
+typedef struct {
+    bool escapes;
+    unsigned field_count;
+    FieldShape fields[FIELD_LIMIT];
+} Candidate;
+
+typedef struct {
+    Graph *graph;
+    Node *allocation;
+    Candidate *candidate;
+    Node ***values_after; // by block, and then by field
+    Node **values;
+    Node *description; // of the object as it is now, or NULL if a store has outdated that
+} Replacement;
+
+static bool is_field_access(const Node *node) {
+    return node->kind == NODE_LOAD_FIELD || node->kind == NODE_STORE_FIELD;
+}
+
+static unsigned field_index(const Candidate *candidate, const Node *access) {
+    unsigned index = 0;
+    while (index < candidate->field_count && candidate->fields[index].offset != access->number)
+        index++;
+    return index;
+}
+
+static void note_use(Candidate *candidate, const Node *user, unsigned input) {
+    if (user->kind == NODE_KEEP_ALIVE)
+        return;
+    unsigned index = field_index(candidate, user);
+    if (!is_field_access(user) || input != 0 || index == FIELD_LIMIT || user->number > UINT16_MAX)
+        candidate->escapes = true;
+    else if (index == candidate->field_count)
+        candidate->fields[candidate->field_count++] = (FieldShape){(uint16_t)user->number, user->memory_type};
+}
+
+static void note_uses(Candidate *const *candidates, NodeList users) {
+    FOR_EACH(user, users)
+    for (unsigned i = 0; i < user->input_count; i++)
+        if (user->inputs[i] && candidates[user->inputs[i]->id])
+            note_use(candidates[user->inputs[i]->id], user, i);
+}
+
+static Node *describe(Replacement *replacement) {
+    unsigned count = replacement->candidate->field_count;
+    if (!replacement->description) {
+        replacement->values[count] = replacement->allocation->inputs[0];
+        replacement->description =
+            node_new(replacement->graph, NODE_OBJECT, TYPE_REFERENCE, count + 1, replacement->values);
+        replacement->description->number = replacement->allocation->id;
+        replacement->description->fields = replacement->candidate->fields;
+    }
+    return replacement->description;
+}
+
+// States and descriptions are shared, so a list that mentions the allocation is copied. NULL if it does not.
+static Node **substitute(Replacement *replacement, Node **values, unsigned count) {
+    Node **copy = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        Node *value = node_current(values[i]);
+        Node **fields =
+            value->kind == NODE_OBJECT ? substitute(replacement, value->inputs, value->input_count) : NULL;
+        if (value != replacement->allocation && !fields)
+            continue;
+        if (!copy)
+            copy = memcpy(SCRATCH(replacement->graph, Node *, count), values, count * sizeof(Node *));
+        copy[i] = fields
+                      ? node_new(replacement->graph, NODE_OBJECT, TYPE_REFERENCE, value->input_count, fields)
+                      : describe(replacement);
+        if (fields) {
+            copy[i]->number = value->number;
+            copy[i]->fields = value->fields;
+        }
+    }
+    return copy;
+}
+
+static void rewrite_state(Replacement *replacement, Node *node) {
+    Node **values = node->state ? substitute(replacement, node->state->values, node->state->count) : NULL;
+    if (!values)
+        return;
+    State *state = SCRATCH(replacement->graph, State, 1);
+    *state = (State){node->state->count, node->state->slots, values};
+    node->state = state;
+}
+
+// A load of a narrow field cuts the value down, as the store would have. Returns whether the node stays.
+static bool rewrite_load(Node *load, Node *value) {
+    if (stack_type(load->memory_type) == load->memory_type) {
+        load->replacement = value;
+        return false;
+    }
+    load->number = load->memory_type == TYPE_BYTE   ? OP_int_to_byte
+                   : load->memory_type == TYPE_CHAR ? OP_int_to_char
+                                                    : OP_int_to_short;
+    load->kind = NODE_UNARY;
+    load->is_volatile = false;
+    load->inputs[0] = value;
+    return true;
+}
+
+// Returns whether the node stays.
+static bool rewrite_node(Replacement *replacement, Node *node) {
+    const Candidate *candidate = replacement->candidate;
+    if (node == replacement->allocation) {
+        for (unsigned i = 0; i < candidate->field_count; i++)
+            replacement->values[i] =
+                graph_constant(replacement->graph, stack_type(candidate->fields[i].type), VALUE_VOID);
+        return false;
+    }
+    if (node->input_count == 0 || node->inputs[0] != replacement->allocation) {
+        rewrite_state(replacement, node);
+        return true;
+    }
+    if (node->kind == NODE_LOAD_FIELD)
+        return rewrite_load(node, replacement->values[field_index(candidate, node)]);
+    if (node->kind == NODE_STORE_FIELD) {
+        replacement->values[field_index(candidate, node)] = node->inputs[1];
+        replacement->description = NULL;
+    }
+    return false;
+}
+
+// Every merge gets a phi for every field. Simplification removes those that are not needed.
+static void enter_block(Replacement *replacement, Block *block, NodeList *phis) {
+    Graph *graph = replacement->graph;
+    unsigned count = replacement->candidate->field_count;
+    replacement->values = replacement->values_after[block->index] = SCRATCH(graph, Node *, count + 1);
+    replacement->description = NULL;
+    for (unsigned i = 0; i < count && block != replacement->allocation->block; i++) {
+        if (block->predecessors.count == 1) {
+            replacement->values[i] = replacement->values_after[block->predecessors.items[0]->index][i];
+            continue;
+        }
+        Node *phi = node_new(graph, NODE_PHI, stack_type(replacement->candidate->fields[i].type),
+                             block->predecessors.count, NULL);
+        phi->block = block;
+        phi->number = i;
+        replacement->values[i] = *APPEND(graph, block->phis) = *APPEND(graph, *phis) = phi;
+    }
+}
+
+static void replace(Graph *graph, Node *allocation, Candidate *candidate) {
+    Replacement replacement = {graph, allocation, candidate,
+                               .values_after = SCRATCH(graph, Node **, graph->blocks.count)};
+    NodeList phis = {0};
+    FOR_EACH(block, graph->blocks) {
+        if (block != allocation->block &&
+            !(block->dominator && replacement.values_after[block->dominator->index]))
+            continue;
+        enter_block(&replacement, block, &phis);
+        uint32_t kept = 0;
+        FOR_EACH(node, block->nodes)
+        if (rewrite_node(&replacement, node))
+            block->nodes.items[kept++] = node;
+        block->nodes.count = kept;
+    }
+    FOR_EACH(phi, phis)
+    for (unsigned i = 0; i < phi->input_count; i++)
+        phi->inputs[i] = replacement.values_after[phi->block->predecessors.items[i]->index][phi->number];
+}
+
+bool escape_analysis(Graph *graph) {
+    Candidate **candidates = SCRATCH(graph, Candidate *, graph->nodes.count);
+    NodeList allocations = {0};
+    FOR_EACH(block, graph->blocks)
+    FOR_EACH(node, block->nodes)
+    if (node->kind == NODE_NEW_INSTANCE)
+        candidates[(*APPEND(graph, allocations) = node)->id] = SCRATCH(graph, Candidate, 1);
+    FOR_EACH(block, graph->blocks) {
+        note_uses(candidates, block->phis);
+        note_uses(candidates, block->nodes);
+    }
+    unsigned replaced = 0;
+    FOR_EACH(allocation, allocations)
+    if (!candidates[allocation->id]->escapes && replaced++ < REPLACEMENT_LIMIT)
+        replace(graph, allocation, candidates[allocation->id]);
+    return replaced;
+}

@@ -1,0 +1,201 @@
+// Constant folding, algebra, and what can be read off classes at compile time.
+#include "jvm/compiler/simplifier.h"
+#include "jvm/interpreter/arithmetic.h"
+#include "jvm/jni/values.h"
+#include "jvm/linker/subtype.h"
+
+static Value value_of(const Node *constant) {
+    return (Value){.l = constant->number};
+}
+
+static Node *constant(Simplifier *simplifier, BasicType type, int64_t number) {
+    return graph_constant(simplifier->graph, type, value_long(number));
+}
+
+static Node *binary(Simplifier *simplifier, Operation operation, Node *left, Node *right) {
+    return simplifier_make(simplifier, NODE_BINARY, left->type, operation, left, right);
+}
+
+static Node *binary_with(Simplifier *simplifier, Operation operation, Node *left, int64_t right) {
+    return binary(simplifier, operation, left, constant(simplifier, left->type, right));
+}
+
+// Both follow Granlund and Montgomery, "Division by Invariant Integers using Multiplication", section 5.
+
+static Node *divide_int(Simplifier *simplifier, Node *dividend, int64_t divisor) {
+    int shift = 31 + 64 - __builtin_clzll((uint64_t)divisor - 1);
+    Node *wide = simplifier_make(simplifier, NODE_UNARY, TYPE_LONG, OP_int_to_long, dividend, NULL);
+    Node *product =
+        binary_with(simplifier, OP_mul_long, wide, (int64_t)((1ULL << shift) / (uint64_t)divisor + 1));
+    Node *floor = simplifier_make(simplifier, NODE_UNARY, TYPE_INT, OP_long_to_int,
+                                  binary_with(simplifier, OP_shr_long, product, shift), NULL);
+    if (knowledge_is_non_negative(simplifier, dividend))
+        return floor;
+    return binary(simplifier, OP_sub_int, floor, binary_with(simplifier, OP_shr_int, dividend, 31));
+}
+
+static Node *divide_long(Simplifier *simplifier, Node *dividend, int64_t divisor) {
+    int bits = 64 - __builtin_clzll((uint64_t)divisor - 1);
+    int64_t factor = (int64_t)(((unsigned __int128)1 << (63 + bits)) / (uint64_t)divisor + 1);
+    Node *high = simplifier_make(simplifier, NODE_MULTIPLY_HIGH, TYPE_LONG, 0, dividend,
+                                 constant(simplifier, TYPE_LONG, factor));
+    Node *floor =
+        binary_with(simplifier, OP_shr_long, binary(simplifier, OP_add_long, high, dividend), bits - 1);
+    return binary(simplifier, OP_sub_long, floor, binary_with(simplifier, OP_shr_long, dividend, 63));
+}
+
+static bool is_power_of_two(int64_t number) {
+    return number > 0 && (number & (number - 1)) == 0;
+}
+
+static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, bool is_remainder) {
+    Node *dividend = node->inputs[0];
+    bool is_int = node->type == TYPE_INT;
+    if (divisor < 2)
+        return node;
+    if (is_power_of_two(divisor) && knowledge_is_non_negative(simplifier, dividend))
+        return is_remainder
+                   ? binary_with(simplifier, OP_and_int, dividend, divisor - 1)
+                   : binary_with(simplifier, OP_shr_int, dividend, __builtin_ctzll((uint64_t)divisor));
+    Node *quotient =
+        is_int ? divide_int(simplifier, dividend, divisor) : divide_long(simplifier, dividend, divisor);
+    if (!is_remainder)
+        return quotient;
+    return binary(simplifier, is_int ? OP_sub_int : OP_sub_long, dividend,
+                  binary_with(simplifier, is_int ? OP_mul_int : OP_mul_long, quotient, divisor));
+}
+
+#define EITHER_WIDTH(name) \
+    case OP_##name##_int:  \
+    case OP_##name##_long
+
+static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t right) {
+    Node *left = node->inputs[0];
+    switch (node->number) {
+        EITHER_WIDTH(add)
+            : if (left->kind == NODE_BINARY && left->number == node->number &&
+                  node_is_constant(left->inputs[1]) &&
+                  left->block ==
+                      simplifier->block) return binary_with(simplifier, (Operation)node->number,
+                                                            left->inputs[0],
+                                                            constant_number(left->inputs[1]) + right);
+        __attribute__((fallthrough));
+        EITHER_WIDTH(sub)
+            : EITHER_WIDTH(or)
+            : EITHER_WIDTH(xor)
+            : EITHER_WIDTH(shl) : EITHER_WIDTH(shr) : EITHER_WIDTH(ushr) : return right == 0
+            ? left
+            : node;
+        EITHER_WIDTH(and)
+            : return right == 0
+            ? node->inputs[1]
+        : right == -1 || (right == 1 && left->kind == NODE_TEST) ? left
+                                                                 : node;
+        EITHER_WIDTH(mul)
+            : if (is_power_of_two(right)) return binary_with(
+                  simplifier, node->type == TYPE_INT ? OP_shl_int : OP_shl_long, left,
+                  __builtin_ctzll((uint64_t)right));
+        return right == 0 ? node->inputs[1] : node;
+        EITHER_WIDTH(div) : return fold_division(simplifier, node, right, false);
+        EITHER_WIDTH(rem) : return fold_division(simplifier, node, right, true);
+    default: return node;
+    }
+}
+
+static bool operation_is_commutative(Operation operation) {
+    switch (operation) {
+        EITHER_WIDTH(add)
+            : EITHER_WIDTH(mul) : EITHER_WIDTH(and) : EITHER_WIDTH(or) : EITHER_WIDTH(xor) : return true;
+    default: return false;
+    }
+}
+
+static Node *fold_arithmetic(Simplifier *simplifier, Node *node) {
+    Node *left = node->inputs[0];
+    Node *right = node->inputs[node->input_count - 1];
+    Value result;
+    if (node_is_constant(left) && node_is_constant(right) &&
+        arithmetic_evaluate((Operation)node->number, value_of(left), value_of(right), &result))
+        return graph_constant(simplifier->graph, node->type, result);
+    if (node->number == OP_long_to_int && left->kind == NODE_UNARY && left->number == OP_int_to_long)
+        return left->inputs[0];
+    if (node_is_constant(left) && operation_is_commutative((Operation)node->number))
+        return binary(simplifier, (Operation)node->number, right, left);
+    bool has_constant = node->kind == NODE_BINARY && node_is_constant(right) && !type_is_floating(node->type);
+    return has_constant ? fold_with_constant(simplifier, node, constant_number(right)) : node;
+}
+
+static Class *class_named_by(const Node *node) {
+    return node_is_constant(node) ? (Class *)node->number : NULL;
+}
+
+static Node *fold_class_of(Simplifier *simplifier, Node *node) {
+    Node *object = node->inputs[0];
+    if (object->kind == NODE_NEW_INSTANCE || object->kind == NODE_NEW_ARRAY)
+        return object->inputs[0];
+    if (node->input_count == 2 && node_is_constant(object))
+        return node->inputs[1];
+    if (node->input_count == 2 && knowledge_is_non_null(simplifier, object))
+        node->input_count = 1;
+    return node;
+}
+
+static Node *fold_subtype_test(Simplifier *simplifier, Node *node) {
+    Node *tested = node->inputs[0];
+    const Class *class = class_named_by(tested);
+    const Class *super = class_named_by(node->inputs[1]);
+    if (tested == node->inputs[1] || (super && super->display_index == 0))
+        return constant(simplifier, TYPE_INT, true);
+    if (class && super)
+        return constant(simplifier, TYPE_INT, class_is_subtype(class, super));
+    if (!super || super->display_index == CLASS_NOT_IN_DISPLAY)
+        return node;
+    if (!(super->access & JVM_ACC_FINAL) || super->layout == LAYOUT_REFERENCE_ARRAY)
+        tested = simplifier_make(simplifier, NODE_METADATA, TYPE_LONG,
+                                 (int64_t)(offsetof(Class, display) + super->display_index * sizeof(Class *)),
+                                 tested, NULL);
+    return simplifier_make(simplifier, NODE_TEST, TYPE_INT, 0, tested, node->inputs[1]);
+}
+
+static Node *fold_metadata(Simplifier *simplifier, Node *node) {
+    Node *address = node->inputs[0];
+    if (address->kind == NODE_BINARY && address->number == OP_add_long &&
+        node_is_constant(address->inputs[1])) {
+        node->number += address->inputs[1]->number;
+        address = node->inputs[0] = address->inputs[0];
+    }
+    if (!node_is_constant(address) || node->type == TYPE_REFERENCE)
+        return node;
+    return graph_constant(simplifier->graph, node->type,
+                          value_load((void *)(address->number + node->number), node->memory_type));
+}
+
+static Node *fold_itable_row(Simplifier *simplifier, Node *node) {
+    const Class *class = class_named_by(node->inputs[0]);
+    const Class *interface = class_named_by(node->inputs[1]);
+    if (!class || !interface)
+        return node;
+    const ItableRow *row = class_itable_row(class, interface);
+    return row && !row->methods ? node : graph_pointer(simplifier->graph, row ? row->methods : NULL);
+}
+
+Node *fold(Simplifier *simplifier, Node *node) {
+    switch (node->kind) {
+    case NODE_UNARY:
+    case NODE_BINARY: return fold_arithmetic(simplifier, node);
+    case NODE_REINTERPRET:
+        return node_is_constant(node->inputs[0]) ? constant(simplifier, node->type, node->inputs[0]->number)
+                                                 : node;
+    case NODE_TEST: {
+        Truth truth = knowledge_decide(simplifier, node);
+        return truth == IS_UNKNOWN ? node : constant(simplifier, TYPE_INT, truth);
+    }
+    case NODE_ARRAY_LENGTH:
+        return node->inputs[0]->kind == NODE_NEW_ARRAY ? node->inputs[0]->inputs[1] : node;
+    case NODE_CLASS_OF: return fold_class_of(simplifier, node);
+    case NODE_IS_SUBTYPE: return fold_subtype_test(simplifier, node);
+    case NODE_METADATA: return fold_metadata(simplifier, node);
+    case NODE_ITABLE_ROW: return fold_itable_row(simplifier, node);
+    default: return node;
+    }
+}

@@ -1,0 +1,113 @@
+// Making and editing nodes and blocks.
+#include "jvm/compiler/ir.h"
+
+#include <string.h>
+
+enum { NODE_LIMIT = 30000, REFUSED = SCRATCH_OUT_OF_MEMORY + 1 };
+
+void graph_refuse(Graph *graph, const char *reason) {
+    graph->refusal = reason;
+    scratch_abandon(&graph->scratch, REFUSED);
+}
+
+unsigned node_traits(const Node *node) {
+    static const uint8_t traits_of[] = {
+#define X(name, traits) traits,
+        NODE_KINDS(X)
+#undef X
+    };
+    return traits_of[node->kind] | (node->is_volatile ? CLOBBERS | HAS_EFFECT : 0);
+}
+
+Node *node_new(Graph *graph, NodeKind kind, BasicType type, unsigned input_count, Node *const *inputs) {
+    if (graph->nodes.count == NODE_LIMIT)
+        graph_refuse(graph, "too large");
+    Node *node = scratch_allocate(&graph->scratch, sizeof(Node) + input_count * sizeof(Node *));
+    *node = (Node){kind, type, .input_count = (uint16_t)input_count, .id = graph->nodes.count,
+                   .inputs = (Node **)(node + 1)};
+    for (unsigned i = 0; inputs && i < input_count; i++)
+        node->inputs[i] = inputs[i];
+    return *APPEND(graph, graph->nodes) = node;
+}
+
+static Node **constant_place(const Graph *graph, BasicType type, int64_t bits) {
+    for (uint32_t i = (uint32_t)((uint64_t)bits * 0x9e3779b97f4a7c15 >> 32);; i++) {
+        Node **place = &graph->constants[i & (graph->constant_capacity - 1)];
+        if (!*place || ((*place)->type == type && (*place)->number == bits))
+            return place;
+    }
+}
+
+static void grow_constants(Graph *graph) {
+    Node **old = graph->constants;
+    uint32_t old_capacity = graph->constant_capacity;
+    graph->constant_capacity = MAX(old_capacity * 4, 32);
+    graph->constants = SCRATCH(graph, Node *, graph->constant_capacity);
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i])
+            *constant_place(graph, old[i]->type, old[i]->number) = old[i];
+}
+
+Node *graph_constant(Graph *graph, BasicType type, Value value) {
+    if (graph->constant_count * 2 >= graph->constant_capacity)
+        grow_constants(graph);
+    int64_t bits = type_slot_count(type) == 2 ? value.l : (uint32_t)value.i;
+    Node **place = constant_place(graph, type, bits);
+    if (!*place) {
+        *place = node_new(graph, NODE_CONSTANT, type, 0, NULL);
+        (*place)->number = bits;
+        graph->constant_count++;
+    }
+    return *place;
+}
+
+Block *block_new(Graph *graph, uint32_t start, uint32_t end) {
+    Block *block = SCRATCH(graph, Block, 1);
+    block->start = start;
+    block->end = end;
+    return block;
+}
+
+void block_link(Graph *graph, Block *from, Block *to) {
+    *APPEND(graph, from->successors) = to;
+    *APPEND(graph, to->predecessors) = from;
+}
+
+unsigned block_predecessor_index(const Block *block, const Block *predecessor) {
+    unsigned index = 0;
+    while (block->predecessors.items[index] != predecessor)
+        index++;
+    return index;
+}
+
+void block_remove_predecessor(Block *block, const Block *predecessor) {
+    unsigned index = block_predecessor_index(block, predecessor);
+    unsigned last = --block->predecessors.count;
+    block->predecessors.items[index] = block->predecessors.items[last];
+    FOR_EACH(phi, block->phis) {
+        phi->inputs[index] = phi->inputs[last];
+        phi->input_count--;
+    }
+}
+
+void node_update_inputs(Node *node) {
+    for (unsigned i = 0; i < node->input_count; i++)
+        if ((node->inputs[i] = node_current(node->inputs[i])) && node->inputs[i]->kind == NODE_OBJECT)
+            node_update_inputs(node->inputs[i]);
+    for (unsigned i = 0; node->state && i < node->state->count; i++)
+        if ((node->state->values[i] = node_current(node->state->values[i]))->kind == NODE_OBJECT)
+            node_update_inputs(node->state->values[i]);
+}
+
+static void visit_values(Node *const *values, unsigned count, void (*visit)(Node *, void *), void *argument) {
+    for (unsigned i = 0; i < count; i++)
+        if (values[i]->kind == NODE_OBJECT)
+            visit_values(values[i]->inputs, values[i]->input_count, visit, argument);
+        else
+            visit(values[i], argument);
+}
+
+void state_visit(const State *state, void (*visit)(Node *value, void *argument), void *argument) {
+    if (state)
+        visit_values(state->values, state->count, visit, argument);
+}

@@ -1,0 +1,279 @@
+// The compiler's intermediate form: a graph of blocks, each a list of nodes in static single assignment.
+//
+// No pass moves a node, so a load needs no tie to the check that guards it. What is invariant in a loop
+// leaves it all the same: the first round is peeled off, and value numbering finds the rest redundant.
+// A block with several successors is the only predecessor of each.
+#pragma once
+
+#include "jvm/compiler/compiled_code.h"
+#include "jvm/runtime/scratch.h"
+
+typedef enum {
+    NUMBERED = 1 << 0,   // the same inputs always give the same result
+    HAS_EFFECT = 1 << 1, // kept even if nothing uses it
+    CLOBBERS = 1 << 2,   // may change any field, or orders memory accesses
+    ENDS_BLOCK = HAS_EFFECT | 1 << 3,
+} NodeTrait;
+
+// Pointers to metadata are longs. `number` is noted where it has a meaning.
+#define NODE_KINDS(X)                                                                                     \
+    X(CONSTANT, NUMBERED)      /* in no block; number: the bits */                                        \
+    X(OBJECT, 0)               /* in no block; see Node */                                                \
+    X(PARAMETER, 0)            /* number: the slot */                                                     \
+    X(FRAME_SLOT, 0)           /* of the interpreted frame, on entry to a loop; number: the slot */       \
+    X(PHI, 0)                  /* an input for each predecessor */                                        \
+    X(UNARY, NUMBERED)         /* number: the Operation */                                                \
+    X(BINARY, NUMBERED)        /* the same */                                                             \
+    X(MULTIPLY_HIGH, NUMBERED) /* the upper half of the product of two longs */                           \
+    X(REINTERPRET, NUMBERED)                                                                              \
+    X(TEST, NUMBERED) /* two inputs and a condition; 1 if that holds, and 0 if not */                     \
+    X(SELECT, 0)      /* the same, but the third input if that holds, and the fourth if not */            \
+    X(CURRENT_THREAD, NUMBERED)                                                                           \
+    X(METADATA, NUMBERED)   /* an unchanging word, or root, at an address; number: the offset */          \
+    X(CLASS_OF, NUMBERED)   /* object, and the result for null if it may be null */                       \
+    X(IS_SUBTYPE, NUMBERED) /* class, supertype */                                                        \
+    X(ITABLE_ROW, NUMBERED) /* class, interface; its methods, or zero */                                  \
+    X(ARRAY_LENGTH, NUMBERED)                                                                             \
+    X(LOAD_FIELD, 0)                   /* object; number: the offset */                                   \
+    X(LOAD_ELEMENT, 0)                 /* array, index */                                                 \
+    X(LOAD_RAW, CLOBBERS | HAS_EFFECT) /* object, offset; volatile */                                     \
+    X(STORE_FIELD, HAS_EFFECT)         /* the inputs of the load, and then the value */                   \
+    X(STORE_ELEMENT, HAS_EFFECT)                                                                          \
+    X(STORE_RAW, CLOBBERS | HAS_EFFECT)                                                                   \
+    X(COMPARE_AND_SET, CLOBBERS | HAS_EFFECT) /* object, offset, expected, value */                       \
+    X(FENCE, CLOBBERS | HAS_EFFECT)                                                                       \
+    X(NEW_INSTANCE, 0)       /* class */                                                                  \
+    X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                          \
+    X(MONITOR_ENTER, CLOBBERS | HAS_EFFECT)                                                               \
+    X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
+    X(KEEP_ALIVE, HAS_EFFECT)                                                                             \
+    X(ENTRY_POLL, HAS_EFFECT)                                                                             \
+    X(GUARD, HAS_EFFECT)                /* two inputs and a condition; deoptimises unless that holds */   \
+    X(RUNTIME_CALL, HAS_EFFECT)         /* number: the RuntimeFunction */                                 \
+    X(CALL, CLOBBERS | HAS_EFFECT)      /* the callee's locals, NULL where unused, and then the method */ \
+    X(BUILTIN, CLOBBERS | HAS_EFFECT)   /* its locals; number: the function */                            \
+    X(INTRINSIC, CLOBBERS | HAS_EFFECT) /* the same, and returns from the method unless it declines */    \
+    X(JUMP, ENDS_BLOCK)                                                                                   \
+    X(BRANCH, ENDS_BLOCK) /* two inputs and a condition; to the first successor if that holds */          \
+    X(SWITCH, ENDS_BLOCK) /* key; to the last successor by default */                                     \
+    X(RETURN, ENDS_BLOCK)                                                                                 \
+    X(THROW, ENDS_BLOCK)                                                                                  \
+    X(DEOPTIMIZE, ENDS_BLOCK) /* number: the SafepointKind */
+
+typedef enum __attribute__((packed)) {
+#define X(name, traits) NODE_##name,
+    NODE_KINDS(X)
+#undef X
+} NodeKind;
+
+// LESS_EQUAL is only for floating point, where it is not the opposite of LESS. BELOW is unsigned.
+typedef enum __attribute__((packed)) { EQUAL, LESS, LESS_EQUAL, BELOW } Relation;
+
+typedef struct {
+    Relation relation;
+    bool is_negated;
+} Test;
+
+typedef struct Node Node;
+typedef struct Block Block;
+typedef VECTOR(Node *) NodeList;
+typedef VECTOR(Block *) BlockList;
+
+// What the interpreter needs in order to go on: the values of the frame's live slots.
+typedef struct {
+    uint32_t count;
+    uint16_t *slots;
+    Node **values;
+} State;
+
+typedef struct {
+    int32_t match;
+    uint32_t successor;
+} KeyedSuccessor;
+
+typedef struct {
+    uint16_t offset;
+    BasicType type;
+} FieldShape;
+
+struct Node {
+    NodeKind kind;
+    BasicType type;        // INT, LONG, FLOAT, DOUBLE, REFERENCE or VOID
+    BasicType memory_type; // of what is loaded or stored
+    Test test;
+    bool is_non_null, is_volatile;
+    uint16_t input_count;
+    uint32_t id;
+    uint32_t instruction; // of the register code
+    int64_t number;
+    Node **inputs;
+    // For a guard or DEOPTIMIZE, the state before the instruction. For a node that can throw, the state that
+    // the method's handlers need, or NULL if the exception just leaves the method.
+    State *state;
+    Block *block;
+    Node *replacement; // set once the node has been found redundant
+    union {
+        KeyedSuccessor *cases; // SWITCH: `number` of them, sorted
+        // An OBJECT stands in a State for an allocation that was removed, whose id is `number`. Its inputs
+        // are the fields that have these shapes, and then the class.
+        FieldShape *fields;
+    };
+};
+
+struct Block {
+    uint32_t index;      // in Graph.blocks
+    uint32_t start, end; // instructions of the register code
+    bool is_cold;
+    BlockList predecessors, successors;
+    NodeList phis, nodes;
+
+    // A loop is known by its header, which lies in it.
+    Block *loop;       // the innermost one, or NULL
+    Block *outer_loop; // of a header
+    uint32_t loop_depth;
+    Block *dominator;
+    uint32_t dominator_depth;
+
+    const Block *original; // of which this is a copy
+    uint32_t first_rounds; // a bit for each depth of loop whose first round this copy belongs to
+    Block *next_copy;
+    bool is_unexpected; // never reached so far, so it only deoptimises
+    uint32_t mark;      // for whichever pass is running
+};
+
+// An instruction of the register code, as the compiler reads it.
+typedef struct {
+    Instruction instruction;
+    Operation operation;
+    BasicType type;
+    bool is_unresolved, is_expected, is_volatile, needs_fence;
+    uint16_t catcher_count;
+    uint32_t *catchers; // the instructions at which its exception handlers start
+    uint32_t *live;     // a bit for each slot that it or a later instruction reads
+} SourceInstruction;
+
+typedef struct {
+    Scratch scratch;
+    const char *refusal;
+    const Code *code;
+    Instruction *counter;
+    SourceInstruction *source;
+    BasicType *parameter_types; // by slot
+
+    BlockList
+        blocks;     // the entry first; a block after its predecessors, back edges aside; a loop in one piece
+    NodeList nodes; // by id
+    Node **constants; // a hash table
+    uint32_t constant_capacity, constant_count;
+} Graph;
+
+#define FOR_EACH(item, list)                                                     \
+    for (__typeof__(*(list).items) *item##_cursor = (list).items, item;          \
+         item##_cursor != NULL && item##_cursor < (list).items + (list).count && \
+         (item = *item##_cursor, true);                                          \
+         item##_cursor++)
+
+// graph.c
+
+_Noreturn void graph_refuse(Graph *graph, const char *reason);
+unsigned node_traits(const Node *node);
+// In no block yet. `inputs` may be NULL, to leave them unset.
+Node *node_new(Graph *graph, NodeKind kind, BasicType type, unsigned input_count, Node *const *inputs);
+Node *graph_constant(Graph *graph, BasicType type, Value value);
+Block *block_new(Graph *graph, uint32_t start, uint32_t end);
+void block_link(Graph *graph, Block *from, Block *to);
+// Drops the matching input of each phi too.
+void block_remove_predecessor(Block *block, const Block *predecessor);
+unsigned block_predecessor_index(const Block *block, const Block *predecessor);
+// Makes the node's inputs and state name the replacements of what they named.
+void node_update_inputs(Node *node);
+// Visits the values of the state, and in place of an OBJECT its fields. `state` may be NULL.
+void state_visit(const State *state, void (*visit)(Node *value, void *argument), void *argument);
+
+static inline Node *node_current(Node *node) {
+    while (node && node->replacement)
+        node = node->replacement;
+    return node;
+}
+
+static inline bool node_is_constant(const Node *node) {
+    return node->kind == NODE_CONSTANT;
+}
+
+// An int is sign-extended.
+static inline int64_t constant_number(const Node *node) {
+    return node->type == TYPE_INT ? (int32_t)node->number : node->number;
+}
+
+static inline Node *graph_pointer(Graph *graph, const void *pointer) {
+    return graph_constant(graph, TYPE_LONG, value_long((intptr_t)pointer));
+}
+
+static inline Node *block_last(const Block *block) {
+    return block->nodes.items[block->nodes.count - 1];
+}
+
+static inline bool type_is_floating(BasicType type) {
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+static inline bool bit_is_set(const uint32_t *bits, uint32_t index) {
+    return bits[index / 32] >> index % 32 & 1;
+}
+
+static inline void bit_set(uint32_t *bits, uint32_t index) {
+    bits[index / 32] |= 1U << index % 32;
+}
+
+static inline void bit_clear(uint32_t *bits, uint32_t index) {
+    bits[index / 32] &= ~(1U << index % 32);
+}
+
+// The first set bit from `index` on, or a number beyond the `words`.
+static inline uint32_t bit_next(const uint32_t *bits, uint32_t words, uint32_t index) {
+    for (; index / 32 < words; index = (index | 31) + 1)
+        if (bits[index / 32] >> index % 32)
+            return index + (uint32_t)__builtin_ctz(bits[index / 32] >> index % 32);
+    return index;
+}
+
+#define FOR_EACH_BIT(index, bits, words)                                \
+    for (uint32_t index = bit_next(bits, words, 0); index < (words)*32; \
+         index = bit_next(bits, words, index + 1))
+
+// order.c
+
+// Makes `blocks` those that can be reached from `entry`, in order, and finds their loops and dominators.
+void graph_order(Graph *graph, Block *entry);
+bool block_dominates(const Block *dominator, const Block *block);
+Block *block_common_dominator(Block *first, Block *second);
+bool loop_contains(const Block *header, const Block *block);
+
+static inline bool block_is_loop_header(const Block *block) {
+    return block->loop == block;
+}
+
+static inline bool is_back_edge(const Block *from, const Block *to) {
+    return from->index >= to->index;
+}
+
+// The passes, in order.
+
+void source_read(Graph *graph);
+void control_flow_build(Graph *graph);
+void graph_build(Graph *graph);
+void simplify(Graph *graph);
+// Returns whether it removed an allocation.
+bool escape_analysis(Graph *graph);
+void remove_dead_nodes(Graph *graph);
+void graph_print(const Graph *graph);
+
+// source.c
+
+// Where control can go from an instruction: a branch's target and then what follows it, or a switch's arms.
+uint32_t source_successor_count(const Graph *graph, uint32_t index);
+uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which);
+// The slots that an exception at the instruction needs. NULL if it would just leave the method.
+const uint32_t *source_live_on_throw(Graph *graph, uint32_t index);
+// The type of each slot at the instruction.
+BasicType *source_slot_types(Graph *graph, uint32_t index);

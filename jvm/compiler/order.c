@@ -1,0 +1,144 @@
+// Orders the blocks, and finds loops and dominators.
+#include "jvm/compiler/ir.h"
+
+enum { LOOP_DEPTH_LIMIT = 31 };
+
+// A depth-first search, without recursion. `mark` counts the successors that it has followed.
+static BlockList reverse_postorder(Graph *graph, Block *entry) {
+    FOR_EACH(block, graph->blocks)
+    block->mark = 0;
+    BlockList finished = {0};
+    BlockList path = {0};
+    (*APPEND(graph, path) = entry)->mark = 1;
+    while (path.count) {
+        Block *block = path.items[path.count - 1];
+        if (block->mark > block->successors.count) {
+            *APPEND(graph, finished) = path.items[--path.count];
+            continue;
+        }
+        Block *successor = block->successors.items[block->mark++ - 1];
+        if (!successor->mark)
+            (*APPEND(graph, path) = successor)->mark = 1;
+    }
+    BlockList order = {0};
+    while (finished.count) {
+        Block *block = finished.items[--finished.count];
+        block->index = order.count;
+        block->loop = block->outer_loop = block->dominator = NULL;
+        *APPEND(graph, order) = block;
+    }
+    return order;
+}
+
+bool block_dominates(const Block *dominator, const Block *block) {
+    while (block->dominator_depth > dominator->dominator_depth)
+        block = block->dominator;
+    return block == dominator;
+}
+
+Block *block_common_dominator(Block *first, Block *second) {
+    while (first != second)
+        if (first->dominator_depth > second->dominator_depth)
+            first = first->dominator;
+        else
+            second = second->dominator;
+    return first;
+}
+
+// Back edges do not matter, since every loop has one entrance.
+static void find_dominator(Block *block) {
+    for (uint32_t i = block->predecessors.count; i-- > 0;) {
+        Block *predecessor = block->predecessors.items[i];
+        if (!predecessor->mark)
+            block_remove_predecessor(block, predecessor);
+        else if (!is_back_edge(predecessor, block))
+            block->dominator =
+                block->dominator ? block_common_dominator(block->dominator, predecessor) : predecessor;
+    }
+    block->dominator_depth = block->dominator ? block->dominator->dominator_depth + 1 : 0;
+}
+
+// Inner loops have been found already, and are stepped over whole.
+static void find_loop(Graph *graph, Block *header, BlockList *work) {
+    FOR_EACH(predecessor, header->predecessors)
+    if (is_back_edge(predecessor, header)) {
+        if (!block_dominates(header, predecessor))
+            graph_refuse(graph, "a loop has several entrances");
+        header->loop = header;
+        *APPEND(graph, *work) = predecessor;
+    }
+    while (work->count) {
+        Block *block = work->items[--work->count];
+        if (block->loop) {
+            for (block = block->loop; block->outer_loop;)
+                block = block->outer_loop;
+            if (block == header)
+                continue;
+        }
+        *(block->loop ? &block->outer_loop : &block->loop) = header;
+        FOR_EACH(predecessor, block->predecessors)
+        if (!is_back_edge(predecessor, block))
+            *APPEND(graph, *work) = predecessor;
+    }
+}
+
+bool loop_contains(const Block *header, const Block *block) {
+    const Block *loop = block->loop;
+    while (loop && loop != header)
+        loop = loop->outer_loop;
+    return loop;
+}
+
+// Finishing the deepest loop first keeps each in one piece. Otherwise the register code's order is kept.
+static bool comes_before(const Block *first, const Block *second) {
+    if (first->loop_depth != second->loop_depth)
+        return first->loop_depth > second->loop_depth;
+    return first->is_cold != second->is_cold ? second->is_cold : first->start < second->start;
+}
+
+static Block *take_best(BlockList *ready) {
+    Block **best = &ready->items[ready->count - 1];
+    for (Block **candidate = best; candidate-- > ready->items;)
+        if (comes_before(*candidate, *best))
+            best = candidate;
+    Block *block = *best;
+    *best = ready->items[--ready->count];
+    return block;
+}
+
+static void measure(Graph *graph, Block *block) {
+    const Block *outer = block_is_loop_header(block) ? block->outer_loop : block->loop;
+    block->loop_depth = (outer ? outer->loop_depth : 0) + block_is_loop_header(block);
+    if (block->loop_depth > LOOP_DEPTH_LIMIT)
+        graph_refuse(graph, "loops nest too deeply");
+    block->mark = 0;
+    FOR_EACH(predecessor, block->predecessors)
+    block->mark += !is_back_edge(predecessor, block);
+}
+
+// `mark` counts the predecessors that are still to be placed.
+static BlockList arrange(Graph *graph, Block *entry) {
+    BlockList order = {0};
+    BlockList ready = {0};
+    for (*APPEND(graph, ready) = entry; ready.count;) {
+        Block *block = *APPEND(graph, order) = take_best(&ready);
+        FOR_EACH(successor, block->successors)
+        if (!is_back_edge(block, successor) && --successor->mark == 0)
+            *APPEND(graph, ready) = successor;
+    }
+    for (uint32_t i = 0; i < order.count; i++)
+        order.items[i]->index = i;
+    return order;
+}
+
+void graph_order(Graph *graph, Block *entry) {
+    graph->blocks = reverse_postorder(graph, entry);
+    FOR_EACH(block, graph->blocks)
+    find_dominator(block);
+    BlockList work = {0};
+    for (uint32_t i = graph->blocks.count; i-- > 0;)
+        find_loop(graph, graph->blocks.items[i], &work);
+    FOR_EACH(block, graph->blocks)
+    measure(graph, block);
+    graph->blocks = arrange(graph, entry);
+}

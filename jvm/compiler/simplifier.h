@@ -1,0 +1,79 @@
+// What the files of the simplifying pass share.
+#pragma once
+
+#include "jvm/compiler/ir.h"
+
+typedef struct {
+    NodeKind kind;
+    BasicType type;
+    Test test;
+    int64_t number;
+    const Node *left, *right;
+} Expression;
+
+// Holds in `block`, from where it was learnt, and in the blocks that this dominates.
+typedef struct Knowledge {
+    Expression expression;
+    Node *value;
+    const Block *block;
+    struct Knowledge *next;
+} Knowledge;
+
+// What a field or an element is known to hold.
+typedef struct {
+    const Node *object, *index; // `index` is NULL for a field
+    int32_t offset;
+    BasicType type;
+    Node *value;
+} Content;
+
+enum { CONTENT_LIMIT = 32 };
+
+typedef struct {
+    uint32_t count;
+    Content items[CONTENT_LIMIT];
+} Memory;
+
+typedef struct {
+    Graph *graph;
+    Block *block;
+    NodeList nodes; // of that block, so far
+    uint32_t instruction;
+    Knowledge **table;
+    uint32_t table_size;
+    Memory memory;
+    Memory **memory_after; // by block
+    uint64_t *loop_writes; // by header
+} Simplifier;
+
+typedef enum { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;
+
+// simplify.c
+
+// A new node, or the simpler one that it comes down to.
+Node *simplifier_make(Simplifier *simplifier, NodeKind kind, BasicType type, int64_t number, Node *left,
+                      Node *right);
+
+// knowledge.c
+
+// NULL unless an equal node is available.
+Node *knowledge_find(const Simplifier *simplifier, const Node *node);
+void knowledge_add(Simplifier *simplifier, const Node *node, Node *value);
+// These take a TEST, GUARD or BRANCH. The first also brings it into its usual form.
+Truth knowledge_decide(Simplifier *simplifier, Node *test);
+void knowledge_learn(Simplifier *simplifier, const Node *test, bool outcome);
+bool knowledge_is_non_null(const Simplifier *simplifier, const Node *object);
+bool knowledge_is_non_negative(const Simplifier *simplifier, const Node *value);
+
+// fold.c
+
+// What the node comes down to, which may be itself, perhaps changed.
+Node *fold(Simplifier *simplifier, Node *node);
+
+// memory.c
+
+void memory_start(Simplifier *simplifier);
+void memory_enter_block(Simplifier *simplifier);
+void memory_leave_block(Simplifier *simplifier);
+// Notes what the node does. Returns the known value if it is a load that has one, and otherwise the node.
+Node *memory_apply(Simplifier *simplifier, Node *node);

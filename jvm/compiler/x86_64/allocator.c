@@ -1,0 +1,260 @@
+// Which value is in which register.
+#include "jvm/compiler/x86_64/generator.h"
+
+#include "kernel/panic.h"
+
+#include <string.h>
+
+#define BIT(reg) (1U << (reg))
+#define GENERAL_REGISTERS (0xffffU & ~(BIT(RAX) | BIT(RCX) | BIT(RSP) | BIT(THREAD_REGISTER)))
+#define VECTOR_REGISTERS (0xffff0000U & ~BIT(XMM15))
+#define FOR_EACH_REGISTER(reg, set)                                                                      \
+    for (uint32_t reg##_set = (set), reg; reg##_set && (reg = (uint32_t)__builtin_ctz(reg##_set), true); \
+         reg##_set &= reg##_set - 1)
+
+enum {
+    NOT_IN_THIS_LOOP = 1 << 24, // added to the position of a use
+    NEVER = 1 << 30,
+    REGISTERS_FOR_LOOP_BODY = 3, // left free at a loop's header
+};
+
+static uint32_t registers_for(BasicType type) {
+    return type_is_floating(type) ? VECTOR_REGISTERS : GENERAL_REGISTERS;
+}
+
+// NEVER if there is none.
+static uint32_t first_use_from(const ValuePlan *plan, uint32_t position) {
+    uint32_t low = 0;
+    for (uint32_t high = plan->uses.count; low < high;)
+        if (plan->uses.items[(low + high) / 2] >= position)
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    return low ? plan->uses.items[low - 1] : NEVER;
+}
+
+// In a loop, a value from outside is next used in the following round if not in this one.
+static uint32_t next_use(const Generator *generator, const Node *value, const Block *loop,
+                         uint32_t position) {
+    const ValuePlan *plan = plan_of(generator, value);
+    uint32_t next = first_use_from(plan, position);
+    const BlockPlan *header = loop ? block_plan(generator, loop) : NULL;
+    if (!header || next <= header->loop_end)
+        return next;
+    uint32_t first = first_use_from(plan, header->start);
+    return value->id < header->start && first < position ? header->loop_end + 1 + first - header->start
+                                                         : next + NOT_IN_THIS_LOOP;
+}
+
+static void hold(Generator *generator, Node *value, Register reg) {
+    generator->holders[reg] = value;
+    plan_of(generator, value)->reg = reg;
+}
+
+static void release(Generator *generator, const Node *value) {
+    ValuePlan *plan = plan_of(generator, value);
+    if (plan->reg != NO_REGISTER)
+        generator->holders[plan->reg] = NULL;
+    plan->reg = NO_REGISTER;
+}
+
+static void spill(Node *value, void *argument) {
+    Generator *generator = argument;
+    if (node_is_constant(value))
+        return;
+    plan_of(generator, value)->is_spilled = true;
+    bit_set(generator->live, value->id);
+    release(generator, value);
+}
+
+void claim_register(Generator *generator, Register reg) {
+    if (generator->holders[reg])
+        spill(generator->holders[reg], generator);
+    generator->locked |= BIT(reg);
+}
+
+static uint32_t free_registers(Node *const *holders, uint32_t candidates) {
+    FOR_EACH_REGISTER(reg, candidates)
+    if (holders[reg])
+        candidates &= ~BIT(reg);
+    return candidates;
+}
+
+static Register register_in(Node *const *holders, const Node *value) {
+    for (Register reg = RAX; reg < NO_REGISTER; reg++)
+        if (holders[reg] == value)
+            return reg;
+    return NO_REGISTER;
+}
+
+// Where an edge that is still to come will want the value, which saves a move.
+static Register wanted_register(const Generator *generator, const Node *value) {
+    const Node *phi = plan_of(generator, value)->phi;
+    for (unsigned steps = 0; phi && steps < 4; steps++, phi = plan_of(generator, phi)->phi)
+        if (block_plan(generator, phi->block)->holders)
+            return register_in(block_plan(generator, phi->block)->holders, phi);
+    Node *const *at_header =
+        generator->block->loop ? block_plan(generator, generator->block->loop)->holders : NULL;
+    return at_header ? register_in(at_header, value) : NO_REGISTER;
+}
+
+static Register least_needed(const Generator *generator, uint32_t candidates) {
+    Register chosen = NO_REGISTER;
+    uint32_t latest = 0;
+    FOR_EACH_REGISTER(reg, candidates) {
+        uint32_t use =
+            next_use(generator, generator->holders[reg], generator->block->loop, generator->position);
+        if (use >= latest) {
+            latest = use;
+            chosen = (Register)reg;
+        }
+    }
+    ASSERT(chosen != NO_REGISTER);
+    return chosen;
+}
+
+Register take_register(Generator *generator, const Node *node) {
+    uint32_t candidates = registers_for(node->type) & ~generator->locked;
+    uint32_t available = free_registers(generator->holders, candidates);
+    Register reg = node_is_constant(node) ? NO_REGISTER : wanted_register(generator, node);
+    if (reg == NO_REGISTER || !(available & BIT(reg)))
+        reg = available ? (Register)(31 - __builtin_clz(available)) : least_needed(generator, candidates);
+    claim_register(generator, reg);
+    return reg;
+}
+
+bool dies_at(const Generator *generator, const Node *value, const Node *node) {
+    FOR_EACH(dying, plan_of(generator, node)->dying)
+    if (dying == value)
+        return true;
+    return false;
+}
+
+Register take_any_register(Generator *generator, const Node *node) {
+    FOR_EACH(dying, plan_of(generator, node)->dying) {
+        Register reg = plan_of(generator, dying)->reg;
+        if (reg != NO_REGISTER)
+            generator->locked &= ~BIT(reg);
+        release(generator, dying);
+    }
+    return take_register(generator, node);
+}
+
+Register take_copy(Generator *generator, const Node *node, Node *input) {
+    Register reg = node_is_constant(input) ? NO_REGISTER : plan_of(generator, input)->reg;
+    if (reg != NO_REGISTER && dies_at(generator, input, node)) {
+        release(generator, input);
+        generator->locked |= BIT(reg);
+        return reg;
+    }
+    reg = take_register(generator, node);
+    emit_move(generator, in_register(reg), input);
+    return reg;
+}
+
+Place place_of(const Generator *generator, const Node *value) {
+    const ValuePlan *plan = plan_of(generator, value);
+    return plan->reg != NO_REGISTER ? in_register(plan->reg) : frame_word(plan->word);
+}
+
+Register use_register(Generator *generator, Node *value) {
+    Register reg = node_is_constant(value) ? NO_REGISTER : plan_of(generator, value)->reg;
+    if (reg == NO_REGISTER) {
+        reg = take_register(generator, value);
+        emit_move(generator, in_register(reg), value);
+        if (!node_is_constant(value))
+            hold(generator, value, reg);
+    }
+    generator->locked |= BIT(reg);
+    return reg;
+}
+
+Place use_place(Generator *generator, Node *value) {
+    bool is_in_frame = !node_is_constant(value) && plan_of(generator, value)->reg == NO_REGISTER;
+    return is_in_frame ? place_of(generator, value) : in_register(use_register(generator, value));
+}
+
+void define(Generator *generator, Node *node, Register reg) {
+    hold(generator, node, reg);
+    bit_set(generator->live, node->id);
+    if (generator->is_final_walk && plan_of(generator, node)->is_spilled)
+        assemble_move(&generator->assembler, frame_word(plan_of(generator, node)->word), in_register(reg));
+}
+
+void finish_node(Generator *generator, const Node *node) {
+    FOR_EACH(dying, plan_of(generator, node)->dying) {
+        release(generator, dying);
+        bit_clear(generator->live, dying->id);
+    }
+    generator->locked = 0;
+}
+
+void give_up_registers(Generator *generator, const Node *call) {
+    finish_node(generator, call);
+    state_visit(call->state, spill, generator);
+    FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+    if (generator->holders[reg])
+        spill(generator->holders[reg], generator);
+}
+
+void allocator_enter_block(Generator *generator, const Block *block) {
+    const BlockPlan *plan = block_plan(generator, block);
+    generator->block = block;
+    generator->locked = 0;
+    FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+    if (generator->holders[reg])
+        release(generator, generator->holders[reg]);
+    FOR_EACH_REGISTER(reg, plan->holders ? GENERAL_REGISTERS | VECTOR_REGISTERS : 0)
+    if (plan->holders[reg])
+        hold(generator, plan->holders[reg], (Register)reg);
+    memcpy(generator->live, plan->live_in, generator->words * sizeof(uint32_t));
+    FOR_EACH(phi, block->phis)
+    bit_set(generator->live, phi->id);
+}
+
+// Across a call it would only have to be loaded again.
+static bool is_worth_a_register(const Generator *generator, const Node *value, const Block *header) {
+    const BlockPlan *plan = block_plan(generator, header);
+    return !plan->has_calls && first_use_from(plan_of(generator, value), plan->start) <= plan->loop_end;
+}
+
+// Only if more than `spare` would be left free.
+static void offer_register(Node **holders, Node *value, Register preferred, int spare) {
+    uint32_t available = free_registers(holders, registers_for(value->type));
+    if (__builtin_popcount(available) > spare)
+        holders[preferred != NO_REGISTER && available & BIT(preferred) ? preferred
+                                                                       : __builtin_ctz(available)] = value;
+}
+
+// Phis come first at a loop's header, and last elsewhere, where a move for them is all that is at stake.
+static void plan_phis(Generator *generator, const Block *successor, Node **holders, int spare) {
+    FOR_EACH(phi, successor->phis) {
+        const Node *input = phi->inputs[block_predecessor_index(successor, generator->block)];
+        Register reg = node_is_constant(input) ? NO_REGISTER : plan_of(generator, input)->reg;
+        offer_register(holders, phi, reg != NO_REGISTER ? reg : wanted_register(generator, phi), spare);
+    }
+}
+
+static void plan_loop_entry(Generator *generator, const Block *header, Node **holders) {
+    plan_phis(generator, header, holders, REGISTERS_FOR_LOOP_BODY - 1);
+    FOR_EACH_BIT(id, block_plan(generator, header)->live_in, generator->words)
+    if (is_worth_a_register(generator, generator->values.items[id], header))
+        offer_register(holders, generator->values.items[id], generator->plans[id].reg,
+                       REGISTERS_FOR_LOOP_BODY);
+}
+
+void plan_entry(Generator *generator, const Block *successor) {
+    BlockPlan *plan = block_plan(generator, successor);
+    if (plan->holders)
+        return;
+    Node **holders = SCRATCH(generator->graph, Node *, REGISTER_COUNT);
+    if (block_is_loop_header(successor)) {
+        plan_loop_entry(generator, successor, holders);
+    } else {
+        FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+        if (generator->holders[reg] && bit_is_set(plan->live_in, generator->holders[reg]->id))
+            holders[reg] = generator->holders[reg];
+        plan_phis(generator, successor, holders, 0);
+    }
+    plan->holders = holders;
+}

@@ -1,0 +1,217 @@
+// Encodes x86-64 instructions. Code goes into several sections, which are joined at the end.
+#pragma once
+
+#include "jvm/runtime/scratch.h"
+
+typedef enum __attribute__((packed)) {
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    XMM0,
+    XMM15 = XMM0 + 15,
+    NO_REGISTER,
+} Register;
+
+static inline bool is_vector_register(Register reg) {
+    return reg >= XMM0;
+}
+
+// What a ModR/M byte can name: the register `base`, or memory.
+typedef struct {
+    bool is_memory, is_per_core; // the second: relative to the GS base
+    Register base, index;
+    uint8_t scale; // log2
+    int32_t displacement;
+} Place;
+
+static inline Place in_register(Register reg) {
+    return (Place){.base = reg, .index = NO_REGISTER};
+}
+
+static inline Place memory_indexed(Register base, Register index, unsigned scale, int32_t displacement) {
+    return (Place){true, false, base, index, (uint8_t)scale, displacement};
+}
+
+static inline Place memory_at(Register base, int32_t displacement) {
+    return memory_indexed(base, NO_REGISTER, 0, displacement);
+}
+
+// The processor's condition codes. The lowest bit negates one.
+typedef enum {
+    IF_OVERFLOW = 0,
+    IF_BELOW = 2,
+    IF_CARRY = IF_BELOW,
+    IF_ABOVE_EQUAL,
+    IF_EQUAL,
+    IF_NOT_EQUAL,
+    IF_BELOW_EQUAL,
+    IF_ABOVE,
+    IF_SIGN,
+    IF_PARITY = 10,
+    IF_LESS = 12,
+    IF_GREATER_EQUAL,
+    IF_LESS_EQUAL,
+    IF_GREATER,
+    ALWAYS,
+} Flags;
+
+// An opcode's last byte, with what goes before it.
+enum {
+    ESCAPED = 1 << 8, // 0F
+    WIDE = 1 << 9,    // REX.W
+    BYTE_REGISTERS = 1 << 10,
+    LOCKED = 1 << 11,
+    PREFIX_66 = 0x66 << 16,
+    PREFIX_F2 = 0xf2 << 16,
+    PREFIX_F3 = 0xf3 << 16,
+};
+
+// `reg, place` unless the name says that it stores.
+typedef enum {
+    X86_ADD = 0x03,
+    X86_OR = 0x0b,
+    X86_AND = 0x23,
+    X86_SUB = 0x2b,
+    X86_XOR = 0x33,
+    X86_CMP = 0x3b,
+    X86_OR_BYTE = 0x0a,
+    X86_TEST = 0x85,
+    X86_LOAD = 0x8b,
+    X86_LEA = 0x8d,
+    X86_STORE = 0x89,
+    X86_STORE_BYTE = 0x88 | BYTE_REGISTERS,
+    X86_STORE_SHORT = X86_STORE | PREFIX_66,
+    X86_MOVSXD = 0x63 | WIDE,
+    X86_IMUL = 0xaf | ESCAPED,
+    X86_MOVZX_BYTE = 0xb6 | ESCAPED | BYTE_REGISTERS,
+    X86_MOVZX_SHORT = 0xb7 | ESCAPED,
+    X86_MOVSX_BYTE = 0xbe | ESCAPED | BYTE_REGISTERS,
+    X86_MOVSX_SHORT = 0xbf | ESCAPED,
+    X86_CMOV = 0x40 | ESCAPED,
+    X86_SET = 0x90 | ESCAPED | BYTE_REGISTERS, // plus the Flags
+    X86_LOCK_CMPXCHG = 0xb1 | ESCAPED | LOCKED,
+    X86_BSF = 0xbc | ESCAPED,
+    X86_BSR = 0xbd | ESCAPED,
+    X86_POPCNT = 0xb8 | ESCAPED | PREFIX_F3,
+    // These take PREFIX_F3 for a float and PREFIX_F2 for a double.
+    X86_SSE_LOAD = 0x10 | ESCAPED,
+    X86_SSE_STORE = 0x11 | ESCAPED,
+    X86_SSE_FROM_INTEGER = 0x2a | ESCAPED,
+    X86_SSE_TRUNCATE = 0x2c | ESCAPED,
+    X86_SSE_SQRT = 0x51 | ESCAPED,
+    X86_SSE_ADD = 0x58 | ESCAPED,
+    X86_SSE_MUL = 0x59 | ESCAPED,
+    X86_SSE_CONVERT = 0x5a | ESCAPED,
+    X86_SSE_SUB = 0x5c | ESCAPED,
+    X86_SSE_DIV = 0x5e | ESCAPED,
+    X86_UCOMISS = 0x2e | ESCAPED,
+    X86_UCOMISD = X86_UCOMISS | PREFIX_66,
+    X86_MOVAPS = 0x28 | ESCAPED,
+    X86_XORPS = 0x57 | ESCAPED,
+    X86_MOVD_TO_VECTOR = 0x6e | ESCAPED | PREFIX_66,
+    X86_MOVD_FROM_VECTOR = 0x7e | ESCAPED | PREFIX_66,
+    // Groups, in which the place of `reg` holds one of the Variants.
+    X86_UNARY = 0xf7,
+    X86_SHIFT_BY_CL = 0xd3,
+    X86_SHIFT_BY_NUMBER = 0xc1,
+    X86_INDIRECT = 0xff,
+    X86_STORE_NUMBER = 0xc7,
+    X86_STORE_NUMBER_BYTE = 0xc6,
+    X86_BIT_BY_NUMBER = 0xba | ESCAPED,
+    X86_IMUL_NUMBER = 0x69,
+} Encoding;
+
+typedef enum {
+    VARIANT_TEST = 0,
+    VARIANT_NEG = 3,
+    VARIANT_MUL_WIDE = 5,
+    VARIANT_IDIV = 7,
+    VARIANT_ROL = 0,
+    VARIANT_SHL = 4,
+    VARIANT_SHR = 5,
+    VARIANT_SAR = 7,
+    VARIANT_CALL = 2,
+    VARIANT_JUMP = 4,
+    VARIANT_PUSH = 6,
+    VARIANT_BTS = 5,
+} Variant;
+
+// Instructions of one byte. PUSH and POP are for assemble_stack.
+enum { X86_PUSH = 0x50, X86_POP = 0x58, X86_CDQ = 0x99, X86_RET = 0xc3, X86_STC = 0xf9, X86_REX_W = 0x48 };
+
+typedef uint32_t CodeLabel; // zero is none
+
+typedef enum { SECTION_HOT, SECTION_COLD, SECTION_SLOW_PATHS, SECTION_COUNT } Section;
+
+typedef struct {
+    Section section;
+    uint32_t offset;
+} CodePosition;
+
+typedef struct {
+    CodePosition end; // of the 32-bit distance
+    CodeLabel label;
+    const void *address; // if there is no label
+} Fixup;
+
+typedef struct {
+    Scratch *scratch;
+    struct SectionBytes {
+        uint8_t *bytes;
+        uint32_t size, capacity;
+    } sections[SECTION_COUNT];
+    Section section; // that is being written
+    VECTOR(CodePosition) labels;
+    VECTOR(Fixup) fixups;
+} Assembler;
+
+void assemble_number(Assembler *assembler, int64_t number, unsigned size);
+// `encoding` is an Encoding, with WIDE or prefixes added; `reg` is a Register or a Variant.
+void assemble(Assembler *assembler, unsigned encoding, unsigned reg, Place place);
+// With an immediate of `size` bytes after it.
+void assemble_with(Assembler *assembler, unsigned encoding, unsigned reg, Place place, int32_t number,
+                   unsigned size);
+// X86_ADD to X86_CMP, with WIDE or LOCKED added, on `place` and a number.
+void assemble_arithmetic(Assembler *assembler, unsigned encoding, Place place, int32_t number);
+// Leaves the flags alone.
+void assemble_constant(Assembler *assembler, Register reg, uint64_t bits);
+// All 64 bits, between any two places of which at most one is memory.
+void assemble_move(Assembler *assembler, Place to, Place from);
+void assemble_stack(Assembler *assembler, unsigned push_or_pop, Register reg);
+// Pads with no-operations up to a multiple of `alignment` from the section's start.
+void assemble_alignment(Assembler *assembler, unsigned alignment);
+
+CodeLabel assembler_new_label(Assembler *assembler);
+void assembler_bind(Assembler *assembler, CodeLabel label);
+void assemble_jump(Assembler *assembler, Flags flags, CodeLabel label);
+// To an address in the code cache.
+void assemble_call(Assembler *assembler, const void *address);
+void assemble_label_address(Assembler *assembler, Register reg, CodeLabel label);
+// 32 bits that say how far the label is from their end.
+void assemble_distance(Assembler *assembler, CodeLabel label);
+
+static inline CodePosition assembler_position(const Assembler *assembler) {
+    return (CodePosition){assembler->section, assembler->sections[assembler->section].size};
+}
+
+// These hold once all is written.
+uint32_t assembler_offset(const Assembler *assembler, CodePosition position);
+uint32_t assembler_size(const Assembler *assembler);
+void assembler_copy_to(Assembler *assembler, uint8_t *destination);
+
+static inline bool fits_32_bits(int64_t number) {
+    return number == (int32_t)number;
+}

@@ -1,0 +1,239 @@
+// Machine code for entries, checks, calls and the ends of blocks.
+#include "jvm/compiler/x86_64/generator.h"
+#include "kernel/panic.h"
+
+enum { SMALLEST_JUMP_TABLE = 5, JUMP_TABLE_SPARSENESS = 4 };
+
+static void emit_parameter(Generator *generator, Node *node) {
+    unsigned slot = (unsigned)node->number;
+    // Those in registers come first, so nothing has taken their registers yet.
+    Place from =
+        slot < ARGUMENT_REGISTER_COUNT ? in_register(argument_registers[slot]) : thread_argument(slot);
+    bool stays = !from.is_memory && !type_is_floating(node->type);
+    emit_conversion_of_bits(generator, node, stays ? from.base : take_register(generator, node), from);
+}
+
+static void emit_frame_slot(Generator *generator, Node *node) {
+    assemble_move(&generator->assembler, in_register(RAX), THREAD_FIELD(frame));
+    emit_conversion_of_bits(generator, node, take_register(generator, node),
+                            memory_at(RAX, (int32_t)(node->number * (int64_t)sizeof(Value))));
+}
+
+// An interrupt that wants the core sets the limit to the maximum.
+static void compare_stack_with_limit(Generator *generator) {
+    ASSEMBLE(generator, X86_CMP | WIDE, RSP, THREAD_FIELD(native_stack_limit));
+}
+
+// A method that calls nothing cannot recurse, and its frame fits in the stack's reserve.
+static void emit_entry_poll(Generator *generator, const Node *node) {
+    if (!generator->has_calls)
+        return;
+    CodeLabel done = assembler_new_label(&generator->assembler);
+    CodeLabel slow = begin_slow_path(generator);
+    emit_runtime_call(generator, node, runtime_enter_method, 0);
+    emit_throw_if_pending(generator, node);
+    end_slow_path(generator, done);
+    compare_stack_with_limit(generator);
+    assemble_jump(&generator->assembler, IF_BELOW, slow);
+    assembler_bind(&generator->assembler, done);
+}
+
+static void emit_guard(Generator *generator, const Node *node) {
+    Flags holds = emit_test(generator, node);
+    CodeLabel failed = begin_slow_path(generator);
+    emit_deoptimization(generator, node, SAFEPOINT_FAILED_CHECK);
+    end_slow_path(generator, 0);
+    assemble_jump(&generator->assembler, holds ^ 1, failed);
+}
+
+static void take_result(Generator *generator, Node *node) {
+    emit_throw_if_pending(generator, node);
+    if (node->type != TYPE_VOID)
+        emit_conversion_of_bits(generator, node, take_any_register(generator, node), in_register(RAX));
+}
+
+static void emit_call(Generator *generator, Node *node) {
+    Move moves[COMPILED_ARGUMENT_LIMIT + 1];
+    unsigned last = node->input_count - 1U;
+    unsigned count = 0;
+    for (unsigned i = 0; i < last; i++)
+        if (node->inputs[i])
+            moves[count++] =
+                (Move){i < ARGUMENT_REGISTER_COUNT ? in_register(argument_registers[i]) : thread_argument(i),
+                       node->inputs[i]};
+    moves[count++] = (Move){in_register(RAX), node->inputs[last]};
+    emit_moves(generator, moves, count);
+    give_up_registers(generator, node);
+    ASSEMBLE(generator, X86_INDIRECT, VARIANT_CALL, memory_at(RAX, offsetof(Method, compiled_entry)));
+    record_call(generator, SAFEPOINT_CALL, node->instruction, NULL);
+    take_result(generator, node);
+}
+
+static void emit_return(Generator *generator) {
+    emit_epilogue(generator);
+    assemble_number(&generator->assembler, X86_RET, 1);
+}
+
+static void emit_builtin(Generator *generator, Node *node) {
+    Assembler *assembler = &generator->assembler;
+    for (unsigned i = 0; i < node->input_count; i++)
+        if (node->inputs[i])
+            emit_move(generator, frame_word(FRAME_HEADER_SLOTS + i), node->inputs[i]);
+    give_up_registers(generator, node);
+    assemble_constant(assembler, RAX, (uintptr_t)generator->graph->code->scopes[0].method);
+    assemble_move(assembler, frame_word(offsetof(FrameHeader, method) / sizeof(Value)), in_register(RAX));
+    assemble(assembler, X86_LEA | WIDE, RDX, frame_word(FRAME_HEADER_SLOTS));
+    assemble_constant(assembler, RAX, (uint64_t)node->number);
+    assemble_call(assembler, stubs.call_builtin);
+    record_call(generator, SAFEPOINT_CALL, node->instruction, node);
+    take_result(generator, node);
+    if (node->kind == NODE_BUILTIN)
+        return;
+    CodeLabel declined = assembler_new_label(assembler);
+    assemble_constant(assembler, RCX, INTRINSIC_DECLINED.bits);
+    assemble(assembler, X86_CMP | WIDE, RAX, in_register(RCX));
+    assemble_jump(assembler, IF_EQUAL, declined);
+    emit_return(generator);
+    assembler_bind(assembler, declined);
+}
+
+static const Block *past_empty_blocks(const Generator *generator, const Block *block) {
+    while (generator->is_final_walk && block_plan(generator, block)->is_empty)
+        block = block->successors.items[0];
+    return block;
+}
+
+static CodeLabel label_of(const Generator *generator, const Block *block) {
+    return block_plan(generator, past_empty_blocks(generator, block))->label;
+}
+
+static bool comes_next(const Generator *generator, const Block *block) {
+    return block_plan(generator, generator->block)->next == past_empty_blocks(generator, block);
+}
+
+static void go_to(Generator *generator, const Block *block) {
+    if (!comes_next(generator, block))
+        assemble_jump(&generator->assembler, ALWAYS, label_of(generator, block));
+}
+
+// The poll is the loop's own jump back, so it costs one comparison.
+static void emit_back_edge(Generator *generator, const Block *header) {
+    compare_stack_with_limit(generator);
+    assemble_jump(&generator->assembler, IF_ABOVE_EQUAL, label_of(generator, header));
+    allocator_enter_block(generator, header);
+    generator->is_at_back_edge = true;
+    emit_runtime_call(generator, &(Node){.instruction = header->start}, runtime_poll, 0);
+    generator->is_at_back_edge = false;
+    assemble_jump(&generator->assembler, ALWAYS, label_of(generator, header));
+}
+
+static void emit_jump(Generator *generator) {
+    const Block *block = generator->block;
+    const Block *successor = block->successors.items[0];
+    BlockPlan *plan = block_plan(generator, block);
+    uint32_t before = assembler_position(&generator->assembler).offset;
+    emit_edge(generator, successor);
+    if (is_back_edge(block, successor))
+        return emit_back_edge(generator, successor);
+    if (!generator->is_final_walk)
+        plan->is_empty = block->index && plan->start == plan->end && !block_is_loop_header(block) &&
+                         before == assembler_position(&generator->assembler).offset;
+    if (!plan->is_empty)
+        go_to(generator, successor);
+}
+
+static void plan_arms(Generator *generator) {
+    FOR_EACH(arm, generator->block->successors)
+    plan_entry(generator, arm);
+}
+
+static void emit_branch(Generator *generator, const Node *node) {
+    Block *const *arms = generator->block->successors.items;
+    Flags holds = emit_test(generator, node);
+    plan_arms(generator);
+    bool is_swapped = comes_next(generator, arms[0]) || (arms[1]->is_cold && !comes_next(generator, arms[1]));
+    assemble_jump(&generator->assembler, holds ^ is_swapped, label_of(generator, arms[is_swapped]));
+    go_to(generator, arms[!is_swapped]);
+}
+
+static CodeLabel case_label(const Generator *generator, const KeyedSuccessor *arm) {
+    return label_of(generator, generator->block->successors.items[arm->successor]);
+}
+
+static void emit_jump_table(Generator *generator, Register key, const KeyedSuccessor *cases, uint32_t count,
+                            CodeLabel otherwise) {
+    Assembler *assembler = &generator->assembler;
+    int32_t span = cases[count - 1].match - cases[0].match;
+    CodeLabel table = assembler_new_label(assembler);
+    assemble(assembler, X86_LEA, RAX, memory_at(key, -cases[0].match));
+    assemble_arithmetic(assembler, X86_CMP, in_register(RAX), span);
+    assemble_jump(assembler, IF_ABOVE, otherwise);
+    assemble_label_address(assembler, RCX, table);
+    assemble(assembler, X86_LEA | WIDE, RCX, memory_indexed(RCX, RAX, 2, sizeof(int32_t)));
+    assemble(assembler, X86_MOVSXD, RAX, memory_at(RCX, -(int32_t)sizeof(int32_t)));
+    assemble(assembler, X86_ADD | WIDE, RAX, in_register(RCX));
+    assemble(assembler, X86_INDIRECT, VARIANT_JUMP, in_register(RAX));
+    assembler_bind(assembler, table);
+    for (int32_t offset = 0, first = cases->match; offset <= span; offset++)
+        assemble_distance(assembler,
+                          cases->match == first + offset ? case_label(generator, cases++) : otherwise);
+}
+
+// A binary search, down to a stretch of cases that is short or dense.
+static void emit_cases(Generator *generator, Register key, const KeyedSuccessor *cases, uint32_t count,
+                       CodeLabel otherwise) {
+    Assembler *assembler = &generator->assembler;
+    if (count < SMALLEST_JUMP_TABLE) {
+        for (uint32_t i = 0; i < count; i++) {
+            assemble_arithmetic(assembler, X86_CMP, in_register(key), cases[i].match);
+            assemble_jump(assembler, IF_EQUAL, case_label(generator, &cases[i]));
+        }
+        return assemble_jump(assembler, ALWAYS, otherwise);
+    }
+    if ((int64_t)cases[count - 1].match - cases[0].match < (int64_t)count * JUMP_TABLE_SPARSENESS)
+        return emit_jump_table(generator, key, cases, count, otherwise);
+    CodeLabel upper = assembler_new_label(assembler);
+    assemble_arithmetic(assembler, X86_CMP, in_register(key), cases[count / 2].match);
+    assemble_jump(assembler, IF_GREATER_EQUAL, upper);
+    emit_cases(generator, key, cases, count / 2, otherwise);
+    assembler_bind(assembler, upper);
+    emit_cases(generator, key, cases + count / 2, count - count / 2, otherwise);
+}
+
+static void emit_switch(Generator *generator, const Node *node) {
+    Register key = use_register(generator, node->inputs[0]);
+    plan_arms(generator);
+    emit_cases(generator, key, node->cases, (uint32_t)node->number,
+               case_label(generator, &node->cases[node->number]));
+}
+
+bool emit_control(Generator *generator, Node *node) {
+    switch (node->kind) {
+    case NODE_PARAMETER: emit_parameter(generator, node); break;
+    case NODE_FRAME_SLOT: emit_frame_slot(generator, node); break;
+    case NODE_ENTRY_POLL: emit_entry_poll(generator, node); break;
+    case NODE_GUARD: emit_guard(generator, node); break;
+    case NODE_RUNTIME_CALL:
+        emit_runtime_call(generator, node, (RuntimeFunction)node->number, 0);
+        take_result(generator, node);
+        break;
+    case NODE_CALL: emit_call(generator, node); break;
+    case NODE_BUILTIN:
+    case NODE_INTRINSIC: emit_builtin(generator, node); break;
+    case NODE_JUMP: emit_jump(generator); break;
+    case NODE_BRANCH: emit_branch(generator, node); break;
+    case NODE_SWITCH: emit_switch(generator, node); break;
+    case NODE_RETURN:
+        if (node->input_count)
+            emit_move(generator, in_register(RAX), node->inputs[0]);
+        emit_return(generator);
+        break;
+    case NODE_THROW:
+        ASSEMBLE(generator, X86_STORE, use_register(generator, node->inputs[0]), THREAD_FIELD(exception));
+        emit_throw(generator, node);
+        break;
+    case NODE_DEOPTIMIZE: emit_deoptimization(generator, node, (SafepointKind)node->number); break;
+    default: return false;
+    }
+    return true;
+}

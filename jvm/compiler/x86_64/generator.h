@@ -1,0 +1,165 @@
+// What the files of the code generator share.
+//
+// Registers are allocated in the same walk that emits the code: a node asks for its inputs in registers, and
+// the value that is needed last makes way. A value that ever has to leave its register is stored to its own
+// word of the frame once, where it is defined, so leaving costs nothing. The walk is made twice, the first
+// time only to learn which values those are. Nothing that the allocator decides may depend on that.
+//
+// rax, rcx and xmm15 are never allocated, and any node may use them.
+#pragma once
+
+#include "jvm/compiler/ir.h"
+#include "jvm/compiler/runtime.h"
+#include "jvm/heap/object.h"
+
+typedef struct {
+    Register reg; // for now
+    bool is_spilled;
+    uint32_t word;         // of the frame
+    uint32_t first, last;  // the positions between which that word is its own
+    VECTOR(uint32_t) uses; // positions, falling; those in states do not count
+    NodeList dying;        // the values that this node is the last to need
+    const Node *phi;       // one that it flows into
+} ValuePlan;
+
+typedef struct {
+    uint32_t *live_in;   // by id, without its own phis
+    uint32_t start, end; // positions
+    uint32_t loop_end;   // of a header
+    bool has_calls;      // of a header: on the loop's usual paths
+    bool is_empty;       // it only jumps forward, so branches go past it
+    Node **holders;      // by register, on entry; NULL until a predecessor has decided
+    CodeLabel label;
+    const Block *next; // in its section
+} BlockPlan;
+
+typedef struct {
+    Graph *graph;
+    Assembler assembler;
+    NodeList values; // by id
+    uint32_t words;  // in a set of values
+    ValuePlan *plans;
+    BlockPlan *block_plans;
+    uint32_t frame_slots;
+    bool has_calls, is_final_walk, is_at_back_edge;
+
+    const Block *block;
+    uint32_t position;
+    uint32_t *live;
+    Node *holders[REGISTER_COUNT];
+    uint32_t locked; // the registers that the current node uses
+
+    CodeLabel unwind; // returns with the exception pending
+    VECTOR(Safepoint) safepoints;
+    VECTOR(CodePosition) return_addresses; // of each safepoint
+    VECTOR(uint16_t) reference_words;
+    VECTOR(ValueLocation) locations;
+    VECTOR(Value) constants;
+} Generator;
+
+#define ASSEMBLE(generator, ...) assemble(&(generator)->assembler, __VA_ARGS__)
+#define ASSEMBLE_WITH(generator, ...) assemble_with(&(generator)->assembler, __VA_ARGS__)
+
+static inline ValuePlan *plan_of(const Generator *generator, const Node *node) {
+    return &generator->plans[node->id];
+}
+
+static inline BlockPlan *block_plan(const Generator *generator, const Block *block) {
+    return &generator->block_plans[block->index];
+}
+
+static inline Place frame_word(uint32_t word) {
+    return memory_at(RSP, (int32_t)(word * sizeof(Value)));
+}
+
+// At an offset in the object whose reference is in the register.
+static inline Place in_object(Register ref, int32_t offset) {
+    return memory_indexed(NO_REGISTER, ref, REF_SHIFT, offset);
+}
+
+static inline unsigned width_of(BasicType type) {
+    return type_slot_count(type) == 2 ? WIDE : 0;
+}
+
+static inline unsigned precision_of(BasicType type) {
+    return type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3;
+}
+
+static inline bool is_immediate(const Node *node) {
+    return node_is_constant(node) && !type_is_floating(node->type) && fits_32_bits(constant_number(node));
+}
+
+static inline bool is_call(const Node *node) {
+    return node->kind == NODE_CALL || node->kind == NODE_BUILTIN || node->kind == NODE_INTRINSIC;
+}
+
+// lifetimes.c
+
+// Numbers the values afresh, and makes the plans.
+void lifetimes_find(Generator *generator);
+void lifetimes_assign_words(Generator *generator);
+
+// allocator.c. An int or a reference always has the upper half of its register or word clear.
+
+// Where the value is now. It is no constant.
+Place place_of(const Generator *generator, const Node *value);
+// These lock the register until the node ends, and leave the flags alone.
+Register use_register(Generator *generator, Node *value);
+Place use_place(Generator *generator, Node *value);
+// A register for the node's result that is apart from those of its inputs.
+Register take_register(Generator *generator, const Node *node);
+// The same, but it may be that of an input which is not needed again.
+Register take_any_register(Generator *generator, const Node *node);
+// The same, and it holds a copy of `input`.
+Register take_copy(Generator *generator, const Node *node, Node *input);
+// Empties and locks it.
+void claim_register(Generator *generator, Register reg);
+void define(Generator *generator, Node *node, Register reg);
+bool dies_at(const Generator *generator, const Node *value, const Node *node);
+void finish_node(Generator *generator, const Node *node);
+// Once the arguments are in place: all that outlives the call leaves its register.
+void give_up_registers(Generator *generator, const Node *call);
+void allocator_enter_block(Generator *generator, const Block *block);
+// Unless an earlier predecessor has, decides which values are in registers on entry to the successor.
+void plan_entry(Generator *generator, const Block *successor);
+
+// moves.c
+
+typedef struct {
+    Place to;
+    Node *value;
+} Move;
+
+// As if all at once. Uses rcx and xmm15, and leaves the flags alone.
+void emit_moves(Generator *generator, const Move *moves, unsigned count);
+void emit_move(Generator *generator, Place to, Node *value);
+// Brings the values to where the successor expects them.
+void emit_edge(Generator *generator, const Block *successor);
+
+// safepoints.c
+
+// Code between these two is out of line. The first returns its label, and the second jumps to `resume`, if
+// any.
+CodeLabel begin_slow_path(Generator *generator);
+void end_slow_path(Generator *generator, CodeLabel resume);
+// For the call just emitted. `builtin` is NULL unless the frame holds the locals of that one.
+void record_call(Generator *generator, SafepointKind kind, uint32_t instruction, const Node *builtin);
+// Passes the inputs, from the argument `first` on. The result is in rax.
+void emit_runtime_call(Generator *generator, const Node *node, RuntimeFunction function, unsigned first);
+void emit_deoptimization(Generator *generator, const Node *node, SafepointKind kind);
+// Leaves with the exception that is pending: always, or if the carry flag is set.
+void emit_throw(Generator *generator, const Node *node);
+void emit_throw_if_pending(Generator *generator, const Node *node);
+void emit_epilogue(Generator *generator);
+CompiledCode *install_code(Generator *generator);
+
+// The families of nodes. Each returns false for another's.
+
+bool emit_arithmetic(Generator *generator, Node *node);
+bool emit_access(Generator *generator, Node *node);
+bool emit_object_operation(Generator *generator, Node *node);
+bool emit_control(Generator *generator, Node *node);
+// Compares the first two inputs, and returns the flags on which the node's test holds.
+Flags emit_test(Generator *generator, const Node *node);
+// Makes the bits in `from` the node's value.
+void emit_conversion_of_bits(Generator *generator, Node *node, Register to, Place from);
