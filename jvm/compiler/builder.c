@@ -173,6 +173,8 @@ void graph_build(Graph *graph) {
         else if (!is_arm)
             FOR_EACH_BIT(slot, builder.source->live, slot_words(&builder))
         merge_slot(&builder, frames, slot);
+        if (block_is_loop_header(block))
+            build_throwing(&builder, build_node(&builder, NODE_LOOP_POLL, TYPE_VOID, 0, 0, NULL));
         build_instructions(&builder);
     }
     fill_phis(graph, frames);

@@ -48,6 +48,7 @@ typedef enum {
     X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
     X(KEEP_ALIVE, HAS_EFFECT)                                                                             \
     X(ENTRY_POLL, HAS_EFFECT)                                                                             \
+    X(LOOP_POLL, HAS_EFFECT) /* first in a header; its code is on the back edges */ \
     X(GUARD, HAS_EFFECT)                /* two inputs and a condition; deoptimises unless that holds */   \
     X(RUNTIME_CALL, HAS_EFFECT)         /* number: the RuntimeFunction */                                 \
     X(CALL, CLOBBERS | HAS_EFFECT)      /* the callee's locals, NULL where unused, and then the method */ \

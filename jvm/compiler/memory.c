@@ -15,7 +15,7 @@ static Content content_of(const Node *access) {
 static uint64_t alias_class(Content content) {
     // A store does not say whether it is of a char or a short.
     BasicType type = content.type == TYPE_CHAR ? TYPE_SHORT : content.type;
-    return 1ULL << (content.index ? FIELD_CLASSES + type : (uint32_t)content.offset / 4 % FIELD_CLASSES);
+    return 1ULL << (content.index ? (uint32_t)FIELD_CLASSES + type : (uint32_t)content.offset / 4 % FIELD_CLASSES);
 }
 
 static bool is_store(const Node *node) {

@@ -7,6 +7,7 @@
 #include "jvm/runtime/boxes.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/threads/monitor.h"
+#include "jvm/threads/control.h"
 
 Value runtime_call_interpreter(JavaThread *thread, Method *method) {
     Value *frame = call_make_frame(thread);
@@ -23,13 +24,15 @@ Value runtime_call_builtin(JavaThread *thread, BuiltinFunction builtin, Value *l
 }
 
 Value runtime_poll(JavaThread *thread) {
+    control_serve(thread);
     java_stack_poll(thread);
     return VALUE_VOID;
 }
 
 Value runtime_enter_method(JavaThread *thread) {
-    java_stack_poll(thread);
-    java_stack_check_native(thread);
+    runtime_poll(thread);
+    if (!thread->exception)
+        java_stack_check_native(thread);
     return VALUE_VOID;
 }
 

@@ -66,7 +66,7 @@ uint32_t source_successor_count(const Graph *graph, uint32_t index) {
     const SourceInstruction *source = &graph->source[index];
     unsigned traits = operation_traits(source->operation);
     return operation_is_switch(source->operation) ? source->instruction.table->count + 1
-                                                  : !!(traits & JUMPS) + !(traits & ENDS);
+                                                  : (uint32_t)!!(traits & JUMPS) + !(traits & ENDS);
 }
 
 uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which) {

@@ -103,7 +103,7 @@ static void write_tables(const Assembly *assembly) {
                                             instruction_at(assembly, translator->loops.items[i].label)};
 }
 
-Code *assemble(Translator *translator) {
+Code *assemble_code(Translator *translator) {
     Code *code = LASTING(translator, Code, 1);
     *code = (Code){.frame_size = (uint16_t)translator->frame_size,
                    .stack_base = (uint16_t)translator->stack_base,

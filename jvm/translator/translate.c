@@ -136,7 +136,7 @@ static void translate_method(void *argument) {
         translate_body(translator, method, &flow, NULL);
     }
     layout(translator);
-    publish_code(translator, assemble(translator));
+    publish_code(translator, assemble_code(translator));
 }
 
 static TranslationFailure translate(Method *method, uint32_t generation) {

@@ -233,4 +233,4 @@ void join_finish(Translator *translator, const Join *join);
 
 // Simplifies jumps and fills in `order`.
 void layout(Translator *translator);
-Code *assemble(Translator *translator);
+Code *assemble_code(Translator *translator);

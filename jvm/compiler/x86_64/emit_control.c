@@ -122,9 +122,10 @@ static void emit_back_edge(Generator *generator, const Block *header) {
     assemble_jump(&generator->assembler, IF_ABOVE_EQUAL, label_of(generator, header));
     allocator_enter_block(generator, header);
     generator->is_at_back_edge = true;
-    emit_runtime_call(generator, &(Node){.instruction = header->start}, runtime_poll, 0);
+    emit_runtime_call(generator, header->nodes.items[0], runtime_poll, 0);
     generator->is_at_back_edge = false;
-    assemble_jump(&generator->assembler, ALWAYS, label_of(generator, header));
+    assemble_jump(&generator->assembler, IF_CARRY ^ 1, label_of(generator, header));
+    emit_throw(generator, header->nodes.items[0]); // Thread.stop
 }
 
 static void emit_jump(Generator *generator) {
@@ -136,7 +137,7 @@ static void emit_jump(Generator *generator) {
     if (is_back_edge(block, successor))
         return emit_back_edge(generator, successor);
     if (!generator->is_final_walk)
-        plan->is_empty = block->index && plan->start == plan->end && !block_is_loop_header(block) &&
+        plan->is_empty = block->index && plan->start == plan->end && 
                          before == assembler_position(&generator->assembler).offset;
     if (!plan->is_empty)
         go_to(generator, successor);
@@ -212,6 +213,7 @@ bool emit_control(Generator *generator, Node *node) {
     case NODE_PARAMETER: emit_parameter(generator, node); break;
     case NODE_FRAME_SLOT: emit_frame_slot(generator, node); break;
     case NODE_ENTRY_POLL: emit_entry_poll(generator, node); break;
+    case NODE_LOOP_POLL: break;
     case NODE_GUARD: emit_guard(generator, node); break;
     case NODE_RUNTIME_CALL:
         emit_runtime_call(generator, node, (RuntimeFunction)node->number, 0);
