@@ -34,6 +34,7 @@ final class JavaTests {
         }
         if (targets.stream().anyMatch(target -> !target.isBooted())) {
             addCollectorJobs(jobs, batches, tests);
+            addCompilerJobs(jobs, batches, tests);
         }
         return jobs;
     }
@@ -99,6 +100,16 @@ final class JavaTests {
         for (String flag : Project.findAll("^ +X\\((Use(?!Epsilon)\\w+GC),", table)) {
             addJobs(jobs, hosted.withOption("-XX:+" + flag), batches, chosen);
         }
+    }
+
+    /** Most tests end before their methods are hot, so they run again with everything compiled. */
+    private void addCompilerJobs(List<Job> jobs, List<Batch> batches, List<JavaTest> tests) {
+        Target eager = Target.named("hosted").withOption("-Xcomp");
+        List<JavaTest> chosen = tests.stream()
+                .filter(test -> test.runsOn(eager) && (TestRunner.IS_THOROUGH || !loners.contains(test)))
+                .toList();
+        addJobs(jobs, eager, batches, chosen);
+        addJobs(jobs, eager.withOption("-XX:+DeoptimizeALot"), batches, chosen);
     }
 
     private void addJobs(List<Job> jobs, Target target, List<Batch> batches, List<JavaTest> tests) {
