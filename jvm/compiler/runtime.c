@@ -5,9 +5,9 @@
 #include "jvm/interpreter/arithmetic.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/boxes.h"
+#include "jvm/threads/control.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/threads/monitor.h"
-#include "jvm/threads/control.h"
 
 Value runtime_call_interpreter(JavaThread *thread, Method *method) {
     Value *frame = call_make_frame(thread);
@@ -24,8 +24,8 @@ Value runtime_call_builtin(JavaThread *thread, BuiltinFunction builtin, Value *l
 }
 
 Value runtime_poll(JavaThread *thread) {
-    control_serve(thread);
     java_stack_poll(thread);
+    control_serve(thread);
     return VALUE_VOID;
 }
 
