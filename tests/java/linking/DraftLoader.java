@@ -29,7 +29,10 @@ class DraftLoader extends ClassLoader {
     }
 
     final Class<?> define(Draft draft) {
-        byte[] bytes = draft.bytes();
+        return define(draft.bytes());
+    }
+
+    final Class<?> define(byte[] bytes) {
         return defineClass(null, bytes, 0, bytes.length);
     }
 
