@@ -65,9 +65,21 @@ static FlagValue describe(JavaThread *thread, size_t index) {
     return flag;
 }
 
+// These are no choice here, but libraries ask for them to estimate the sizes of objects.
+static FlagValue describe_layout(const char *name) {
+    if (strcmp(name, "UseCompressedOops") == 0)
+        return (FlagValue){
+            .type = VALUE_BOOLEAN, .value.z = sizeof(Ref) < sizeof(void *), .origin = ORIGIN_DEFAULT};
+    if (strcmp(name, "ObjectAlignmentInBytes") == 0)
+        return (FlagValue){.type = VALUE_LONG, .value.j = OBJECT_ALIGNMENT, .origin = ORIGIN_DEFAULT};
+    return (FlagValue){0};
+}
+
 static FlagValue describe_named(JavaThread *thread, Ref string) {
     char *name = natives_require(thread, string) ? string_to_utf8(thread, string) : NULL;
-    FlagValue flag = {0};
+    FlagValue flag = name ? describe_layout(name) : (FlagValue){0};
+    if (flag.type)
+        flag.name = jni_local(thread, string);
     for (size_t i = 0; name && i < management_flag_count(); i++)
         if (strcmp(row_at(i)->name, name) == 0)
             flag = describe(thread, i);

@@ -8,6 +8,8 @@
 
 enum { CURRENT_THREAD_ID = 0, NOT_MEASURED = -1, NO_FRAME = -1 };
 
+enum { STATE_FLAG_SUSPENDED = 1 << 20 }; // as sun.management.ManagementFactoryHelper has it
+
 typedef struct {
     jlongArray ids; // NULL for all threads
     uint32_t max_depth;
@@ -18,7 +20,7 @@ typedef struct {
 typedef struct {
     Handle object; // NULL if there is no such thread
     Handle lock, lock_owner;
-    ThreadStatus status;
+    int32_t status; // a ThreadStatus, perhaps with STATE_FLAG_SUSPENDED
     uint64_t blocked_count, waited_count;
     WaitingTimes times;
     CapturedStack *stack;
@@ -71,7 +73,7 @@ static bool take_snapshot(JavaThread *thread, const JavaThread *target, const Re
         .object = handle_new(thread, target->object),
         .lock = handle_new(thread, lock_graph_awaited(target)),
         .lock_owner = handle_new(thread, owner ? owner->object : 0),
-        .status = target->status,
+        .status = (int32_t)target->status | (target->is_suspended ? STATE_FLAG_SUSPENDED : 0),
         .blocked_count = target->blocked_count,
         .waited_count = target->waited_count,
         .times = java_thread_waiting_times(target),

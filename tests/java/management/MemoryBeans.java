@@ -68,7 +68,7 @@ public class MemoryBeans {
                 + (runtime.getStartTime() <= System.currentTimeMillis()));
         Show.value("classes", ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 400);
         var flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-        for (String name : new String[] {"NewRatio", "UseSerialGC", "DisableExplicitGC", "NoSuchFlag"})
+        for (String name : new String[] {"NewRatio", "UseSerialGC", "DisableExplicitGC", "ObjectAlignmentInBytes", "NoSuchFlag"})
             Show.result(name, () -> flags.getVMOption(name).getValue() + " " + flags.getVMOption(name).getOrigin());
         var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         Show.result("memory", () -> system.getTotalMemorySize() >= system.getFreeMemorySize()

@@ -1,3 +1,4 @@
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -38,6 +39,7 @@ public class StopAndSuspend {
         System.gc();
         Thread.sleep(20);
         Show.value("suspended", progress.get() == frozen);
+        Show.value("reported", ManagementFactory.getThreadMXBean().getThreadInfo(running.getId()).isSuspended());
         running.resume();
         while (progress.get() == frozen)
             Thread.yield();
