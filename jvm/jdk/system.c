@@ -80,10 +80,18 @@ static const Builtin sharing_builtins[] = {
     {0},
 };
 
+// Told of no vector registers, the Vector API runs its own Java code.
+static const Builtin vector_builtins[] = {
+    {"registerNatives", "()I", zero},
+    {"getMaxLaneCount", "(" J_CLASS ")I", zero},
+    {0},
+};
+
 void system_natives_start(void) {
     builtins_register("java/lang/System", system_builtins);
     builtins_register("java/lang/Shutdown", shutdown_builtins);
     builtins_register("jdk/internal/misc/VM", vm_builtins);
     builtins_register("jdk/internal/vm/VMSupport", support_builtins);
     builtins_register("jdk/internal/misc/CDS", sharing_builtins);
+    builtins_register("jdk/internal/vm/vector/VectorSupport", vector_builtins);
 }
