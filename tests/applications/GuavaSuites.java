@@ -12,16 +12,19 @@ import org.junit.runner.JUnitCore;
 import org.junit.runner.Result;
 
 /**
- * Guava's test suites for the JDK's collections, under JUnit. With an argument, the far larger ones for all maps and sets.
- * A few tests expect ConcurrentHashMap's entry set to refuse additions, and fail on HotSpot too.
+ * Guava's test suites for the JDK's collections, under JUnit. With an argument, all of them, which take far longer.
+ * A few of those expect ConcurrentHashMap's entry set to refuse additions, and fail on HotSpot too.
  */
 public class GuavaSuites {
     public static void main(String[] arguments) {
+        var lists = new TestsForListsInJavaUtil();
+        var queues = new TestsForQueuesInJavaUtil();
         var maps = new TestsForMapsInJavaUtil();
         var sets = new TestsForSetsInJavaUtil();
-        List<Test> suites = arguments.length > 0 ? List.of(maps.allTests(), sets.allTests())
-                : List.of(TestsForListsInJavaUtil.suite(), TestsForQueuesInJavaUtil.suite(), maps.testsForHashMap(),
-                        maps.testsForEnumMap(), maps.testsForConcurrentHashMap(), sets.testsForLinkedHashSet(), sets.testsForCopyOnWriteArraySet());
+        List<Test> suites = arguments.length > 0
+                ? List.of(lists.allTests(), queues.allTests(), maps.allTests(), sets.allTests())
+                : List.of(lists.testsForArrayList(), lists.testsForLinkedList(), queues.testsForArrayDeque(),
+                        queues.testsForPriorityBlockingQueue(), maps.testsForHashMap(), sets.testsForLinkedHashSet());
         for (Test suite : suites) {
             Result result = new JUnitCore().run(suite);
             System.out.println(result.getRunCount() + " tests, " + result.getFailureCount() + " failures");

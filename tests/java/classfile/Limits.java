@@ -1,5 +1,6 @@
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// slow
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
