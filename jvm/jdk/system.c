@@ -3,6 +3,7 @@
 #include "jvm/heap/heap.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/jni/entry.h"
+#include "jvm/options/options.h"
 #include "kernel/clock.h"
 
 enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
@@ -16,7 +17,7 @@ JVM_FUNCTION(jlong, JVM_NanoTime, UNUSED JNIEnv *env, UNUSED jclass unused) {
 }
 
 JVM_FUNCTION(jint, JVM_ActiveProcessorCount, void) {
-    return (jint)cpu_count();
+    return (jint)(options.active_processor_count ?: cpu_count());
 }
 
 JVM_FUNCTION(jboolean, JVM_SupportsCX8, void) {

@@ -64,6 +64,8 @@
     X(SIZE, MaxMetaspaceSize, max_metaspace_size, ANY, 0, ANY, "the limit on class metadata")               \
     X(SIZE, MaxDirectMemorySize, max_direct_memory_size, 0, 0, INT64_MAX, "the limit on direct buffers")    \
     X(NUMBER, ThreadStackSize, thread_stack_size, 1024, 0, MIB, "a thread's stack in KiB, as -Xss")         \
+    X(NUMBER, ActiveProcessorCount, active_processor_count, 0, 0, INT32_MAX,                                \
+      "how many cores Java is told of")                                                                     \
     X(NUMBER, MaxJavaStackTraceDepth, max_java_stack_trace_depth, 1024, 0, GIB,                             \
       "frames in a stack trace; 0 for all")                                                                 \
     X(BOOLEAN, ShowCodeDetailsInExceptionMessages, show_code_details, true, 0, 1, "say what was null")      \

@@ -185,7 +185,7 @@ static void set_launch_properties(Parser *parser) {
     Options *parsed = parser->parsed;
     const char *class_path = parser->class_path;
     if (!class_path && !options_property(parsed, "java.class.path"))
-        class_path = variable_value(parser, "CLASSPATH") ?: "";
+        class_path = variable_value(parser, "CLASSPATH") ?: parsed->mode == LAUNCH_MODULE ? "" : ".";
     if (parsed->mode == LAUNCH_JAR && parsed->main)
         options_set_property(parser, "java.class.path", parsed->main);
     else if (class_path)

@@ -5,6 +5,9 @@
 #include "jvm/options/flags.h"
 #include "kernel/base.h"
 
+// HotSpot makes no stack smaller.
+#define SMALLEST_STACK (136 * KIB)
+
 typedef struct {
     char **items;
     size_t count;

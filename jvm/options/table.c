@@ -31,12 +31,24 @@ static void choose_source(Parser *parser, UNUSED const OptionRow *row, const cha
     options_set_property(parser, "jdk.internal.javac.source", value);
 }
 
+static bool is_set_by_module_option(const char *name) {
+    for (const OptionRow *row = options_table; row->names; row++) {
+        const char *own = row->form == FORM_SEPARATE ? row->text : NULL;
+        if (own && strncmp(name, own, strlen(own)) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void define_property(Parser *parser, UNUSED const OptionRow *row, const char *value) {
     const char *equals = strchrnul(value, '=');
     char *name = options_copy(parser, value, equals - value);
     if (strcmp(name, "java.class.path") == 0)
         parser->class_path = NULL; // of this and -cp, the later wins
-    options_set_property(parser, name, *equals ? equals + 1 : "");
+    if (is_set_by_module_option(name))
+        options_ignore(parser, parser->option);
+    else
+        options_set_property(parser, name, *equals ? equals + 1 : "");
 }
 
 static void set_property(Parser *parser, const OptionRow *row, const char *value) {
@@ -120,7 +132,11 @@ static void set_young_size(Parser *parser, UNUSED const OptionRow *row, const ch
 }
 
 static void set_stack_size(Parser *parser, UNUSED const OptionRow *row, const char *value) {
-    set_flag(parser, "ThreadStackSize", align_up(size_of(parser, "thread stack", value, 0, GIB), KIB) / KIB);
+    uint64_t size = size_of(parser, "thread stack", value, 0, GIB);
+    if (size && size < SMALLEST_STACK)
+        options_fail(parser, "The Java thread stack size specified is too small. Specify at least %zuk",
+                     SMALLEST_STACK / KIB);
+    set_flag(parser, "ThreadStackSize", align_up(size, KIB) / KIB);
 }
 
 static void set_verification(Parser *parser, const OptionRow *row, const char *value) {
@@ -144,10 +160,8 @@ static void set_verbose(Parser *parser, UNUSED const OptionRow *row, const char 
         options_apply_log(parser, "class+load,class+unload");
     else if (strcmp(value, "gc") == 0)
         options_apply_log(parser, "gc");
-    else if (options_has_word("module jni", value))
-        options_ignore(parser, parser->option);
     else
-        options_fail(parser, "Unrecognized verbose option: %s", parser->option);
+        options_ignore(parser, parser->option);
 }
 
 static void apply_flag(Parser *parser, UNUSED const OptionRow *row, const char *value) {
@@ -236,6 +250,7 @@ const OptionRow options_table[] = {
     {"-verify -Xfuture", FORM_ALONE, NULL, FOR_JVM, set_verification, "all", 0, NULL},
     {"-Xbootclasspath/a:", FORM_JOINED, "PATH", FOR_JVM, append_boot_class_path, NULL, 0,
      "more classes for the boot loader"},
+    {"-Xlog:help", FORM_ALONE, NULL, FOR_LAUNCHER, show_help, NULL, 0, NULL},
     {"-Xlog", FORM_COLON, "WHAT[:OUTPUT[:DECORATORS]]", FOR_JVM, set_log, NULL, 0,
      "log as HotSpot does, such as -Xlog:gc or -Xlog:gc*:file=gc.log"},
     {"-Xloggc:", FORM_JOINED, "FILE", FOR_JVM, set_log_file, NULL, 0, NULL},

@@ -9,9 +9,6 @@
 
 #include <stdlib.h>
 
-// HotSpot makes no stack smaller.
-#define SMALLEST_STACK (136 * KIB)
-
 JavaThread *java_threads;
 SpinLock java_threads_lock;
 ThreadCounts java_thread_counts;

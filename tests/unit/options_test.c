@@ -69,12 +69,14 @@ TEST(each_way_to_name_a_program) {
     CHECK_STRING(property("java.class.path"), "app.jar");
     REQUIRE(PARSE("-p", "mods", "--module=app/app.Main", "-ea"));
     CHECK_STRING(property("jdk.module.main"), "app");
+    CHECK_STRING(property("java.class.path"), "");
     CHECK_STRING(joined(parsed.vm_arguments), "--module-path=mods");
     CHECK_STRING(joined(parsed.arguments), "-ea");
     REQUIRE(PARSE("--add-modules", "a", "file.java", "x"));
     CHECK_EQUAL(parsed.mode, LAUNCH_SOURCE);
     CHECK_STRING(property("jdk.module.addmods.1"), "ALL-DEFAULT");
     CHECK_STRING(joined(parsed.arguments), "file.java|x");
+    CHECK_STRING(property("java.class.path"), ".");
     CHECK(PARSE("--source", "11", "script") && parsed.mode == LAUNCH_SOURCE);
     CHECK(PARSE("missing.java") && parsed.mode == LAUNCH_CLASS);
     CHECK(PARSE("--version", "-bad") && parsed.action == ACTION_VERSION && parsed.version_descriptor == 1);
@@ -140,6 +142,7 @@ TEST(bad_options_are_refused_by_name) {
     CHECK_REFUSED("Unexpected +/- setting", "-XX:+NewRatio", "Main");
     CHECK_REFUSED("from 0 to 16", "-XX:MaxTenuringThreshold=17", "Main");
     CHECK_REFUSED("Multiple garbage collectors", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "Main");
+    CHECK_REFUSED("at least 136k", "-Xss100k", "Main");
     CHECK_REFUSED("agents", "-javaagent:a.jar", "Main");
     CHECK_REFUSED("Invalid tag 'gcc'", "-Xlog:gcc", "Main");
     CHECK_REFUSED("-cp requires", "-cp");
@@ -153,6 +156,7 @@ TEST(hotspot_tuning_is_listed_in_one_line) {
                   "-XX:-TieredCompilation", "-Xshare:off", "Main"));
     CHECK_STRING(joined(parsed.notices), "Ibrik warning: these options have no effect here: "
                                          "-XX:G1NewSizePercent=5 -XX:-TieredCompilation -Xshare:off");
+    CHECK(PARSE("-Djdk.module.addmods.0=x", "Main") && parsed.notices.count == 1);
     REQUIRE(PARSE("-XX:+UseG1GC", "-XX:MaxPermSize=1m", "Main"));
     CHECK(parsed.notices.count == 2 && strstr(parsed.notices.items[0], "UseG1GC"));
 }

@@ -1,4 +1,4 @@
-// options: -XX:+UseSerialGC -Xmx64m -XX:NewRatio=3 -Dgiven=yes
+// options: -XX:+UseSerialGC -Xmx64m -XX:NewRatio=3 -XX:ActiveProcessorCount=7 -Dgiven=yes
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.GcInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
@@ -66,6 +66,8 @@ public class MemoryBeans {
         Show.value("runtime", runtime.getInputArguments().contains("-Dgiven=yes") + " " + runtime.getSpecVersion() + " "
                 + (runtime.getPid() == ProcessHandle.current().pid()) + " " + (runtime.getUptime() > 0) + " "
                 + (runtime.getStartTime() <= System.currentTimeMillis()));
+        Show.value("cores", Runtime.getRuntime().availableProcessors() + " "
+                + ManagementFactory.getOperatingSystemMXBean().getAvailableProcessors());
         Show.value("classes", ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 400);
         var flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         for (String name : new String[] {"NewRatio", "UseSerialGC", "DisableExplicitGC", "ObjectAlignmentInBytes", "NoSuchFlag"})
