@@ -27,6 +27,7 @@ typedef struct KernelThread {
     atomic_uint references;
     unsigned spin_locks_held;
     bool is_started;
+    bool was_preempted;        // or yielded, when it last left a core
     _Atomic int64_t time_used; // see scheduler.c
     struct Core *last_core;
     ListNode queue_node;
@@ -72,7 +73,8 @@ typedef struct Core {
     CpuCounters counters;
 
     _Alignas(64) SpinLock queue_lock;
-    List queue;
+    List woken_threads, preempted_threads;
+    uint64_t woken_turn_end; // zero unless woken threads are going ahead of a preempted one
     volatile unsigned queue_length, dequeue_count; // other cores peek at these
 
     _Alignas(64) SpinLock sleepers_lock;

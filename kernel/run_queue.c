@@ -1,6 +1,5 @@
 #include "kernel/run_queue.h"
 
-#include "kernel/clock.h"
 #include "kernel/machine.h"
 #include "kernel/world.h"
 
@@ -16,16 +15,30 @@ static struct {
 
 void run_queue_add(Core *core, KernelThread *thread) {
     spin_lock(&core->queue_lock);
-    list_append(&core->queue, &thread->queue_node);
+    list_append(thread->was_preempted ? &core->preempted_threads : &core->woken_threads, &thread->queue_node);
     core->queue_length++;
     spin_unlock(&core->queue_lock);
+}
+
+static List *list_to_serve(Core *core) {
+    if (!core->preempted_threads.first)
+        return &core->woken_threads;
+    if (core->woken_threads.first) {
+        uint64_t now = clock_monotonic();
+        if (!core->woken_turn_end)
+            core->woken_turn_end = now + TIME_SLICE;
+        if (now < core->woken_turn_end)
+            return &core->woken_threads;
+    }
+    core->woken_turn_end = 0;
+    return &core->preempted_threads;
 }
 
 KernelThread *run_queue_take(Core *core) {
     if (core->queue_length == 0)
         return NULL;
     spin_lock(&core->queue_lock);
-    ListNode *node = list_take_first(&core->queue);
+    ListNode *node = list_take_first(list_to_serve(core));
     if (node) {
         core->queue_length--;
         core->dequeue_count++;

@@ -1,10 +1,16 @@
 // The cores' queues of runnable threads, and how work spreads between them. Preemption must be deferred.
 //
+// Threads that were woken go ahead of those that were preempted, so one that mostly waits is not held up by a
+// crowd that computes. They do so for one slice between them, and then a preempted thread has its turn.
+//
 // An idle core searches the others' queues for a while, and then halts. A core that queues a thread wakes a
 // halted one only if none is searching. So while a core is idle, no thread waits for long.
 #pragma once
 
+#include "kernel/clock.h"
 #include "kernel/core.h"
+
+#define TIME_SLICE (3 * MILLISECOND)
 
 void run_queue_add(Core *core, KernelThread *thread);
 // NULL if the queue is empty.

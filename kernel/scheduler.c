@@ -8,7 +8,6 @@
 #include "kernel/run_queue.h"
 #include "kernel/world.h"
 
-#define TIME_SLICE (3 * MILLISECOND)
 #define IDLE_STACK_SIZE MIB // stopped-world work runs on it
 
 // Time used is one word, so that any core can read it: twice the total while the thread is off a core, and
@@ -155,8 +154,12 @@ void scheduler_allow_stop(void) {
 
 static void give_way(Core *core) {
     KernelThread *next = run_queue_take(core);
-    if (next)
-        switch_to(core, next, make_runnable);
+    if (!next)
+        return;
+    KernelThread *self = kernel_thread_current();
+    self->was_preempted = true;
+    switch_to(core, next, make_runnable);
+    self->was_preempted = false;
 }
 
 static void serve_preemption(KernelThread *self) {

@@ -1,6 +1,6 @@
 // Which thread runs on which core. Private to the kernel's core; preemption is deferred for every call.
 //
-// Each core has a first-in, first-out queue. A woken thread joins the queue of the core that woke it, so a
+// Each core has its own queue. A woken thread joins the queue of the core that woke it, so a
 // hand-off between two threads costs one switch and no IPI. If it is still there a moment later, an idle core
 // steals it. There is no tick: a core's alarm is set only for a sleeper, or for the end of a time slice while
 // another thread waits.

@@ -5,6 +5,7 @@
 #include "kernel/clock.h"
 #include "kernel/context.h"
 #include "kernel/lock.h"
+#include "kernel/run_queue.h"
 #include "kernel/virtual.h"
 #include "tests/unit/test.h"
 #include "tests/unit/threads.h"
@@ -64,6 +65,19 @@ static void count_in_registers(unsigned number, UNUSED void *argument) {
 
 TEST(preemption_keeps_registers) {
     group_run(2 * cpu_count() + 1, count_in_registers, NULL);
+}
+
+TEST(woken_threads_go_first_but_not_for_ever) {
+    static Core core;
+    KernelThread preempted = {.was_preempted = true}, woken = {0};
+    run_queue_add(&core, &preempted);
+    run_queue_add(&core, &woken);
+    CHECK(run_queue_take(&core) == &woken);
+    do
+        run_queue_add(&core, &woken);
+    while (run_queue_take(&core) == &woken);
+    CHECK(run_queue_take(&core) == &woken);
+    CHECK(!run_queue_take(&core));
 }
 
 TEST(a_core_with_one_thread_has_no_tick) {
