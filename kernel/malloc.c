@@ -90,7 +90,6 @@ static Span *allocate_span(size_t size, unsigned size_class, CommitContents cont
     if (frames && contents == COMMIT_ZEROED)
         memset(span, 0, size);
     *span = (Span){.size = size, .is_mapped = !frames, .size_class = size_class};
-    span->fresh = (char *)span + HEADER_SIZE;
     return span;
 }
 
@@ -111,6 +110,8 @@ static Block *take_block(unsigned size_class) {
         Span *span = allocate_span(SPAN_ALIGNMENT, size_class, COMMIT_UNINITIALIZED);
         if (!span)
             return NULL;
+        // Every block is aligned to the largest power of two that divides its size, for aligned_alloc.
+        span->fresh = (char *)span + MAX(class_size(size_class) & -class_size(size_class), HEADER_SIZE);
         list_append(open_spans, &span->node);
     }
     Span *span = CONTAINER_OF(open_spans->first, Span, node);
@@ -214,8 +215,8 @@ EXPORTED void *calloc(size_t nmemb, size_t size) {
 
 // A class whose size is a multiple of the header's has all its blocks aligned like the first.
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-    if (alignment <= HEADER_SIZE && size <= SMALL_LIMIT)
-        return allocate_small(align_up(MAX(size, 1), alignment <= QUANTUM ? QUANTUM : HEADER_SIZE));
+    if (alignment <= SMALL_LIMIT && size <= SMALL_LIMIT)
+        return allocate_small(align_up(MAX(size, 1), MAX(alignment, QUANTUM)));
     if (alignment >= SPAN_ALIGNMENT)
         return NULL;
     return allocate_large(size, MAX(alignment, HEADER_SIZE), COMMIT_UNINITIALIZED);

@@ -25,11 +25,11 @@ public class RunningOut {
     }
 
     public static void main(String[] arguments) {
-        hoard(() -> new byte[1 << 20]);
+        hoard(() -> new byte[12 << 20]);
         hoard(() -> new byte[Integer.MAX_VALUE]);
         hoard(() -> ByteBuffer.allocateDirect(1 << 20));
         hoard(() -> recurse(0));
         // Tiny objects fill the heap so slowly that the Parallel collector may give up first, for its overhead.
-        hoard(() -> new long[2]);
+        hoard(() -> new long[20]);
     }
 }

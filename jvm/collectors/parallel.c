@@ -4,8 +4,7 @@
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
-// HotSpot's limits: GCTimeLimit, GCHeapFreeLimit and AdaptiveSizePolicyGCTimeLimitThreshold.
-enum { OVERHEAD_PERCENT = 98, OVERHEAD_FREE_PERCENT = 2, OVERHEAD_COLLECTIONS = 5 };
+enum { OVERHEAD_COLLECTIONS = 5 }; // in a row, as on HotSpot
 
 // Decaying averages for one kind of collection, in nanoseconds.
 typedef struct {
@@ -14,6 +13,7 @@ typedef struct {
 } History;
 
 static History young_history, full_history;
+static uint64_t collecting_time;
 static unsigned futile_collections;
 
 static double blend(double average, double sample) {
@@ -25,6 +25,7 @@ static void record(History *history, const Collection *collection) {
     history->pause = blend(history->pause, (double)(now - collection->start));
     history->period = blend(history->period, (double)(now - history->last_end));
     history->last_end = now;
+    collecting_time += now - collection->start;
 }
 
 static double cost(const History *history) {
@@ -56,9 +57,18 @@ static void adapt_after_full(const Collection *collection) {
         sizes->old = MIN(sizes->old + sizes->old / 2, regions.count);
 }
 
+// The percentage of the time since the last full collection that went into collecting.
+static uint64_t overhead(void) {
+    static uint64_t last_time, last_collecting;
+    uint64_t percent = (collecting_time - last_collecting) * 100 / (full_history.last_end - last_time + 1);
+    last_time = full_history.last_end;
+    last_collecting = collecting_time;
+    return percent;
+}
+
 static void watch_overhead(Collection *collection) {
-    bool is_futile = collection->cause <= CAUSE_ERGONOMICS && cost(&full_history) * 100 > OVERHEAD_PERCENT &&
-                     regions.free_count * 100 < regions.count * OVERHEAD_FREE_PERCENT;
+    bool is_futile = overhead() >= options.gc_time_limit && collection->cause <= CAUSE_ERGONOMICS &&
+                     regions.free_count * 100 < regions.count * options.gc_heap_free_limit;
     futile_collections = is_futile && options.use_gc_overhead_limit ? futile_collections + 1 : 0;
     collection->exceeds_overhead_limit = futile_collections == OVERHEAD_COLLECTIONS;
     futile_collections %= OVERHEAD_COLLECTIONS;

@@ -37,6 +37,9 @@
       "size the generations toward the two aims")                                                           \
     X(BOOLEAN, UseGCOverheadLimit, use_gc_overhead_limit, true, 0, 1,                                       \
       "give up when collecting takes nearly all the time")                                                  \
+    X(NUMBER, GCTimeLimit, gc_time_limit, 98, 0, 100, "that share of the time, in %")                       \
+    X(NUMBER, GCHeapFreeLimit, gc_heap_free_limit, 2, 0, 100,                                               \
+      "give up only when less than this is free, in %")                                                     \
     X(BOOLEAN, ExitOnOutOfMemoryError, exit_on_out_of_memory_error, false, 0, 1,                            \
       "exit when the heap runs out")                                                                        \
     X(NUMBER, SoftRefLRUPolicyMSPerMB, soft_ref_lru_policy_ms_per_mb, 1000, 0, UINT32_MAX,                  \

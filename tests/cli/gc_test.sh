@@ -102,3 +102,20 @@ test_sizes_that_cannot_work_are_refused() {
     example Collectors -Xms64m -Xmx32m
     expect_refusal 'Initial heap size set to a larger value than the maximum heap size'
 }
+
+test_each_kind_of_memory_has_its_error() {
+    example RunningOut -Xmx32m -Xss256k -XX:MaxDirectMemorySize=8m -XX:GCTimeLimit=0 -XX:GCHeapFreeLimit=30
+    expect_success 'java.lang.OutOfMemoryError: Java heap space' \
+        'java.lang.OutOfMemoryError: Requested array size exceeds VM limit' \
+        'java.lang.OutOfMemoryError: Cannot reserve 1048576 bytes of direct buffer memory (allocated: 8388608, limit: 8388608)' \
+        'java.lang.StackOverflowError' \
+        'java.lang.OutOfMemoryError: GC overhead limit exceeded'
+}
+
+# Every collection misses the first goal, and none the second.
+test_the_young_generation_grows_toward_its_goal() {
+    example Collectors -Xms24m -Xmx96m -XX:GCTimeRatio=1000000 -Xlog:gc+heap
+    expect_line 'Eden: .*->0K\(26[0-9]{3}K\)'
+    example Collectors -Xms24m -Xmx96m -XX:GCTimeRatio=0 -Xlog:gc+heap
+    expect_no_line 'Eden: .*->0K\([0-9]{5}K\)'
+}

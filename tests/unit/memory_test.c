@@ -228,6 +228,16 @@ TEST(blocks_are_aligned_as_asked) {
         }
 }
 
+TEST(small_aligned_blocks_share_pages) {
+    void *blocks[1000];
+    size_t free_before = settled_free_bytes();
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        CHECK((blocks[i] = aligned_alloc(256, 256)));
+    CHECK(physical_free_bytes() + 2 * COUNT_OF(blocks) * 256 >= free_before);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+}
+
 TEST(a_large_block_returns_its_pages) {
     size_t free_before = settled_free_bytes();
     for (size_t size = 20 * KIB; size < 30 * MIB; size *= 4) {
