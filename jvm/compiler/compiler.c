@@ -101,8 +101,10 @@ static void report(const Request *request, const CompiledCode *code, const char 
     if (is_loop)
         snprintf(place, sizeof place, " @ %u", code_outermost_bci(request->source, request->counter));
     char outcome[128];
-    snprintf(outcome, sizeof outcome, code ? "%.0s%u bytes of code" : "COMPILE SKIPPED: %s",
-             code ? "" : refusal, code ? code->size : 0);
+    if (code)
+        snprintf(outcome, sizeof outcome, "%u bytes of code at %p", code->size, (void *)code->start);
+    else
+        snprintf(outcome, sizeof outcome, "COMPILE SKIPPED: %s", refusal);
     system_print(1, "%7lu %5u %c  %s::%s%s (%u bytes)   %s\n", clock_monotonic() / MILLISECOND,
                  __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED), is_loop ? '%' : ' ',
                  names_class(method->holder).text, method->name->text, place, method->code.length, outcome);
