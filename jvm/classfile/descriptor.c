@@ -34,7 +34,7 @@ BasicType descriptor_return_type(const char *method_descriptor) {
 
 unsigned descriptor_argument_slots(const char *method_descriptor) {
     unsigned slots = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) {
+    FOR_EACH_PARAMETER (parameter, method_descriptor) {
         slots += *parameter == 'J' || *parameter == 'D' ? 2 : 1;
     }
     return slots;

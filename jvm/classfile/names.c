@@ -74,7 +74,7 @@ Name names_type(const char *descriptor) {
 Name names_parameters(const char *method_descriptor) {
     Name name = {""};
     size_t length = 0;
-    FOR_EACH_PARAMETER(parameter, method_descriptor) {
+    FOR_EACH_PARAMETER (parameter, method_descriptor) {
         append(&name, &length, length ? ", " : "");
         append_type(&name, &length, parameter);
     }

@@ -50,7 +50,7 @@ static void say_method(Message *message, unsigned index) {
     say_member(message, index);
     say(message, "(");
     const char *separator = "";
-    FOR_EACH_PARAMETER(parameter, pool_member_descriptor(message->pool, index)->text) {
+    FOR_EACH_PARAMETER (parameter, pool_member_descriptor(message->pool, index)->text) {
         say(message, "%s", separator);
         say_type(message, names_type(parameter), true);
         separator = ", ";
@@ -63,7 +63,7 @@ static unsigned parameter_number(const Method *method, unsigned slot) {
     unsigned number = 1, end = !method_is_static(method);
     if (slot < end)
         return 0;
-    FOR_EACH_PARAMETER(parameter, method->descriptor->text) {
+    FOR_EACH_PARAMETER (parameter, method->descriptor->text) {
         end += type_slot_count(descriptor_type(*parameter));
         if (slot < end)
             return number;

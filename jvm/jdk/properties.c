@@ -49,7 +49,7 @@ JVM_FUNCTION(jobjectArray, JVM_GetProperties, JNIEnv *env) {
         {"java.vm.name", "Ibrik 64-Bit VM"},
         {"java.vm.vendor", "Ibrik"},
         {"java.vm.version", "17-ibrik"},
-        {"java.vm.info", "interpreted mode"},
+        {"java.vm.info", options.interpret_only ? "interpreted mode" : "mixed mode"},
         {"jdk.debug", "release"},
         {"java.home", options.java_home},
         {"sun.boot.library.path", boot_path},
