@@ -1,7 +1,7 @@
 // JNI's critical sections, in which native code holds the address of an array's elements.
 //
-// The thread stays in the JVM throughout, so the world can stop only if it blocks there, in a write or a sleep.
-// A collection then has to wait for it.
+// The thread stays in the JVM throughout, so the world can stop only if it blocks there, in a write or a
+// sleep. A collection then has to wait for it.
 #pragma once
 
 #include "jvm/threads/java_thread.h"
