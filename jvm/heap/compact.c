@@ -3,6 +3,7 @@
 #include "jvm/heap/layout.h"
 #include "jvm/heap/mark_bits.h"
 #include "jvm/heap/trace.h"
+#include "kernel/panic.h"
 
 // The regions that are being filled, in order: a few free ones, and then those that are being vacated.
 typedef struct {
@@ -121,6 +122,7 @@ static uint32_t find_split(const Region *source, size_t room) {
 }
 
 static void fill_with(Filling *filling, size_t words) {
+    ASSERT(filling->region);
     filling->used_words += words;
     filling->region->scan_limit = region_start(filling->region) + (filling->used_words << REF_SHIFT);
 }

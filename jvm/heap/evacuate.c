@@ -197,8 +197,8 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
     return object_ref(copy);
 }
 
-ALWAYS_INLINE void tracer_prefetch(Task item) {
-    trace_prefetch_object(*task_slot(item));
+ALWAYS_INLINE Ref tracer_object(Task item) {
+    return *task_slot(item);
 }
 
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {

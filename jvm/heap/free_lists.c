@@ -34,7 +34,7 @@ static void add_gap(Lists *to, char *start, size_t size) {
 static void merge(const Lists *found) {
     spin_lock(&lock);
     for (unsigned list = 0; list < LIST_COUNT; list++) {
-        if (found->first[list]) {
+        if (found->last[list]) {
             found->last[list]->next = lists.first[list];
             lists.first[list] = found->first[list];
         }

@@ -46,8 +46,8 @@ ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
         trace_push(tracing, object);
 }
 
-ALWAYS_INLINE void tracer_prefetch(Task item) {
-    trace_prefetch_object(item);
+ALWAYS_INLINE Ref tracer_object(Task item) {
+    return item;
 }
 
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {

@@ -17,7 +17,7 @@ typedef struct {
 } Tracer;
 
 // In a stopped world, on the active workers.
-void trace_run(const Tracer *tracer, Collection *collection, const char *phase_name);
+void trace_run(const Tracer *chosen, Collection *collection, const char *phase_name);
 
 // For the trace loop: keeps a loader and all its roots alive.
 void trace_loader(Worker *worker, Loader *loader);

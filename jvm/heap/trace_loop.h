@@ -20,13 +20,15 @@ typedef struct {
 // The file that includes this one defines these three steps.
 // Looks at a slot in the heap, and pushes an item if there is work to do.
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot);
-ALWAYS_INLINE void tracer_prefetch(Task item);
+// The object that tracer_process will read.
+ALWAYS_INLINE Ref tracer_object(Task item);
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item);
 
 enum {
     TASK_COUNT_SHIFT = 33, // a range is its count, and its address in units of slots
     TRACE_RANGE_LIMIT = 256,
     TRACE_QUEUE_SIZE = 32,
+    TRACE_LIST_DISTANCE = 2048,
     TRACE_SHARING_INTERVAL = 128,
 };
 
@@ -39,9 +41,15 @@ ALWAYS_INLINE Ref *task_slot(Task task) {
 }
 
 // The next line holds the rest of many an object, and often what was allocated along with it.
-ALWAYS_INLINE void trace_prefetch_object(Ref object) {
-    __builtin_prefetch(ref_object(object));
-    __builtin_prefetch(field_address(object, 64));
+// With few items queued, the trace is following a list, whose next links were probably allocated near by.
+ALWAYS_INLINE void trace_prefetch(Ref object, size_t queued) {
+    const char *address = (const char *)ref_object(object);
+    __builtin_prefetch(address);
+    __builtin_prefetch(address + 64);
+    if (queued < TRACE_QUEUE_SIZE / 8) {
+        __builtin_prefetch(address - TRACE_LIST_DISTANCE);
+        __builtin_prefetch(address + TRACE_LIST_DISTANCE);
+    }
 }
 
 ALWAYS_INLINE void trace_push(Tracing *tracing, Task task) {
@@ -94,7 +102,7 @@ ALWAYS_INLINE void trace_drain(Tracing *tracing) {
                     tracing->top = worker_share(tracing->worker, tracing->top);
                 continue;
             }
-            tracer_prefetch(task);
+            trace_prefetch(tracer_object(task), added - taken);
             queue[added++ % TRACE_QUEUE_SIZE] = task;
         }
         if (added == taken)
