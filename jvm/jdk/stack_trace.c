@@ -58,6 +58,7 @@ static bool skip_construction(StackWalk *walk, const Class *throwable_class) {
 }
 
 // Returns the depth, at most `limit`, and stores as many of the frames as there is `room` for.
+// Without a throwable it is for a thread dump, which as in HotSpot shows hidden frames too.
 static uint32_t record_frames(const JavaThread *target, const Class *throwable_class, uint32_t limit,
                               PackedFrame *frames, uint32_t room) {
     StackWalk walk = stack_walk_start(target);
@@ -66,7 +67,7 @@ static uint32_t record_frames(const JavaThread *target, const Class *throwable_c
     bool is_top_hidden = walk.method->flags & METHOD_HIDDEN;
     uint32_t depth = 0;
     do {
-        if (walk.method->flags & METHOD_HIDDEN)
+        if (throwable_class && walk.method->flags & METHOD_HIDDEN)
             continue;
         if (depth < room)
             frames[depth] = (PackedFrame)((uintptr_t)walk.method << BCI_BITS | walk.bci);
@@ -146,7 +147,7 @@ void stack_trace_fill_reserved(JavaThread *thread, Ref throwable) {
     Ref backtrace = GET_REF(throwable, Throwable, backtrace);
     PackedFrame *frames = backtrace_frames(backtrace);
     uint32_t limit = MIN(RESERVED_DEPTH, stack_trace_depth_limit());
-    uint32_t depth = record_frames(thread, NULL, limit, frames, limit);
+    uint32_t depth = record_frames(thread, ref_class(throwable), limit, frames, limit);
     keep_classes(frames, depth, backtrace);
     set_backtrace(throwable, backtrace, depth);
     SET_REF(throwable, Throwable, stackTrace, 0); // makes Throwable read the backtrace

@@ -1,5 +1,5 @@
 // Stack traces. A *backtrace* is the compact record of a stack from which StackTraceElements are made when
-// someone asks. It keeps the classes of its methods alive, and leaves out hidden frames.
+// someone asks. It keeps the classes of its methods alive.
 #pragma once
 
 #include "jvm/threads/handles.h"

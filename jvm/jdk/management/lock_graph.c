@@ -38,10 +38,8 @@ LockWalk lock_walk_start(const JavaThread *thread) {
 
 bool lock_walk_next(LockWalk *walk) {
     walk->end = walk->first;
-    do {
-        if (!stack_walk_next(&walk->stack))
-            return false;
-    } while (walk->stack.method->flags & METHOD_HIDDEN);
+    if (!stack_walk_next(&walk->stack))
+        return false;
     while (walk->first > walk->thread->locks.base &&
            stack_walk_took_lock(&walk->stack, walk->first[-1].frame))
         walk->first--;

@@ -23,14 +23,14 @@ public class Sampling {
 
     public static void main(String[] arguments) throws InterruptedException {
         Thread worker = new Thread(Sampling::work);
-        worker.start();
+        worker.start(); // its stack ends in two methods named run: the hidden one of the lambda, and its own
         int wrong = 0;
         for (int samples = 0; samples < 50; Thread.yield()) {
             String names = String.join(" ", Arrays.stream(worker.getStackTrace()).map(e -> e.getMethodName()).toList());
-            if (!names.endsWith("work run"))
+            if (!names.endsWith("work run run"))
                 continue;
             samples++;
-            if (!"leaf middle work run".endsWith(names))
+            if (!"leaf middle work run run".endsWith(names))
                 wrong++;
         }
         isDone = true;
