@@ -10,9 +10,7 @@ import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import javax.imageio.ImageIO;
 
-/**
- * Draws shapes and text with Java 2D, which runs fontconfig, FreeType and libjpeg on the kernel's C library.
- */
+/** Draws shapes and text with Java 2D, which runs fontconfig, FreeType and libjpeg on the kernel's C library. */
 public class Drawing {
     public static void main(String[] arguments) throws Exception {
         BufferedImage image = new BufferedImage(400, 300, BufferedImage.TYPE_INT_RGB);

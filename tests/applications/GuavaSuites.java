@@ -12,8 +12,8 @@ import org.junit.runner.JUnitCore;
 import org.junit.runner.Result;
 
 /**
- * Guava's test suites for the JDK's collections, under JUnit. With an argument, all of them, which take far
- * longer. A few of those expect ConcurrentHashMap's entry set to refuse additions, and fail on HotSpot too.
+ * Guava's test suites for the JDK's collections, under JUnit. With an argument, all of them, which take far longer.
+ * A few of those expect ConcurrentHashMap's entry set to refuse additions, and fail on HotSpot too.
  */
 public class GuavaSuites {
     public static void main(String[] arguments) {
@@ -21,12 +21,10 @@ public class GuavaSuites {
         var queues = new TestsForQueuesInJavaUtil();
         var maps = new TestsForMapsInJavaUtil();
         var sets = new TestsForSetsInJavaUtil();
-        List<Test> suites =
-            arguments.length > 0
+        List<Test> suites = arguments.length > 0
                 ? List.of(lists.allTests(), queues.allTests(), maps.allTests(), sets.allTests())
                 : List.of(lists.testsForArrayList(), lists.testsForLinkedList(), queues.testsForArrayDeque(),
-                          queues.testsForPriorityBlockingQueue(), maps.testsForHashMap(),
-                          sets.testsForLinkedHashSet());
+                        queues.testsForPriorityBlockingQueue(), maps.testsForHashMap(), sets.testsForLinkedHashSet());
         for (Test suite : suites) {
             Result result = new JUnitCore().run(suite);
             System.out.println(result.getRunCount() + " tests, " + result.getFailureCount() + " failures");

@@ -20,10 +20,10 @@ public class H2 {
     private static final String[] REPORTS = {
         "select count(*), sum(balance), min(balance), max(balance), sum(balance * id) from account",
         "select a.owner, count(*) n, sum(t.amount) from transfer t join account a on a.id = t.payer"
-            + " group by a.owner order by n desc, a.owner limit 3",
+                + " group by a.owner order by n desc, a.owner limit 3",
         "select id, rank() over (order by balance desc, id) from account where owner like 'k%' order by 2 limit 3",
         "select dateadd(day, max(payee), date '2020-02-28'), listagg(distinct payer % 5, '-') within group (order by payer % 5)"
-            + " from transfer",
+                + " from transfer",
     };
 
     public static void main(String[] arguments) throws Exception {
@@ -42,11 +42,8 @@ public class H2 {
     }
 
     private static void create(Connection connection) throws SQLException {
-        update(connection,
-               "create table account(id int primary key, owner varchar(40), balance decimal(12, 2))");
-        update(
-            connection,
-            "create table transfer(id identity, payer int references account, payee int, amount decimal(12, 2))");
+        update(connection, "create table account(id int primary key, owner varchar(40), balance decimal(12, 2))");
+        update(connection, "create table transfer(id identity, payer int references account, payee int, amount decimal(12, 2))");
         update(connection, "create index on account(owner)");
         Words words = new Words(1);
         for (int id = 0; id < ACCOUNTS; id++) {
@@ -57,8 +54,7 @@ public class H2 {
     private static void trade(String url) throws Exception {
         ExecutorService clerks = Executors.newFixedThreadPool(4);
         try {
-            for (Future<Void> done :
-                 clerks.invokeAll(IntStream.range(0, 4).mapToObj(seed -> clerk(url, seed)).toList())) {
+            for (Future<Void> done : clerks.invokeAll(IntStream.range(0, 4).mapToObj(seed -> clerk(url, seed)).toList())) {
                 done.get();
             }
         } finally {
@@ -76,12 +72,9 @@ public class H2 {
                     int payer = random.nextInt(ACCOUNTS - 1);
                     int payee = random.nextInt(payer + 1, ACCOUNTS);
                     java.math.BigDecimal amount = java.math.BigDecimal.valueOf(random.nextInt(5000), 2);
-                    update(connection, "update account set balance = balance - ? where id = ?", amount,
-                           payer);
-                    update(connection, "update account set balance = balance + ? where id = ?", amount,
-                           payee);
-                    update(connection, "insert into transfer(payer, payee, amount) values(?, ?, ?)", payer,
-                           payee, amount);
+                    update(connection, "update account set balance = balance - ? where id = ?", amount, payer);
+                    update(connection, "update account set balance = balance + ? where id = ?", amount, payee);
+                    update(connection, "insert into transfer(payer, payee, amount) values(?, ?, ?)", payer, payee, amount);
                     if (i % 10 == 0) {
                         connection.rollback();
                     } else {
@@ -104,8 +97,7 @@ public class H2 {
 
     private static void report(Connection connection) throws SQLException {
         for (String sql : REPORTS) {
-            try (Statement statement = connection.createStatement();
-                 ResultSet rows = statement.executeQuery(sql)) {
+            try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(sql)) {
                 while (rows.next()) {
                     for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
                         System.out.print(rows.getString(column) + " ");

@@ -1,6 +1,7 @@
-// javac: --add-exports java.base/sun.security.tools.keytool=ALL-UNNAMED --add-exports
-// java.base/sun.security.x509=ALL-UNNAMED javac: -XDignore.symbol.file options: --add-exports
-// java.base/sun.security.tools.keytool=ALL-UNNAMED --add-exports java.base/sun.security.x509=ALL-UNNAMED slow
+// javac: --add-exports java.base/sun.security.tools.keytool=ALL-UNNAMED --add-exports java.base/sun.security.x509=ALL-UNNAMED
+// javac: -XDignore.symbol.file
+// options: --add-exports java.base/sun.security.tools.keytool=ALL-UNNAMED --add-exports java.base/sun.security.x509=ALL-UNNAMED
+// slow
 // own-process
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -40,11 +41,10 @@ public class Https {
         try {
             URI uri = URI.create("https://localhost:" + server.getAddress().getPort() + "/shout");
             postTogether(uri, tls);
-            HttpsURLConnection connection = (HttpsURLConnection)uri.toURL().openConnection(Proxy.NO_PROXY);
+            HttpsURLConnection connection = (HttpsURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
             connection.setSSLSocketFactory(tls.getSocketFactory());
             try (InputStream body = connection.getInputStream()) {
-                System.out.println(connection.getCipherSuite() + " " +
-                                   new String(body.readAllBytes(), StandardCharsets.UTF_8));
+                System.out.println(connection.getCipherSuite() + " " + new String(body.readAllBytes(), StandardCharsets.UTF_8));
             }
         } finally {
             server.stop(0);
@@ -73,29 +73,21 @@ public class Https {
         try (exchange) {
             String text = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
             exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write((exchange.getRequestMethod() + text.toUpperCase(Locale.ROOT))
-                                                 .getBytes(StandardCharsets.UTF_8));
+            exchange.getResponseBody().write((exchange.getRequestMethod() + text.toUpperCase(Locale.ROOT)).getBytes(StandardCharsets.UTF_8));
         }
     }
 
     private static void postTogether(URI uri, SSLContext tls) throws Exception {
-        HttpClient client =
-            HttpClient.newBuilder().sslContext(tls).proxy(HttpClient.Builder.NO_PROXY).build();
+        HttpClient client = HttpClient.newBuilder().sslContext(tls).proxy(HttpClient.Builder.NO_PROXY).build();
         Words words = new Words(6);
         for (int round = 0; round < 4; round++) {
-            var answers =
-                IntStream.of(1, 100, 5000)
-                    .mapToObj(length
-                              -> HttpRequest.newBuilder(uri)
-                                     .POST(HttpRequest.BodyPublishers.ofString(words.sentence(length)))
-                                     .build())
-                    .map(request -> client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()))
-                    .toList();
+            var answers = IntStream.of(1, 100, 5000)
+                    .mapToObj(length -> HttpRequest.newBuilder(uri).POST(HttpRequest.BodyPublishers.ofString(words.sentence(length))).build())
+                    .map(request -> client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray())).toList();
             for (var answer : answers) {
                 HttpResponse<byte[]> response = answer.get();
-                System.out.println(response.statusCode() + " " +
-                                   response.sslSession().orElseThrow().getProtocol() + " " +
-                                   new Digest().add(response.body()).finish());
+                System.out.println(response.statusCode() + " " + response.sslSession().orElseThrow().getProtocol() + " "
+                        + new Digest().add(response.body()).finish());
             }
         }
     }

@@ -15,17 +15,14 @@ import java.util.zip.ZipFile;
 /** Compiles modules of the JDK from its own sources. Arguments name other modules. */
 public class Javac {
     public static void main(String[] arguments) throws Exception {
-        for (String module :
-             arguments.length > 0 ? arguments : new String[] {"java.naming", "java.sql", "java.logging"}) {
+        for (String module : arguments.length > 0 ? arguments : new String[] {"java.naming", "java.sql", "java.logging"}) {
             Path sources = Files.createTempDirectory("sources");
             Path classes = Files.createTempDirectory("classes");
             List<String> files = extract(module, sources);
-            List<String> command = new ArrayList<>(
-                List.of("-g", "-nowarn", "-XDignore.symbol.file", "-proc:none", "-encoding", "UTF-8", "-d",
-                        classes.toString(), "--patch-module", module + "=" + sources));
+            List<String> command = new ArrayList<>(List.of("-g", "-nowarn", "-XDignore.symbol.file", "-proc:none", "-encoding", "UTF-8", "-d",
+                    classes.toString(), "--patch-module", module + "=" + sources));
             command.addAll(files);
-            int status = ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err,
-                                                                           command.toArray(String[] ::new));
+            int status = ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, command.toArray(String[]::new));
             if (status != 0) {
                 System.exit(status);
             }
@@ -40,8 +37,7 @@ public class Javac {
         try (ZipFile zip = new ZipFile(System.getProperty("java.home") + "/lib/src.zip")) {
             for (ZipEntry entry : Collections.list(zip.entries())) {
                 String name = entry.getName();
-                if (name.startsWith(module + "/") && name.endsWith(".java") &&
-                    !name.endsWith("/module-info.java")) {
+                if (name.startsWith(module + "/") && name.endsWith(".java") && !name.endsWith("/module-info.java")) {
                     Path file = folder.resolve(name.substring(module.length() + 1));
                     Files.createDirectories(file.getParent());
                     try (InputStream stream = zip.getInputStream(entry)) {
@@ -64,7 +60,7 @@ public class Javac {
         return digest.finish();
     }
 
-    private static void delete(Path folder)throws Exception {
+    private static void delete(Path folder) throws Exception {
         try (Stream<Path> files = Files.walk(folder)) {
             files.sorted(Collections.reverseOrder()).map(Path::toFile).forEach(File::delete);
         }

@@ -35,10 +35,8 @@ public class Lucene {
     }
 
     private static void index(Directory directory) throws IOException {
-        IndexWriterConfig settings = new IndexWriterConfig(new StandardAnalyzer())
-                                         .setOpenMode(IndexWriterConfig.OpenMode.CREATE)
-                                         .setMaxBufferedDocs(100)
-                                         .setMergePolicy(new LogDocMergePolicy());
+        IndexWriterConfig settings = new IndexWriterConfig(new StandardAnalyzer()).setOpenMode(IndexWriterConfig.OpenMode.CREATE)
+                .setMaxBufferedDocs(100).setMergePolicy(new LogDocMergePolicy());
         Words words = new Words(2);
         try (IndexWriter writer = new IndexWriter(directory, settings)) {
             for (int id = 0; id < 1500; id++) {
@@ -57,8 +55,7 @@ public class Lucene {
         QueryParser parser = new QueryParser("body", new StandardAnalyzer());
         Words words = new Words(3);
         for (int round = 0; round < 10; round++) {
-            for (String form :
-                 new String[] {"%s %s", "+%s -%s", "\"%s %s\"~20", "%s* AND %s", "%s~1 %s^3", "[%s TO %s]"}) {
+            for (String form : new String[] {"%s %s", "+%s -%s", "\"%s %s\"~20", "%s* AND %s", "%s~1 %s^3", "[%s TO %s]"}) {
                 Query query = parser.parse(form.formatted(words.word(), words.word()));
                 System.out.print(query + ": " + searcher.count(query));
                 for (ScoreDoc hit : searcher.search(query, 3).scoreDocs) {

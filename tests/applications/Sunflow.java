@@ -38,14 +38,12 @@ public class Sunflow implements Display {
         scene.options(SunflowAPI.DEFAULT_OPTIONS);
         Sunflow image = new Sunflow();
         scene.render(SunflowAPI.DEFAULT_OPTIONS, image);
-        System.out.println(
-            "centre " + Integer.toHexString(image.pixels.getInt((SIZE * SIZE + SIZE) / 2 * Integer.BYTES)));
+        System.out.println("centre " + Integer.toHexString(image.pixels.getInt((SIZE * SIZE + SIZE) / 2 * Integer.BYTES)));
         System.out.println(new Digest().add(image.pixels.array()).finish());
     }
 
     private static void buildRoom(SunflowAPI scene) {
-        scene.parameter("transform",
-                        Matrix4.lookAt(new Point3(0, -200, 0), new Point3(0, 0, 0), new Vector3(0, 0, 1)));
+        scene.parameter("transform", Matrix4.lookAt(new Point3(0, -200, 0), new Point3(0, 0, 0), new Vector3(0, 0, 1)));
         scene.parameter("fov", 45f);
         scene.camera("eye", "pinhole");
         scene.parameter("corner0", new Point3(-60, -60, -60));
@@ -63,8 +61,7 @@ public class Sunflow implements Display {
     }
 
     @Override
-    public synchronized void imageUpdate(int left, int top, int width, int height, Color[] colors,
-                                         float[] alphas) {
+    public synchronized void imageUpdate(int left, int top, int width, int height, Color[] colors, float[] alphas) {
         for (int i = 0; i < width * height; i++) {
             pixels.putInt(((top + i / width) * SIZE + left + i % width) * Integer.BYTES, colors[i].toRGB());
         }

@@ -14,8 +14,7 @@ final class Words {
 
     String word() {
         StringBuilder word = new StringBuilder();
-        for (int rank = random.nextInt(1 + random.nextInt(1 + random.nextInt(3000)));
-             word.isEmpty() || rank > 0; rank /= 10) {
+        for (int rank = random.nextInt(1 + random.nextInt(1 + random.nextInt(3000))); word.isEmpty() || rank > 0; rank /= 10) {
             word.append(SYLLABLES[rank % 10]);
         }
         return word.toString();

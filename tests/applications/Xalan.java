@@ -7,10 +7,7 @@ import javax.xml.transform.TransformerFactory;
 import javax.xml.transform.stream.StreamResult;
 import javax.xml.transform.stream.StreamSource;
 
-/**
- * Turns a catalogue into HTML with Apache Xalan, and with the JDK's XSLTC, which compiles it to old
- * bytecode.
- */
+/** Turns a catalogue into HTML with Apache Xalan, and with the JDK's XSLTC, which compiles it to old bytecode. */
 public class Xalan {
     private static final String STYLESHEET = """
         <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
@@ -42,14 +39,11 @@ public class Xalan {
         </xsl:stylesheet>""";
 
     public static void main(String[] arguments) throws Exception {
-        for (TransformerFactory factory : new TransformerFactory[] {
-                 TransformerFactory.newInstance(), TransformerFactory.newDefaultInstance()}) {
+        for (TransformerFactory factory : new TransformerFactory[] {TransformerFactory.newInstance(), TransformerFactory.newDefaultInstance()}) {
             Templates templates = factory.newTemplates(new StreamSource(new StringReader(STYLESHEET)));
             StringWriter page = new StringWriter();
-            templates.newTransformer().transform(new StreamSource(new StringReader(catalogue())),
-                                                 new StreamResult(page));
-            System.out.println(factory.getClass().getName() + ": " +
-                               new Digest().add(page.toString()).finish());
+            templates.newTransformer().transform(new StreamSource(new StringReader(catalogue())), new StreamResult(page));
+            System.out.println(factory.getClass().getName() + ": " + new Digest().add(page.toString()).finish());
         }
     }
 
@@ -57,13 +51,8 @@ public class Xalan {
         Words words = new Words(4);
         StringBuilder xml = new StringBuilder("<catalogue>");
         for (int i = 0; i < 1000; i++) {
-            xml.append("<book author='")
-                .append(words.word())
-                .append("'><title>")
-                .append(words.sentence(2 + i % 7))
-                .append("</title><price>")
-                .append(i * 37 % 900 / 8.0)
-                .append("</price></book>");
+            xml.append("<book author='").append(words.word()).append("'><title>").append(words.sentence(2 + i % 7))
+                    .append("</title><price>").append(i * 37 % 900 / 8.0).append("</price></book>");
         }
         return xml.append("</catalogue>").toString();
     }

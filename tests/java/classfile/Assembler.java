@@ -11,8 +11,7 @@ import jdk.internal.org.objectweb.asm.Opcodes;
 /**
  * Makes a class called Made from text, with none of a compiler's checks. Statements end with a comma:
  *
- * <pre>iload 0, ifeq a, a:, frame I | J, getfield Made x I, try from to handler [class], limits stack
- * locals</pre>
+ * <pre>iload 0, ifeq a, a:, frame I | J, getfield Made x I, try from to handler [class], limits stack locals</pre>
  */
 final class Assembler implements Opcodes {
     private final ClassWriter writer = new ClassWriter(0);
@@ -28,8 +27,7 @@ final class Assembler implements Opcodes {
 
     Assembler method(String name, String descriptor, String statements) {
         labels.clear();
-        code = writer.visitMethod(ACC_PUBLIC | (name.equals("run") ? ACC_STATIC : 0), name, descriptor, null,
-                                  null);
+        code = writer.visitMethod(ACC_PUBLIC | (name.equals("run") ? ACC_STATIC : 0), name, descriptor, null, null);
         code.visitMaxs(8, 8);
         for (String statement : statements.split(",")) {
             assemble(statement.strip().split("\\s+"));
@@ -41,10 +39,7 @@ final class Assembler implements Opcodes {
         return writer.toByteArray();
     }
 
-    /**
-     * What the static method `run` returns or throws, "verified" if there is none, or why the class is
-     * refused.
-     */
+    /** What the static method `run` returns or throws, "verified" if there is none, or why the class is refused. */
     String outcome(Object... arguments) throws ReflectiveOperationException {
         try {
             for (Method method : Definer.initialize("Made", file()).getDeclaredMethods()) {
@@ -113,20 +108,21 @@ final class Assembler implements Opcodes {
     private void frame(String[] parts) {
         Object[] locals = types(parts[0]);
         Object[] stack = types(parts.length > 1 ? parts[1] : "");
-                if (hasFrames) {
-                    code.visitFrame(F_FULL, locals.length, locals, stack.length, stack);
-                }
-            }
-
-            private Object[] types(String names) {
-                return Stream.of(names.split(" "))
-                    .filter(name -> !name.isEmpty())
-                    .map(name -> switch (name) {
-                        case "top" -> TOP; case "I" -> INTEGER; case "F" -> FLOAT; case "J" -> LONG;
-                            case "D" -> DOUBLE; case "null" -> NULL; case "this" -> UNINITIALIZED_THIS;
-                            default -> name.startsWith("@") ? label(name.substring(1)):
-                            name;
-                    })
-                    .toArray();
-            }
+        if (hasFrames) {
+            code.visitFrame(F_FULL, locals.length, locals, stack.length, stack);
+        }
     }
+
+    private Object[] types(String names) {
+        return Stream.of(names.split(" ")).filter(name -> !name.isEmpty()).map(name -> switch (name) {
+            case "top" -> TOP;
+            case "I" -> INTEGER;
+            case "F" -> FLOAT;
+            case "J" -> LONG;
+            case "D" -> DOUBLE;
+            case "null" -> NULL;
+            case "this" -> UNINITIALIZED_THIS;
+            default -> name.startsWith("@") ? label(name.substring(1)) : name;
+        }).toArray();
+    }
+}

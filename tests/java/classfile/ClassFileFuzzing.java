@@ -10,9 +10,8 @@ import jdk.internal.org.objectweb.asm.ClassReader;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 
 /**
- * Damages class files at random, then defines, verifies and runs them. Each must fail as it does on HotSpot,
- * or give the same result. For a longer search, pass COUNT and SEED; a third argument shows the errors'
- * messages.
+ * Damages class files at random, then defines, verifies and runs them. Each must fail as it does on HotSpot, or
+ * give the same result. For a longer search, pass COUNT and SEED; a third argument shows the errors' messages.
  */
 public class ClassFileFuzzing {
     private static boolean showsMessages;
@@ -27,15 +26,12 @@ public class ClassFileFuzzing {
                 file = writer.toByteArray();
                 file[7] = 59;
                 int poolEnd = new ClassReader(file).header;
-                file[7] = (byte)version;
+                file[7] = (byte) version;
                 return new Specimen(original.getName(), file, poolEnd);
             }
         }
 
-        /**
-         * One byte changes. With faults in two methods, HotSpot's verdict would depend on where its symbols
-         * lie.
-         */
+        /** One byte changes. With faults in two methods, HotSpot's verdict would depend on where its symbols lie. */
         byte[] mutant(Random random) {
             byte[] bytes = file.clone();
             int at = random.nextInt(4) == 0 ? random.nextInt(poolEnd) : random.nextInt(poolEnd, bytes.length);
@@ -46,44 +42,39 @@ public class ClassFileFuzzing {
                 case 3 -> random.nextInt(20);
                 default -> random.nextInt(256);
             };
-            return random.nextInt(100) == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length + 9)) :
-                    bytes;
-                }
-        }
-
-        public static void main(String[] arguments) throws IOException {
-            int count = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1200;
-            Random random = new Random(arguments.length > 1 ? Long.parseLong(arguments[1]) : 1);
-            showsMessages = arguments.length > 2;
-            List<Specimen> specimens = List.of(
-                Specimen.of(Specimens.Plain.class, 61, 0),
-                Specimen.of(Specimens.Plain.class, 61, ClassReader.SKIP_DEBUG),
-                Specimen.of(Specimens.Plain.class, 50, 0),
-                Specimen.of(Specimens.Plain.class, 46, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES),
-                Specimen.of(Specimens.Modern.class, 61, 0), Specimen.of(Specimens.Sealed.class, 61, 0));
-            StringBuilder report = new StringBuilder();
-            for (int i = 0; i < count; i++) {
-                Specimen specimen = specimens.get(i % specimens.size());
-                byte[] file = i < specimens.size() ? specimen.file() : specimen.mutant(random);
-                report.append(i).append(' ').append(outcome(specimen.name(), file)).append('\n');
-            }
-            System.out.print(report);
-        }
-
-        private static String outcome(String name, byte[] file) {
-            try {
-                Class<?> mutant = Definer.initialize(name, file);
-                return LoopFinder.mayLoop(file) ? "verified"
-                                                : "returns " + mutant.getMethod("run").invoke(null);
-            } catch (InvocationTargetException e) {
-                return "throws " + describe(e.getCause());
-            } catch (LinkageError | ReflectiveOperationException | RuntimeException e) {
-                return describe(e);
-            }
-        }
-
-        private static String describe(Throwable failure) {
-            return showsMessages ? Definer.firstLine(failure).replaceAll("@\\p{XDigit}+|0x0\\p{XDigit}+", "")
-                                 : failure.getClass().getName();
+            return random.nextInt(100) == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length + 9)) : bytes;
         }
     }
+
+    public static void main(String[] arguments) throws IOException {
+        int count = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1200;
+        Random random = new Random(arguments.length > 1 ? Long.parseLong(arguments[1]) : 1);
+        showsMessages = arguments.length > 2;
+        List<Specimen> specimens = List.of(Specimen.of(Specimens.Plain.class, 61, 0),
+                Specimen.of(Specimens.Plain.class, 61, ClassReader.SKIP_DEBUG), Specimen.of(Specimens.Plain.class, 50, 0),
+                Specimen.of(Specimens.Plain.class, 46, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES),
+                Specimen.of(Specimens.Modern.class, 61, 0), Specimen.of(Specimens.Sealed.class, 61, 0));
+        StringBuilder report = new StringBuilder();
+        for (int i = 0; i < count; i++) {
+            Specimen specimen = specimens.get(i % specimens.size());
+            byte[] file = i < specimens.size() ? specimen.file() : specimen.mutant(random);
+            report.append(i).append(' ').append(outcome(specimen.name(), file)).append('\n');
+        }
+        System.out.print(report);
+    }
+
+    private static String outcome(String name, byte[] file) {
+        try {
+            Class<?> mutant = Definer.initialize(name, file);
+            return LoopFinder.mayLoop(file) ? "verified" : "returns " + mutant.getMethod("run").invoke(null);
+        } catch (InvocationTargetException e) {
+            return "throws " + describe(e.getCause());
+        } catch (LinkageError | ReflectiveOperationException | RuntimeException e) {
+            return describe(e);
+        }
+    }
+
+    private static String describe(Throwable failure) {
+        return showsMessages ? Definer.firstLine(failure).replaceAll("@\\p{XDigit}+|0x0\\p{XDigit}+", "") : failure.getClass().getName();
+    }
+}

@@ -5,7 +5,7 @@ public class FailingCasts {
     private static final Object CONSTANT = new Object();
 
     private static int sizeIfAsked(Object object, boolean isAsked) {
-        return isAsked ? ((ArrayList<?>)object).size() : 1;
+        return isAsked ? ((ArrayList<?>) object).size() : 1;
     }
 
     private static int both(boolean isAsked) {

@@ -28,12 +28,10 @@ final class LoopFinder extends MethodVisitor {
             new ClassReader(readable).accept(new ClassVisitor(Opcodes.ASM8) {
                 @Override
                 @SuppressWarnings("deprecation")
-                public void visitPermittedSubclassExperimental(String name) {
-                } // this ASM refuses it by default
+                public void visitPermittedSubclassExperimental(String name) {} // this ASM refuses it by default
 
                 @Override
-                public MethodVisitor visitMethod(int access, String name, String descriptor, String signature,
-                                                 String[] thrown) {
+                public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
                     return finder;
                 }
             }, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);

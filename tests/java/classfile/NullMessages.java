@@ -38,7 +38,7 @@ public class NullMessages {
         show(() -> a[300][1] = "");
         show(() -> a[one][a[0].length].hashCode());
         show(() -> a[one + 1][0] = a);
-        show(() -> a[(int)nothing()][0] = a);
+        show(() -> a[(int) nothing()][0] = a);
         show(() -> a["ab".length()][0] = a);
     }
 
@@ -49,7 +49,7 @@ public class NullMessages {
         show(() -> grid[one][0]++);
         show(() -> ints(null, null, null, null)[0]++);
         show(() -> NullMessages.<List<String>>nothing().add(1, ""));
-        show(() -> ((NullMessages)nothing()).wide++);
+        show(() -> ((NullMessages) nothing()).wide++);
         show(() -> (one > 0 ? root : next).wide++);
         show(() -> new NullMessages().next.wide++);
         show(() -> (root = next).wide++);
@@ -60,14 +60,16 @@ public class NullMessages {
     }
 
     static void statements(RuntimeException failure, String key) {
-        show(() -> { throw failure; });
+        show(() -> {
+            throw failure;
+        });
         show(() -> {
             synchronized (key) {
                 one++;
-    }
-});
+            }
+        });
         show(() -> {
-    switch (one) {
+            switch (one) {
                 case 1, 500 -> key.length();
                 default -> one++;
             }
@@ -85,16 +87,15 @@ public class NullMessages {
     static void unnamed() throws ReflectiveOperationException {
         for (String code : List.of("aload 2", "aconst_null, astore 2, aload 2", "aconst_null, astore 5, aload 5", "aconst_null",
                 "aload 2, iconst_0, swap, dup_x1, pop2", "jsr s, aload 2, goto e, s:, astore 4, ret 4, e:")) {
-                        Assembler made = new Assembler(49, "java/lang/Object")
-                                             .method("run", "(J[I)I", code + ", arraylength, ireturn");
-                        System.out.println(made.outcome(0L, null));
-                    }
-                }
+            Assembler made = new Assembler(49, "java/lang/Object").method("run", "(J[I)I", code + ", arraylength, ireturn");
+            System.out.println(made.outcome(0L, null));
+        }
+    }
 
-                public static void main(String[] arguments) throws ReflectiveOperationException {
-                    arrays(null, null, null, null, null, null, new Object[400][]);
-                    new NullMessages().members(new NullMessages());
-                    statements(null, null);
-                    unnamed();
-                }
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        arrays(null, null, null, null, null, null, new Object[400][]);
+        new NullMessages().members(new NullMessages());
+        statements(null, null);
+        unnamed();
+    }
 }

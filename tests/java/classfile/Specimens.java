@@ -29,29 +29,28 @@ public final class Specimens {
             byte[][] bytes = new byte[2][3];
             char[] chars = {'a'};
             Object[] objects = new CharSequence[] {NAME, null};
-            longs[1] += bytes[1][2] = (byte)(chars[0]++ ^ index);
+            longs[1] += bytes[1][2] = (byte) (chars[0]++ ^ index);
             switch (index) {
-            case 0: return objects[0];
-            case 1: return (float)longs[1] / 3f;
-            case 2: return objects.clone().length;
-            default: return new StringBuilder(index > 3 ? "big" : NAME).append(longs[1] % 5).toString();
+                case 0: return objects[0];
+                case 1: return (float) longs[1] / 3f;
+                case 2: return objects.clone().length;
+                default: return new StringBuilder(index > 3 ? "big" : NAME).append(longs[1] % 5).toString();
             }
         }
 
-        static double mix(long first, double second, List<? extends Number> rest)
-            throws IllegalStateException {
-            Number number = rest == null ? (Number)Integer.valueOf(4) : (Number)Long.valueOf(first);
+        static double mix(long first, double second, List<? extends Number> rest) throws IllegalStateException {
+            Number number = rest == null ? (Number) Integer.valueOf(4) : (Number) Long.valueOf(first);
             try {
-                int divisor = (int)first - 3;
+                int divisor = (int) first - 3;
                 total = second * (number.intValue() / divisor);
             } catch (ArithmeticException | ClassCastException e) {
                 total -= e instanceof ArithmeticException ? 1.5 : 2;
             }
             first >>>= 1;
-            switch ((int)first) {
-            case -100: throw new IllegalStateException();
-            case 1000: return 0;
-            default: return second < first ? total : -second;
+            switch ((int) first) {
+                case -100: throw new IllegalStateException();
+                case 1000: return 0;
+                default: return second < first ? total : -second;
             }
         }
 
@@ -60,15 +59,8 @@ public final class Specimens {
             Plain plain = new Plain(3);
             List<Object> list = plain;
             long wide = plain.count++ + serialVersionUID;
-            return new StringBuilder()
-                .append(list.get(1))
-                .append(list.get(2))
-                .append(plain.get(4))
-                .append(wide)
-                .append(mix(3, 0.5, null))
-                .append(mix(9, 2, null))
-                .append(list.size())
-                .toString();
+            return new StringBuilder().append(list.get(1)).append(list.get(2)).append(plain.get(4)).append(wide)
+                    .append(mix(3, 0.5, null)).append(mix(9, 2, null)).append(list.size()).toString();
         }
     }
 

@@ -47,8 +47,7 @@ public class Verification {
         "()I: aconst_null, iconst_0, aaload, arraylength, ireturn",
         "()I: ldc s, arraylength, ireturn",
         "()V: iconst_1, iconst_1, multianewarray [I 2, return",
-        "()V: iconst_1, anewarray "
-            + "[".repeat(255) + "I, return",
+        "()V: iconst_1, anewarray " + "[".repeat(255) + "I, return",
         "()V: new [I, return",
         "()[I: iconst_1, newarray 8, areturn",
         "()[Ljava/lang/Object;: iconst_1, newarray 10, areturn",
@@ -67,7 +66,7 @@ public class Verification {
         "()V: ldc s, invokespecial java/lang/String <init> ()V, return",
         "()V: new java/lang/Object, invokevirtual java/lang/Object <init> ()V, return",
         "()I: a:, new java/lang/String, dup, astore 0, goto b, b:, frame @a | @a, invokespecial java/lang/String <init> ()V, "
-            + "aload 0, invokevirtual java/lang/String length ()I, ireturn",
+                + "aload 0, invokevirtual java/lang/String length ()I, ireturn",
         "()V: a:, nop, b:, frame @a, return",
         "()V: new java/lang/Object, dup, monitorenter, monitorexit, return",
         "()V: ldc s, invokevirtual java/lang/Object clone ()Ljava/lang/Object;, return",
@@ -114,9 +113,7 @@ public class Verification {
                 show(version, code, new Assembler(version, OBJECT).method("<init>", "()V", code));
             }
             for (String code : LIST_METHODS) {
-                show(version, code,
-                     new Assembler(version, "java/util/AbstractList")
-                         .method("m", "(Ljava/util/ArrayList;)V", code));
+                show(version, code, new Assembler(version, "java/util/AbstractList").method("m", "(Ljava/util/ArrayList;)V", code));
             }
         }
     }

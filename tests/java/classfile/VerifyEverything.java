@@ -18,13 +18,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/**
- * Loads and verifies every class of the JDK, and of the jars that tests/applications uses. Arguments name
- * other jars.
- */
+/** Loads and verifies every class of the JDK, and of the jars that tests/applications uses. Arguments name other jars. */
 public class VerifyEverything {
-    private static final String JARS =
-        "{h2,lucene-*,xalan2,xercesImpl,serializer,js,sunflow,janino,groovy-all,guava,guava-testlib,junit4}.jar";
+    private static final String JARS = "{h2,lucene-*,xalan2,xercesImpl,serializer,js,sunflow,janino,groovy-all,guava,guava-testlib,junit4}.jar";
 
     public static void main(String[] arguments) throws IOException {
         if (arguments.length > 0) {
@@ -32,13 +28,11 @@ public class VerifyEverything {
             return;
         }
         Path modules = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
-        for (String name :
-             new TreeSet<>(ModuleLayer.boot().modules().stream().map(Module::getName).toList())) {
+        for (String name : new TreeSet<>(ModuleLayer.boot().modules().stream().map(Module::getName).toList())) {
             verify(name, modules.resolve(name), ModuleLayer.boot().findLoader(name));
         }
         verifyJars(list("/usr/share/java", JARS));
-        verifyJars(list("/usr/share/kotlin/kotlinc/lib",
-                        "{kotlin-compiler,kotlin-stdlib,kotlin-reflect,trove4j}.jar"));
+        verifyJars(list("/usr/share/kotlin/kotlinc/lib", "{kotlin-compiler,kotlin-stdlib,kotlin-reflect,trove4j}.jar"));
     }
 
     private static List<Path> list(String folder, String pattern) throws IOException {
@@ -55,7 +49,7 @@ public class VerifyEverything {
         for (Path jar : jars) {
             urls.add(jar.toUri().toURL());
         }
-        try (URLClassLoader loader = new URLClassLoader(urls.toArray(URL[] ::new))) {
+        try (URLClassLoader loader = new URLClassLoader(urls.toArray(URL[]::new))) {
             for (Path jar : jars) {
                 try (FileSystem contents = FileSystems.newFileSystem(jar)) {
                     verify(jar.getFileName().toString(), contents.getPath("/"), loader);
@@ -68,11 +62,9 @@ public class VerifyEverything {
         Map<String, Integer> outcomes = new TreeMap<>();
         try (Stream<Path> files = Files.walk(root)) {
             files.map(file -> root.relativize(file).toString())
-                .filter(file
-                        -> file.endsWith(".class") && !file.contains("-")) // neither module-info nor META-INF
-                .map(file -> file.substring(0, file.lastIndexOf('.')).replace('/', '.'))
-                .sorted()
-                .forEach(name -> outcomes.merge(link(name, loader), 1, Integer::sum));
+                    .filter(file -> file.endsWith(".class") && !file.contains("-")) // neither module-info nor META-INF
+                    .map(file -> file.substring(0, file.lastIndexOf('.')).replace('/', '.')).sorted()
+                    .forEach(name -> outcomes.merge(link(name, loader), 1, Integer::sum));
         }
         System.out.println(title + " " + outcomes);
     }
