@@ -41,9 +41,9 @@ final class BenchmarkRunner {
             System.err.println("SUITES takes `all`, or some of: " + String.join(", ", known));
             System.exit(1);
         }
+        boolean wantsAll = names.contains("all");
         return Suite.ALL.stream()
-                .filter(suite
-                        -> names.isEmpty() ? suite.isQuick() : names.contains("all") || names.contains(suite.name()))
+                .filter(suite -> wantsAll || names.contains(suite.name()) || names.isEmpty() && suite.isQuick())
                 .filter(suite -> !programsOf(suite).isEmpty())
                 .toList();
     }

@@ -114,11 +114,10 @@ final class Program {
 
     private void compileNativeLibrary() throws IOException {
         Path include = Project.JDK.resolve("include");
-        Command.Result result =
-                Command.run(Project.command("gcc", "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-isystem",
-                                    include, "-isystem", include.resolve("linux"), sibling(".c"), "-lm", "-o",
-                                    classes.resolve("lib" + classes.getFileName() + ".so")),
-                        "", Duration.ofMinutes(2));
+        Path library = classes.resolve("lib" + classes.getFileName() + ".so");
+        List<String> command = Project.command("gcc", "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror",
+                "-isystem", include, "-isystem", include.resolve("linux"), sibling(".c"), "-lm", "-o", library);
+        Command.Result result = Command.run(command, "", Duration.ofMinutes(2));
         if (result.status() != 0) {
             throw new IOException(result.error());
         }

@@ -25,8 +25,9 @@ final class UnitTests {
     }
 
     private static void run(Target target, Report report) {
-        Command.Result result = Command.run(
-                Project.command(target.launcher(), "--memory", "512M", TestRunner.NAMES), "", TestRunner.PATIENCE);
+        List<String> names = TestRunner.NAMES.isEmpty() ? List.of("tests/unit") : TestRunner.NAMES;
+        Command.Result result =
+                Command.run(Project.command(target.launcher(), "--memory", "512M", names), "", TestRunner.PATIENCE);
         String current = "unit tests";
         StringBuilder messages = new StringBuilder();
         boolean hasFailure = false;

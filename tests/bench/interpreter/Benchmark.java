@@ -22,11 +22,7 @@ abstract class Benchmark {
             check(checksum);
         }
         long microseconds = (System.nanoTime() - start) / 1000;
-        System.out.println(new StringBuilder("result ")
-                                   .append(getClass().getName())
-                                   .append(' ')
-                                   .append(microseconds)
-                                   .append(" us"));
+        System.out.println("result " + getClass().getName() + " " + microseconds + " us");
     }
 
     private void check(long checksum) {

@@ -15,20 +15,20 @@ public class Streams extends Benchmark {
         }
     }
 
+    private Order randomOrder() {
+        return new Order(random(300), Region.values()[random(4)], List.of(random(500), random(500), random(50)));
+    }
+
     @Override
     long round() {
-        List<Order> orders = IntStream.range(0, 4000)
-                                     .mapToObj(i
-                                             -> new Order(random(300), Region.values()[random(4)],
-                                                     List.of(random(500), random(500), random(50))))
-                                     .toList();
+        List<Order> orders = IntStream.range(0, 4000).mapToObj(i -> randomOrder()).toList();
         Map<Region, Integer> revenue = orders.stream().collect(
                 Collectors.groupingBy(Order::region, TreeMap::new, Collectors.summingInt(Order::total)));
         long distinctPrices = orders.stream()
-                                      .flatMap(order -> order.prices().stream())
-                                      .filter(price -> price > 20)
-                                      .distinct()
-                                      .count();
+                .flatMap(order -> order.prices().stream())
+                .filter(price -> price > 20)
+                .distinct()
+                .count();
         List<Integer> customers = orders.stream()
                 .filter(order -> order.region() == Region.EAST)
                 .sorted(Comparator.comparing(Order::customer).reversed())
@@ -36,9 +36,9 @@ public class Streams extends Benchmark {
                 .limit(100)
                 .toList();
         long squares = IntStream.rangeClosed(1, 50_000)
-                               .filter(n -> n % 3 != 0)
-                               .mapToLong(n -> (long) n * n)
-                               .reduce(0, Long::sum);
+                .filter(n -> n % 3 != 0)
+                .mapToLong(n -> (long) n * n)
+                .reduce(0, Long::sum);
         return List.copyOf(revenue.values()).hashCode() + distinctPrices + customers.hashCode() + squares;
     }
 
