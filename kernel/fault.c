@@ -41,7 +41,17 @@ static void handle(const Diversion *fault) {
                  (uintptr_t)fault->address);
 }
 
+static uintptr_t (*null_detour)(uintptr_t pc);
+
+void fault_on_null(uintptr_t (*detour)(uintptr_t pc)) {
+    null_detour = detour;
+}
+
 uintptr_t fault_divert(Registers registers, void *address, bool is_write) {
+    uintptr_t detour =
+        null_detour && (uintptr_t)address < SMALL_PAGE_SIZE ? null_detour(registers.instruction) : 0;
+    if (detour)
+        return detour;
     const Thread *thread = thread_current();
     if (registers.stack < thread->stack_low + SMALLEST_STACK_ROOM || registers.stack > thread->stack_high) {
         bool is_overflow = thread->stack_low - (uintptr_t)address - 1 < THREAD_GUARD_SIZE;

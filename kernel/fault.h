@@ -19,6 +19,10 @@ typedef struct FaultRange {
 void fault_register(FaultRange *range);
 void fault_unregister(FaultRange *range);
 
+// Asked, in the exception handler itself, about a fault in the page at address zero. Returns the address at
+// which the code is to continue, or zero if the access is invalid.
+void fault_on_null(uintptr_t (*detour)(uintptr_t pc));
+
 // For the ports, from the exception or signal handler. `registers` is as the fault left them. Returns the
 // address at which the thread is to continue.
 uintptr_t fault_divert(Registers registers, void *address, bool is_write);

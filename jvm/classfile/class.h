@@ -78,7 +78,9 @@ struct Method {
     uint16_t access, flags;
     uint16_t argument_slots; // with the receiver; long and double count twice
     BasicType return_type;
-    int32_t table_index; // in the vtable, or in the interface's row of the itable if the holder is one
+    bool is_overridden;    // by a linked class
+    bool is_assumed_final; // by compiled code
+    int32_t table_index;   // in the vtable, or in the interface's row of the itable if the holder is one
 
     uint16_t max_stack, max_locals, handler_count;
     Bytes code;

@@ -2,10 +2,10 @@
 #include "jvm/compiler/builder.h"
 #include "jvm/interpreter/arithmetic.h"
 
-#define CONSTANT_FORMS(X, type)                                                                            \
-    X(add, type)                                                                                           \
-    X(mul, type) X(div, type) X(rem, type) X(and, type) X(or, type) X(xor, type) X(shl, type) X(shr, type) \
-        X(ushr, type)
+#define CONSTANT_FORMS(X, type) \
+    X(add, type)                \
+    X(mul, type)                \
+    X(div, type) X(rem, type) X(and, type) X(or, type) X(xor, type) X(shl, type) X(shr, type) X(ushr, type)
 
 // OP_move if the operation has no constant operand.
 static Operation general_form(Operation operation) {
@@ -49,6 +49,7 @@ static Node *build_value(Builder *builder) {
     case OP_move: return left->type == type ? left : BUILD(builder, REINTERPRET, type, 0, left);
     case OP_constant: return graph_constant(builder->graph, type, instruction->wide);
     case OP_load_root: return build_root(builder, instruction->root);
+    case OP_multiply_high: return BUILD(builder, MULTIPLY_HIGH, type, 0, left, OPERAND(builder, c));
     case OP_compare_long:
     case OP_compare_float:
     case OP_compare_double: return build_comparison(builder, left, OPERAND(builder, c), instruction->number);
@@ -121,6 +122,10 @@ void build_terminator(Builder *builder) {
     case OP_unless_class: // a call follows either way, so null may as well deoptimise
         return build_branch(builder, EQUAL, true, build_class_of(builder, value),
                             graph_pointer(builder->graph, (void *)(uintptr_t)(uint32_t)constant));
+    case OP_if_overridden:
+        build_node(builder, NODE_IF_OVERRIDDEN, TYPE_VOID,
+                   (intptr_t)instruction_method(&builder->source->instruction), 0, NULL);
+        return;
     case OP_table_switch:
     case OP_lookup_switch: return build_switch(builder);
     case OP_return_value:

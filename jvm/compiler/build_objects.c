@@ -41,20 +41,27 @@ static void build_cast(Builder *builder, Node *object, Node *class) {
     build_non_zero(builder, build_type_test(builder, object, class, class));
 }
 
-// Only a boolean array needs the value cut down, and javac never gives it one that does.
+// bastore cuts the value down for a boolean array, which javac never needs, so the interpreter does that.
+static void check_byte_store(Builder *builder, Node *array, Node *value) {
+    if (node_is_constant(value) && (uint32_t)value->number <= 1)
+        return;
+    Node *is_boolean = BUILD(builder, TEST, TYPE_INT, 0, build_class_of(builder, array),
+                             graph_pointer(builder->graph, array_classes[TYPE_BOOLEAN]));
+    // Asking only about the array gives a check that can leave a loop.
+    if (value->kind == NODE_UNARY && value->number == OP_int_to_byte)
+        return build_guard(builder, IS_EQUAL, is_boolean, number(builder, false));
+    Node *forbidden_bits = BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1));
+    build_guard(builder, IS_EQUAL, BUILD(builder, BINARY, TYPE_INT, OP_and_int, value, forbidden_bits),
+                number(builder, 0));
+}
+
 static void check_stored_value(Builder *builder, Node *array, Node *value) {
-    if (builder->source->operation == OP_store_ref) {
+    if (builder->source->operation == OP_store_ref)
         build_cast(
             builder, value,
             build_metadata(builder, TYPE_LONG, build_class_of(builder, array), offsetof(Class, component)));
-    } else if (builder->source->operation == OP_store_byte &&
-               !(node_is_constant(value) && (uint32_t)value->number <= 1)) {
-        Node *is_boolean = BUILD(builder, TEST, TYPE_INT, 0, build_class_of(builder, array),
-                                 graph_pointer(builder->graph, array_classes[TYPE_BOOLEAN]));
-        Node *forbidden_bits = BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1));
-        build_guard(builder, IS_EQUAL, BUILD(builder, BINARY, TYPE_INT, OP_and_int, value, forbidden_bits),
-                    number(builder, 0));
-    }
+    else if (builder->source->operation == OP_store_byte)
+        check_byte_store(builder, array, value);
 }
 
 bool build_memory_access(Builder *builder) {

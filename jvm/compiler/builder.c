@@ -26,7 +26,7 @@ static State *capture(Builder *builder, const uint32_t *live) {
         count += (uint32_t)__builtin_popcount(live[word]);
     State *state = SCRATCH(graph, State, 1);
     *state = (State){0, SCRATCH(graph, uint16_t, count), SCRATCH(graph, Node *, count)};
-    FOR_EACH_BIT(slot, live, slot_words(builder)) {
+    FOR_EACH_BIT (slot, live, slot_words(builder)) {
         state->slots[state->count] = (uint16_t)slot;
         state->values[state->count++] = builder->slots[slot];
     }
@@ -126,9 +126,9 @@ static void build_entry(Builder *builder) {
     Graph *graph = builder->graph;
     bool is_at_loop = builder->index != 0;
     const BasicType *types = is_at_loop ? source_slot_types(graph, builder->index) : graph->parameter_types;
-    FOR_EACH_BIT(slot, builder->source->live, slot_words(builder))
-    builder->slots[slot] =
-        build_node(builder, is_at_loop ? NODE_FRAME_SLOT : NODE_PARAMETER, types[slot], slot, 0, NULL);
+    FOR_EACH_BIT (slot, builder->source->live, slot_words(builder))
+        builder->slots[slot] =
+            build_node(builder, is_at_loop ? NODE_FRAME_SLOT : NODE_PARAMETER, types[slot], slot, 0, NULL);
     if (!is_at_loop && !method_is_static(graph->code->scopes[0].method) && builder->slots[0])
         builder->slots[0]->is_non_null = true;
     if (!is_at_loop)
@@ -140,27 +140,27 @@ static void merge_slot(Builder *builder, Node **const *frames, uint32_t slot) {
     const Block *block = builder->block;
     Node *value = NULL;
     bool needs_phi = block_is_loop_header(block);
-    FOR_EACH(predecessor, block->predecessors)
-    if (!is_back_edge(predecessor, block)) {
-        needs_phi |= value && value != frames[predecessor->index][slot];
-        value = frames[predecessor->index][slot];
-    }
+    FOR_EACH (predecessor, block->predecessors)
+        if (!is_back_edge(predecessor, block)) {
+            needs_phi |= value && value != frames[predecessor->index][slot];
+            value = frames[predecessor->index][slot];
+        }
     builder->slots[slot] =
         needs_phi ? build_node(builder, NODE_PHI, value->type, slot, block->predecessors.count, NULL) : value;
 }
 
 static void fill_phis(const Graph *graph, Node **const *frames) {
-    FOR_EACH(block, graph->blocks)
-    FOR_EACH(phi, block->phis) {
-        for (unsigned i = 0; i < phi->input_count; i++)
-            phi->inputs[i] = frames[block->predecessors.items[i]->index][phi->number];
-    }
+    FOR_EACH (block, graph->blocks)
+        FOR_EACH (phi, block->phis) {
+            for (unsigned i = 0; i < phi->input_count; i++)
+                phi->inputs[i] = frames[block->predecessors.items[i]->index][phi->number];
+        }
 }
 
 void graph_build(Graph *graph) {
     Builder builder = {.graph = graph};
     Node ***frames = SCRATCH(graph, Node **, graph->blocks.count);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         builder.block = block;
         move_to(&builder, block->start);
         // An empty block changes nothing, so it shares its predecessor's frame.
@@ -171,8 +171,8 @@ void graph_build(Graph *graph) {
         if (block->index == 0)
             build_entry(&builder);
         else if (!is_arm)
-            FOR_EACH_BIT(slot, builder.source->live, slot_words(&builder))
-        merge_slot(&builder, frames, slot);
+            FOR_EACH_BIT (slot, builder.source->live, slot_words(&builder))
+                merge_slot(&builder, frames, slot);
         if (block_is_loop_header(block))
             build_throwing(&builder, build_node(&builder, NODE_LOOP_POLL, TYPE_VOID, 0, 0, NULL));
         build_instructions(&builder);

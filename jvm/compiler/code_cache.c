@@ -106,6 +106,12 @@ void code_cache_free_code_of(void *loader) {
     free_where(belongs_to, loader);
 }
 
+void code_cache_visit(void (*visit)(CompiledCode *code)) {
+    for (size_t i = stub_count; i < committed_count; i++)
+        if (owners[i] && owners[i] != owners[i - 1])
+            visit(owners[i]);
+}
+
 size_t code_cache_used_bytes(void) {
     return used_count * GRANULE_SIZE;
 }

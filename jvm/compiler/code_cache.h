@@ -13,4 +13,7 @@ uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
 void code_cache_sweep(void);
 void code_cache_free_code_of(void *loader);
 
+// In a stopped world.
+void code_cache_visit(void (*visit)(CompiledCode *code));
+
 size_t code_cache_used_bytes(void);

@@ -23,9 +23,14 @@ static void run_passes(void *argument) {
     for (unsigned round = 0;
          round < ESCAPE_ANALYSIS_ROUNDS && options.do_escape_analysis && escape_analysis(graph); round++)
         simplify(graph);
+    convert_branches(graph);
+    if (options.use_super_word)
+        vectorize(graph);
     if (options.print_ideal)
         graph_print(graph);
     compilation->result = generate(graph);
+    if (options.print_assembly)
+        code_print(compilation->result);
 }
 
 CompiledCode *compile(const Code *source, Instruction *counter, const char **refusal) {

@@ -48,3 +48,11 @@ void compiled_visit_roots(const CompiledCode *code, const Safepoint *safepoint, 
         visitor->reference(visitor,
                            &compiled_saved_register(return_address, (unsigned)__builtin_ctz(registers))->ref);
 }
+
+uintptr_t compiled_null_detour(uintptr_t pc) {
+    const CompiledCode *code = code_cache_find(pc);
+    for (uint32_t i = 0; code && i < code->detour_count; i++)
+        if (!code->detours[i].method && (uintptr_t)code->start + code->detours[i].from == pc)
+            return (uintptr_t)code->start + code->detours[i].to;
+    return 0;
+}

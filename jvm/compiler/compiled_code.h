@@ -18,6 +18,9 @@ typedef enum __attribute__((packed)) {
     SAME_OBJECT,
 } Whereabouts;
 
+// No real field lies in the header, so this offset can stand for how often a NEW_OBJECT is locked.
+enum { LOCK_COUNT_FIELD = 0 };
+
 // Where a value of the interpreter's frame is.
 typedef struct {
     uint16_t destination; // a slot, or the offset of a field
@@ -45,6 +48,13 @@ typedef struct Safepoint {
     SafepointKind kind : 8;
 } Safepoint;
 
+// Between offsets in the code. With a method, it is taken once that is overridden; see hierarchy.h. Without
+// one, it is taken when the load at `from` faults, which is how it checks for null.
+typedef struct {
+    Method *method;
+    uint32_t from, to;
+} Detour;
+
 typedef struct CompiledCode {
     Instruction entry; // for the interpreter
     const Code *source;
@@ -54,6 +64,8 @@ typedef struct CompiledCode {
     uint32_t size, frame_slots;
     Safepoint *safepoints; // by rising offset
     uint32_t safepoint_count;
+    uint32_t detour_count;
+    Detour *detours;
     uint16_t *reference_words;
     ValueLocation *locations;
     Value *constants;
@@ -71,6 +83,9 @@ const Instruction *compiled_run(JavaThread *thread, Value *frame, const Compiled
 // NULL unless the address is in a method's code.
 CompiledCode *code_cache_find(uintptr_t address);
 const Safepoint *compiled_safepoint(const CompiledCode *code, uintptr_t return_address);
+
+// Where code that has faulted on a null reference goes on. Zero unless it is compiled code that expects that.
+uintptr_t compiled_null_detour(uintptr_t pc);
 
 // These take the place of the return address of a frame's call.
 

@@ -9,6 +9,7 @@
 #include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
+#include "kernel/fault.h"
 #include "kernel/list.h"
 #include "kernel/system.h"
 
@@ -47,6 +48,7 @@ int32_t compiler_loop_threshold(void) {
 void compiler_start(void) {
     if (compiler_is_enabled() && (code_cache_start(options.reserved_code_cache_size) || stubs_start()))
         fatal_at_start("Could not reserve enough space for the code cache");
+    fault_on_null(compiled_null_detour);
 }
 
 static void retire_entry(Method *method) {

@@ -2,14 +2,17 @@
 //
 // A block of the register code gets a copy for each combination of loops that are in their first round. That
 // one rule peels the small loops, and also unwinds the loops around a loop that is entered while it runs.
+// The smallest loops are also unrolled, with a copy for each of several rounds between two polls.
 #include "jvm/compiler/ir.h"
 
-enum { PEELING_LIMIT = 200, BLOCK_LIMIT = 12000 }; // instructions, and blocks
+enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 16 }; // instructions
+enum { UNROLLED_ROUNDS = 2, BLOCK_LIMIT = 12000 };
 
 typedef struct {
     Graph *graph;
     Block **originals; // by the instruction at which they start
     bool *is_peeled;   // by the index of a loop's header
+    bool *is_unrolled;
     BlockList unlinked;
     uint32_t block_count;
 } Copier;
@@ -28,7 +31,7 @@ static void find_block_starts(Copier *copier) {
         if (source->operation == OP_count_to_compile)
             original_at(copier, i);
         for (unsigned k = 0; k < source->catcher_count; k++)
-            original_at(copier, source->catchers[k]);
+            original_at(copier, source->catchers[k].instruction);
         for (uint32_t k = 0;
              operation_traits(source->operation) & (JUMPS | ENDS) && k < source_successor_count(graph, i);
              k++)
@@ -48,10 +51,23 @@ static void link_original(Copier *copier, Block *block) {
     do {
         source = &graph->source[block->end++];
         for (unsigned k = 0; k < source->catcher_count; k++)
-            link_once(graph, block, copier->originals[source->catchers[k]]);
+            link_once(graph, block, copier->originals[source->catchers[k].instruction]);
     } while (!(operation_traits(source->operation) & (JUMPS | ENDS)) && !copier->originals[block->end]);
     for (uint32_t k = 0; k < source_successor_count(graph, block->end - 1); k++)
         link_once(graph, block, copier->originals[source_successor(graph, block->end - 1, k)]);
+}
+
+// A loop over arrays whose body has no branch is left whole for the vectoriser.
+static bool may_be_vectorized(const Graph *graph, const Block *header) {
+    const Block *body =
+        header->index + 1 < graph->blocks.count ? graph->blocks.items[header->index + 1] : header;
+    bool has_arrays = false;
+    for (uint32_t i = body->start; i < body->end; i++) {
+        Operation operation = graph->source[i].operation;
+        has_arrays |= (operation >= OP_load_byte && operation <= OP_store_long) ||
+                      (operation >= OP_load_char && operation <= OP_store_short);
+    }
+    return has_arrays && body->successors.count == 1 && body->successors.items[0] == header;
 }
 
 // Peeling pays in an innermost loop without calls, since a call ends all that is known about memory.
@@ -59,7 +75,7 @@ static void choose_loops_to_peel(Copier *copier) {
     Graph *graph = copier->graph;
     uint32_t *costs = SCRATCH(graph, uint32_t, graph->blocks.count);
     copier->is_peeled = SCRATCH(graph, bool, graph->blocks.count);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         block->is_unexpected = !graph->source[block->start].is_expected;
         if (!block->loop || block->is_unexpected)
             continue;
@@ -69,8 +85,14 @@ static void choose_loops_to_peel(Copier *copier) {
             costs[block->loop->index] +=
                 operation_is_call(graph->source[i].operation) ? PEELING_LIMIT / 2 : 1;
     }
-    FOR_EACH(block, graph->blocks)
-    copier->is_peeled[block->index] = block_is_loop_header(block) && costs[block->index] < PEELING_LIMIT;
+    copier->is_unrolled = SCRATCH(graph, bool, graph->blocks.count);
+    FOR_EACH (block, graph->blocks) {
+        if (!block_is_loop_header(block))
+            continue;
+        copier->is_peeled[block->index] = costs[block->index] < PEELING_LIMIT;
+        copier->is_unrolled[block->index] =
+            costs[block->index] < UNROLLING_LIMIT && !may_be_vectorized(graph, block);
+    }
 }
 
 static Block *new_block(Copier *copier, uint32_t start, uint32_t end) {
@@ -81,14 +103,15 @@ static Block *new_block(Copier *copier, uint32_t start, uint32_t end) {
     return block;
 }
 
-static Block *copy_of(Copier *copier, Block *original, uint32_t first_rounds) {
+static Block *copy_of(Copier *copier, Block *original, uint32_t first_rounds, uint32_t round) {
     Block **link = &original->next_copy;
-    while (*link && (*link)->first_rounds != first_rounds)
+    while (*link && ((*link)->first_rounds != first_rounds || (*link)->round != round))
         link = &(*link)->next_copy;
     if (!*link) {
         *link = *APPEND(copier->graph, copier->unlinked) = new_block(copier, original->start, original->end);
         (*link)->original = original;
         (*link)->first_rounds = first_rounds;
+        (*link)->round = round;
     }
     return *link;
 }
@@ -104,14 +127,17 @@ static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
         if (!is_back_edge(from->original, to) && copier->is_peeled[to->index])
             first_rounds |= 1U << to->loop_depth;
     }
-    return copy_of(copier, to, first_rounds);
+    bool is_unrolled = to->loop && to->loop == from->original->loop && copier->is_unrolled[to->loop->index] &&
+                       first_rounds == from->first_rounds;
+    return copy_of(copier, to, first_rounds,
+                   is_unrolled ? (from->round + block_is_loop_header(to)) % UNROLLED_ROUNDS : 0);
 }
 
 // Each way out of a branch gets a block of its own, empty unless it is to deoptimise.
 static void link_arm(Copier *copier, Block *from, uint32_t target) {
-    FOR_EACH(arm, from->successors)
-    if (arm->start == target && operation_is_switch(copier->graph->source[from->end - 1].operation))
-        return;
+    FOR_EACH (arm, from->successors)
+        if (arm->start == target && operation_is_switch(copier->graph->source[from->end - 1].operation))
+            return;
     Block *arm = new_block(copier, target, target);
     block_link(copier->graph, from, arm);
     if (copier->originals[target]->is_unexpected)
@@ -153,7 +179,7 @@ void control_flow_build(Graph *graph) {
     if (block_is_loop_header(first) && !copier.is_peeled[first->index])
         first_rounds &= up_to_depth(first->loop_depth - 1);
     Block *entry = block_new(graph, start, start);
-    block_link(graph, entry, copy_of(&copier, first, first_rounds));
+    block_link(graph, entry, copy_of(&copier, first, first_rounds, 0));
     while (copier.unlinked.count)
         link_copy(&copier, copier.unlinked.items[--copier.unlinked.count]);
     graph_order(graph, entry);

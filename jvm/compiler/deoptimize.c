@@ -6,6 +6,7 @@
 #include "jvm/jni/values.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/handles.h"
+#include "jvm/threads/monitor.h"
 
 // Allocating the objects that escape analysis removed can collect, and can let the code be freed. So all that
 // is needed is first copied out, with the references in handles.
@@ -40,13 +41,22 @@ static void allocate_objects(JavaThread *thread, SavedValue *saved, unsigned cou
             *saved[i].handle = *saved[saved[i].location.index].handle;
 }
 
+// No other thread has seen the object, so this neither waits nor collects.
+static void lock_again(Handle object, int32_t count) {
+    JavaThread *thread = java_thread_current();
+    while (count-- > 0)
+        monitor_enter(thread, object);
+}
+
 // Fills in the fields that follow the value, and steps past it all.
 static Value restore_value(const SavedValue **cursor) {
     const SavedValue *saved = (*cursor)++;
     for (unsigned i = 0; i < saved->location.field_count; i++) {
         ValueLocation field = (*cursor)->location;
         Value value = restore_value(cursor);
-        if (*saved->handle)
+        if (*saved->handle && field.destination == LOCK_COUNT_FIELD)
+            lock_again(saved->handle, value.i);
+        else if (*saved->handle)
             value_store(field_address(*saved->handle, field.destination), field.type, value);
     }
     return saved->handle ? value_ref(*saved->handle) : saved->value;

@@ -1,5 +1,6 @@
 // Escape analysis and scalar replacement. An object that is only ever read and written through its own
 // reference is never allocated: its fields become values, and states describe how to make it after all.
+// No other thread can lock it either, so how often it is locked becomes one more field.
 #include "jvm/compiler/ir.h"
 
 #include <string.h>
@@ -25,9 +26,18 @@ static bool is_field_access(const Node *node) {
     return node->kind == NODE_LOAD_FIELD || node->kind == NODE_STORE_FIELD;
 }
 
+static bool is_monitor(const Node *node) {
+    return node->kind == NODE_MONITOR_ENTER || node->kind == NODE_MONITOR_EXIT;
+}
+
+static FieldShape shape_of(const Node *access) {
+    return is_monitor(access) ? (FieldShape){LOCK_COUNT_FIELD, TYPE_INT}
+                              : (FieldShape){(uint16_t)access->number, access->memory_type};
+}
+
 static unsigned field_index(const Candidate *candidate, const Node *access) {
     unsigned index = 0;
-    while (index < candidate->field_count && candidate->fields[index].offset != access->number)
+    while (index < candidate->field_count && candidate->fields[index].offset != shape_of(access).offset)
         index++;
     return index;
 }
@@ -36,17 +46,18 @@ static void note_use(Candidate *candidate, const Node *user, unsigned input) {
     if (user->kind == NODE_KEEP_ALIVE)
         return;
     unsigned index = field_index(candidate, user);
-    if (!is_field_access(user) || input != 0 || index == FIELD_LIMIT || user->number > UINT16_MAX)
+    if (!(is_field_access(user) || is_monitor(user)) || input != 0 || index == FIELD_LIMIT ||
+        user->number > UINT16_MAX)
         candidate->escapes = true;
     else if (index == candidate->field_count)
-        candidate->fields[candidate->field_count++] = (FieldShape){(uint16_t)user->number, user->memory_type};
+        candidate->fields[candidate->field_count++] = shape_of(user);
 }
 
 static void note_uses(Candidate *const *candidates, NodeList users) {
-    FOR_EACH(user, users)
-    for (unsigned i = 0; i < user->input_count; i++)
-        if (user->inputs[i] && candidates[user->inputs[i]->id])
-            note_use(candidates[user->inputs[i]->id], user, i);
+    FOR_EACH (user, users)
+        for (unsigned i = 0; i < user->input_count; i++)
+            if (user->inputs[i] && candidates[user->inputs[i]->id])
+                note_use(candidates[user->inputs[i]->id], user, i);
 }
 
 static Node *describe(Replacement *replacement) {
@@ -107,6 +118,18 @@ static bool rewrite_load(Node *load, Node *value) {
     return true;
 }
 
+static void rewrite_monitor(Replacement *replacement, Node *node) {
+    Node **count = &replacement->values[field_index(replacement->candidate, node)];
+    Node *change =
+        graph_constant(replacement->graph, TYPE_INT, value_int(node->kind == NODE_MONITOR_ENTER ? 1 : -1));
+    Node **inputs =
+        memcpy(SCRATCH(replacement->graph, Node *, 2), (Node *[]){*count, change}, 2 * sizeof(Node *));
+    *node = (Node){NODE_BINARY,          TYPE_INT,         .input_count = 2,    .id = node->id,
+                   .number = OP_add_int, .inputs = inputs, .block = node->block};
+    *count = node;
+    replacement->description = NULL;
+}
+
 // Returns whether the node stays.
 static bool rewrite_node(Replacement *replacement, Node *node) {
     const Candidate *candidate = replacement->candidate;
@@ -118,6 +141,10 @@ static bool rewrite_node(Replacement *replacement, Node *node) {
     }
     if (node->input_count == 0 || node->inputs[0] != replacement->allocation) {
         rewrite_state(replacement, node);
+        return true;
+    }
+    if (is_monitor(node)) {
+        rewrite_monitor(replacement, node);
         return true;
     }
     if (node->kind == NODE_LOAD_FIELD)
@@ -152,36 +179,36 @@ static void replace(Graph *graph, Node *allocation, Candidate *candidate) {
     Replacement replacement = {graph, allocation, candidate,
                                .values_after = SCRATCH(graph, Node **, graph->blocks.count)};
     NodeList phis = {0};
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         if (block != allocation->block &&
             !(block->dominator && replacement.values_after[block->dominator->index]))
             continue;
         enter_block(&replacement, block, &phis);
         uint32_t kept = 0;
-        FOR_EACH(node, block->nodes)
-        if (rewrite_node(&replacement, node))
-            block->nodes.items[kept++] = node;
+        FOR_EACH (node, block->nodes)
+            if (rewrite_node(&replacement, node))
+                block->nodes.items[kept++] = node;
         block->nodes.count = kept;
     }
-    FOR_EACH(phi, phis)
-    for (unsigned i = 0; i < phi->input_count; i++)
-        phi->inputs[i] = replacement.values_after[phi->block->predecessors.items[i]->index][phi->number];
+    FOR_EACH (phi, phis)
+        for (unsigned i = 0; i < phi->input_count; i++)
+            phi->inputs[i] = replacement.values_after[phi->block->predecessors.items[i]->index][phi->number];
 }
 
 bool escape_analysis(Graph *graph) {
     Candidate **candidates = SCRATCH(graph, Candidate *, graph->nodes.count);
     NodeList allocations = {0};
-    FOR_EACH(block, graph->blocks)
-    FOR_EACH(node, block->nodes)
-    if (node->kind == NODE_NEW_INSTANCE)
-        candidates[(*APPEND(graph, allocations) = node)->id] = SCRATCH(graph, Candidate, 1);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks)
+        FOR_EACH (node, block->nodes)
+            if (node->kind == NODE_NEW_INSTANCE)
+                candidates[(*APPEND(graph, allocations) = node)->id] = SCRATCH(graph, Candidate, 1);
+    FOR_EACH (block, graph->blocks) {
         note_uses(candidates, block->phis);
         note_uses(candidates, block->nodes);
     }
     unsigned replaced = 0;
-    FOR_EACH(allocation, allocations)
-    if (!candidates[allocation->id]->escapes && replaced++ < REPLACEMENT_LIMIT)
-        replace(graph, allocation, candidates[allocation->id]);
+    FOR_EACH (allocation, allocations)
+        if (!candidates[allocation->id]->escapes && replaced++ < REPLACEMENT_LIMIT)
+            replace(graph, allocation, candidates[allocation->id]);
     return replaced;
 }

@@ -65,10 +65,6 @@ static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, 
                   binary_with(simplifier, is_int ? OP_mul_int : OP_mul_long, quotient, divisor));
 }
 
-#define EITHER_WIDTH(name) \
-    case OP_##name##_int:  \
-    case OP_##name##_long
-
 static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t right) {
     Node *left = node->inputs[0];
     switch (node->number) {

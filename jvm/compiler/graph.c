@@ -84,7 +84,7 @@ void block_remove_predecessor(Block *block, const Block *predecessor) {
     unsigned index = block_predecessor_index(block, predecessor);
     unsigned last = --block->predecessors.count;
     block->predecessors.items[index] = block->predecessors.items[last];
-    FOR_EACH(phi, block->phis) {
+    FOR_EACH (phi, block->phis) {
         phi->inputs[index] = phi->inputs[last];
         phi->input_count--;
     }

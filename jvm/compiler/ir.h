@@ -46,17 +46,20 @@ typedef enum {
     X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                          \
     X(MONITOR_ENTER, CLOBBERS | HAS_EFFECT)                                                               \
     X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
+    X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                       \
+    X(VECTOR_SUM, 0)           /* of the VECTOR_LOOP just before it */                                    \
     X(KEEP_ALIVE, HAS_EFFECT)                                                                             \
     X(ENTRY_POLL, HAS_EFFECT)                                                                             \
-    X(LOOP_POLL, HAS_EFFECT) /* first in a header; its code is on the back edges */ \
+    X(LOOP_POLL, HAS_EFFECT)            /* first in a header; its code is on the back edges */            \
     X(GUARD, HAS_EFFECT)                /* two inputs and a condition; deoptimises unless that holds */   \
     X(RUNTIME_CALL, HAS_EFFECT)         /* number: the RuntimeFunction */                                 \
     X(CALL, CLOBBERS | HAS_EFFECT)      /* the callee's locals, NULL where unused, and then the method */ \
     X(BUILTIN, CLOBBERS | HAS_EFFECT)   /* its locals; number: the function */                            \
     X(INTRINSIC, CLOBBERS | HAS_EFFECT) /* the same, and returns from the method unless it declines */    \
     X(JUMP, ENDS_BLOCK)                                                                                   \
-    X(BRANCH, ENDS_BLOCK) /* two inputs and a condition; to the first successor if that holds */          \
-    X(SWITCH, ENDS_BLOCK) /* key; to the last successor by default */                                     \
+    X(BRANCH, ENDS_BLOCK)        /* two inputs and a condition; to the first successor if that holds */   \
+    X(IF_OVERRIDDEN, ENDS_BLOCK) /* to the first successor if so; number: the method */                   \
+    X(SWITCH, ENDS_BLOCK)        /* key; to the last successor by default */                              \
     X(RETURN, ENDS_BLOCK)                                                                                 \
     X(THROW, ENDS_BLOCK)                                                                                  \
     X(DEOPTIMIZE, ENDS_BLOCK) /* number: the SafepointKind */
@@ -118,6 +121,7 @@ struct Node {
         // An OBJECT stands in a State for an allocation that was removed, whose id is `number`. Its inputs
         // are the fields that have these shapes, and then the class.
         FieldShape *fields;
+        const struct VectorProgram *program;
     };
 };
 
@@ -137,20 +141,26 @@ struct Block {
 
     const Block *original; // of which this is a copy
     uint32_t first_rounds; // a bit for each depth of loop whose first round this copy belongs to
+    uint32_t round;        // of an unrolled loop
     Block *next_copy;
     bool is_unexpected; // never reached so far, so it only deoptimises
     uint32_t mark;      // for whichever pass is running
 };
+
+// Where an exception handler starts, and where it finds the exception.
+typedef struct {
+    uint32_t instruction, slot;
+} Catcher;
 
 // An instruction of the register code, as the compiler reads it.
 typedef struct {
     Instruction instruction;
     Operation operation;
     BasicType type;
-    bool is_unresolved, is_expected, is_volatile, needs_fence;
+    bool is_unresolved, is_expected, is_volatile, needs_fence, holds_lock;
     uint16_t catcher_count;
-    uint32_t *catchers; // the instructions at which its exception handlers start
-    uint32_t *live;     // a bit for each slot that it or a later instruction reads
+    Catcher *catchers;
+    uint32_t *live; // a bit for each slot that it or a later instruction reads
 } SourceInstruction;
 
 typedef struct {
@@ -173,6 +183,14 @@ typedef struct {
          item##_cursor != NULL && item##_cursor < (list).items + (list).count && \
          (item = *item##_cursor, true);                                          \
          item##_cursor++)
+
+// Labels of a switch on an Operation.
+#define EITHER_WIDTH(name) \
+    case OP_##name##_int:  \
+    case OP_##name##_long
+#define EITHER_PRECISION(name) \
+    case OP_##name##_float:    \
+    case OP_##name##_double
 
 // graph.c
 
@@ -266,8 +284,11 @@ void graph_build(Graph *graph);
 void simplify(Graph *graph);
 // Returns whether it removed an allocation.
 bool escape_analysis(Graph *graph);
+void convert_branches(Graph *graph);
+void vectorize(Graph *graph);
 void remove_dead_nodes(Graph *graph);
 void graph_print(const Graph *graph);
+void code_print(const CompiledCode *code);
 
 // source.c
 

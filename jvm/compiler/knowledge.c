@@ -1,7 +1,7 @@
 // What is known at a point: the values computed on the way there, and the outcomes of the tests passed.
 #include "jvm/compiler/simplifier.h"
 
-enum { PROOF_DEPTH = 4 };
+enum { PROOF_DEPTH = 5 };
 
 static Expression expression_of(const Node *node) {
     return (Expression){node->kind,

@@ -15,7 +15,8 @@ static Content content_of(const Node *access) {
 static uint64_t alias_class(Content content) {
     // A store does not say whether it is of a char or a short.
     BasicType type = content.type == TYPE_CHAR ? TYPE_SHORT : content.type;
-    return 1ULL << (content.index ? (uint32_t)FIELD_CLASSES + type : (uint32_t)content.offset / 4 % FIELD_CLASSES);
+    return 1ULL << (content.index ? (uint32_t)FIELD_CLASSES + type
+                                  : (uint32_t)content.offset / 4 % FIELD_CLASSES);
 }
 
 static bool is_store(const Node *node) {
@@ -30,10 +31,10 @@ void memory_start(Simplifier *simplifier) {
     Graph *graph = simplifier->graph;
     simplifier->memory_after = SCRATCH(graph, Memory *, graph->blocks.count);
     simplifier->loop_writes = SCRATCH(graph, uint64_t, graph->blocks.count);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         uint64_t writes = 0;
-        FOR_EACH(node, block->nodes)
-        writes |= writes_of(node);
+        FOR_EACH (node, block->nodes)
+            writes |= writes_of(node);
         for (const Block *loop = block->loop; loop; loop = loop->outer_loop)
             simplifier->loop_writes[loop->index] |= writes;
     }
@@ -56,7 +57,7 @@ void memory_enter_block(Simplifier *simplifier) {
     const Block *block = simplifier->block;
     Memory *memory = &simplifier->memory;
     bool is_first = true;
-    FOR_EACH(predecessor, block->predecessors) {
+    FOR_EACH (predecessor, block->predecessors) {
         if (is_back_edge(predecessor, block))
             continue;
         const Memory *before = simplifier->memory_after[predecessor->index];

@@ -5,8 +5,8 @@ enum { LOOP_DEPTH_LIMIT = 31 };
 
 // A depth-first search, without recursion. `mark` counts the successors that it has followed.
 static BlockList reverse_postorder(Graph *graph, Block *entry) {
-    FOR_EACH(block, graph->blocks)
-    block->mark = 0;
+    FOR_EACH (block, graph->blocks)
+        block->mark = 0;
     BlockList finished = {0};
     BlockList path = {0};
     (*APPEND(graph, path) = entry)->mark = 1;
@@ -60,13 +60,13 @@ static void find_dominator(Block *block) {
 
 // Inner loops have been found already, and are stepped over whole.
 static void find_loop(Graph *graph, Block *header, BlockList *work) {
-    FOR_EACH(predecessor, header->predecessors)
-    if (is_back_edge(predecessor, header)) {
-        if (!block_dominates(header, predecessor))
-            graph_refuse(graph, "a loop has several entrances");
-        header->loop = header;
-        *APPEND(graph, *work) = predecessor;
-    }
+    FOR_EACH (predecessor, header->predecessors)
+        if (is_back_edge(predecessor, header)) {
+            if (!block_dominates(header, predecessor))
+                graph_refuse(graph, "a loop has several entrances");
+            header->loop = header;
+            *APPEND(graph, *work) = predecessor;
+        }
     while (work->count) {
         Block *block = work->items[--work->count];
         if (block->loop) {
@@ -76,9 +76,9 @@ static void find_loop(Graph *graph, Block *header, BlockList *work) {
                 continue;
         }
         *(block->loop ? &block->outer_loop : &block->loop) = header;
-        FOR_EACH(predecessor, block->predecessors)
-        if (!is_back_edge(predecessor, block))
-            *APPEND(graph, *work) = predecessor;
+        FOR_EACH (predecessor, block->predecessors)
+            if (!is_back_edge(predecessor, block))
+                *APPEND(graph, *work) = predecessor;
     }
 }
 
@@ -112,8 +112,8 @@ static void measure(Graph *graph, Block *block) {
     if (block->loop_depth > LOOP_DEPTH_LIMIT)
         graph_refuse(graph, "loops nest too deeply");
     block->mark = 0;
-    FOR_EACH(predecessor, block->predecessors)
-    block->mark += !is_back_edge(predecessor, block);
+    FOR_EACH (predecessor, block->predecessors)
+        block->mark += !is_back_edge(predecessor, block);
 }
 
 // `mark` counts the predecessors that are still to be placed.
@@ -122,9 +122,9 @@ static BlockList arrange(Graph *graph, Block *entry) {
     BlockList ready = {0};
     for (*APPEND(graph, ready) = entry; ready.count;) {
         Block *block = *APPEND(graph, order) = take_best(&ready);
-        FOR_EACH(successor, block->successors)
-        if (!is_back_edge(block, successor) && --successor->mark == 0)
-            *APPEND(graph, ready) = successor;
+        FOR_EACH (successor, block->successors)
+            if (!is_back_edge(block, successor) && --successor->mark == 0)
+                *APPEND(graph, ready) = successor;
     }
     for (uint32_t i = 0; i < order.count; i++)
         order.items[i]->index = i;
@@ -133,12 +133,12 @@ static BlockList arrange(Graph *graph, Block *entry) {
 
 void graph_order(Graph *graph, Block *entry) {
     graph->blocks = reverse_postorder(graph, entry);
-    FOR_EACH(block, graph->blocks)
-    find_dominator(block);
+    FOR_EACH (block, graph->blocks)
+        find_dominator(block);
     BlockList work = {0};
     for (uint32_t i = graph->blocks.count; i-- > 0;)
         find_loop(graph, graph->blocks.items[i], &work);
-    FOR_EACH(block, graph->blocks)
-    measure(graph, block);
+    FOR_EACH (block, graph->blocks)
+        measure(graph, block);
     graph->blocks = arrange(graph, entry);
 }

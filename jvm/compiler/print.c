@@ -1,4 +1,4 @@
-// -XX:+PrintIdeal: the graph as text.
+// -XX:+PrintIdeal and -XX:+PrintAssembly: the graph and the code as text.
 #include "jvm/classfile/names.h"
 #include "jvm/compiler/ir.h"
 #include "kernel/system.h"
@@ -45,15 +45,25 @@ static void print_node(const Node *node) {
 
 void graph_print(const Graph *graph) {
     system_print(1, "graph of %s\n", names_method(graph->code->scopes[0].method).text);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         system_print(1, "b%u%s%s ->", block->index, block_is_loop_header(block) ? " loop" : "",
                      block->is_cold ? " cold" : "");
-        FOR_EACH(successor, block->successors)
-        system_print(1, " b%u", successor->index);
+        FOR_EACH (successor, block->successors)
+            system_print(1, " b%u", successor->index);
         system_print(1, "\n");
-        FOR_EACH(phi, block->phis)
-        print_node(phi);
-        FOR_EACH(node, block->nodes)
-        print_node(node);
+        FOR_EACH (phi, block->phis)
+            print_node(phi);
+        FOR_EACH (node, block->nodes)
+            print_node(node);
     }
+}
+
+// The lines are assembler source, so `as` and `objdump -d` turn them into a listing.
+void code_print(const CompiledCode *code) {
+    enum { BYTES_PER_LINE = 16 };
+    system_print(1, "# code of %s at %p\n", names_method(code->source->scopes[0].method).text,
+                 (void *)code->start);
+    for (uint32_t i = 0; i < code->size; i++)
+        system_print(1, "%s0x%02x%s", i % BYTES_PER_LINE ? "," : ".byte ", code->start[i],
+                     (i + 1) % BYTES_PER_LINE && i + 1 < code->size ? "" : "\n");
 }

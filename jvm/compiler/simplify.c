@@ -16,9 +16,9 @@ static Node *sole_input(Node *phi) {
 
 static bool remove_redundant_phis(Block *block) {
     uint32_t kept = 0;
-    FOR_EACH(phi, block->phis)
-    if (!(phi->replacement = sole_input(phi)))
-        block->phis.items[kept++] = phi;
+    FOR_EACH (phi, block->phis)
+        if (!(phi->replacement = sole_input(phi)))
+            block->phis.items[kept++] = phi;
     bool has_changed = kept != block->phis.count;
     block->phis.count = kept;
     return has_changed;
@@ -27,8 +27,8 @@ static bool remove_redundant_phis(Block *block) {
 static void remove_all_redundant_phis(Graph *graph) {
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        FOR_EACH(block, graph->blocks)
-        has_changed |= remove_redundant_phis(block);
+        FOR_EACH (block, graph->blocks)
+            has_changed |= remove_redundant_phis(block);
     }
 }
 
@@ -60,9 +60,9 @@ Node *simplifier_make(Simplifier *simplifier, NodeKind kind, BasicType type, int
 
 // `kept` may be NULL.
 static void keep_only_successor(Block *block, Block *kept) {
-    FOR_EACH(successor, block->successors)
-    if (successor != kept)
-        block_remove_predecessor(successor, block);
+    FOR_EACH (successor, block->successors)
+        if (successor != kept)
+            block_remove_predecessor(successor, block);
     block->successors.count = kept != NULL;
     if (kept)
         block->successors.items[0] = kept;
@@ -101,7 +101,7 @@ static bool simplify_test(Simplifier *simplifier, Node *node) {
 }
 
 static void simplify_nodes(Simplifier *simplifier) {
-    FOR_EACH(node, simplifier->block->nodes) {
+    FOR_EACH (node, simplifier->block->nodes) {
         node_update_inputs(node);
         simplifier->instruction = node->instruction;
         if (node->kind == NODE_GUARD || node->kind == NODE_BRANCH || node->kind == NODE_SWITCH) {
@@ -117,9 +117,9 @@ static void simplify_nodes(Simplifier *simplifier) {
 }
 
 static bool is_reachable(const Block *block) {
-    FOR_EACH(predecessor, block->predecessors)
-    if (!is_back_edge(predecessor, block))
-        return true;
+    FOR_EACH (predecessor, block->predecessors)
+        if (!is_back_edge(predecessor, block))
+            return true;
     return block->index == 0;
 }
 
@@ -127,7 +127,7 @@ static void enter_block(Simplifier *simplifier, Block *block) {
     simplifier->block = block;
     simplifier->nodes = (NodeList){0};
     remove_redundant_phis(block);
-    FOR_EACH(phi, block->phis) {
+    FOR_EACH (phi, block->phis) {
         phi->is_non_null = true;
         for (unsigned i = 0; i < phi->input_count; i++)
             phi->is_non_null &= phi->inputs[i]->is_non_null;
@@ -143,7 +143,7 @@ void simplify(Graph *graph) {
     simplifier.table = SCRATCH(graph, Knowledge *, simplifier.table_size);
     remove_all_redundant_phis(graph);
     memory_start(&simplifier);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         if (!is_reachable(block)) {
             keep_only_successor(block, NULL);
             continue;

@@ -36,15 +36,18 @@ static void read_site(Graph *graph, const InstructionInfo *info, SourceInstructi
 
 static void find_catchers(Graph *graph, uint32_t index) {
     const Code *code = graph->code;
-    const Method *method = code->scopes[0].method;
-    SourceInstruction *copy = &graph->source[index];
-    uint32_t bci = code_outermost_bci(code, &code->instructions[index]);
-    VECTOR(uint32_t) catchers = {0};
-    for (unsigned i = 0; i < method->handler_count; i++)
-        if (code->catchers[i] && bci >= method->handlers[i].start && bci < method->handlers[i].end)
-            *APPEND(graph, catchers) = (uint32_t)(code->catchers[i] - code->instructions);
-    copy->catchers = catchers.items;
-    copy->catcher_count = (uint16_t)catchers.count;
+    VECTOR(Catcher) catchers = {0};
+    FOR_EACH_SCOPE (walk, code, &code->infos[index]) {
+        for (unsigned i = 0; i < walk.scope->method->handler_count; i++)
+            if (scope_walk_catcher(walk, i))
+                *APPEND(graph, catchers) = (Catcher){
+                    (uint32_t)(scope_walk_catcher(walk, i) - code->instructions), walk.scope->stack_base};
+        graph->source[index].holds_lock |= scope_walk_holds_lock(walk);
+    }
+    if (catchers.count > UINT16_MAX)
+        graph_refuse(graph, "too large");
+    graph->source[index].catchers = catchers.items;
+    graph->source[index].catcher_count = (uint16_t)catchers.count;
 }
 
 static void read_instruction(Graph *graph, uint32_t index) {
@@ -58,7 +61,7 @@ static void read_instruction(Graph *graph, uint32_t index) {
     if (operation_is_call(info->operation) && operation_shape(info->operation) == SHAPE_RANGE &&
         copy->instruction.c >= COMPILED_ARGUMENT_LIMIT - 1)
         graph_refuse(graph, "a call has too many arguments");
-    if ((operation_traits(info->operation) & SAFEPOINT || info->is_unresolved) && !info->is_outside_body)
+    if (operation_traits(info->operation) & SAFEPOINT || info->is_unresolved)
         find_catchers(graph, index);
 }
 
@@ -66,7 +69,7 @@ uint32_t source_successor_count(const Graph *graph, uint32_t index) {
     const SourceInstruction *source = &graph->source[index];
     unsigned traits = operation_traits(source->operation);
     return operation_is_switch(source->operation) ? source->instruction.table->count + 1
-                                                  : (uint32_t)!!(traits & JUMPS) + !(traits & ENDS);
+                                                  : (uint32_t) !!(traits & JUMPS) + !(traits & ENDS);
 }
 
 uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which) {
@@ -101,27 +104,24 @@ static void add_reads(const Graph *graph, const SourceInstruction *source, uint3
             bit_set(live, i);
 }
 
-static bool holds_method_lock(const Graph *graph, uint32_t index) {
-    return graph->code->scopes[0].method->access & JVM_ACC_SYNCHRONIZED &&
-           !graph->code->infos[index].is_outside_body;
-}
-
-// A handler finds the exception in the stack's first slot, so what was there does not reach it.
+// A handler finds the exception in a slot, so what was there does not reach it.
 static void add_live_on_throw(const Graph *graph, uint32_t index, uint32_t *live) {
     const Code *code = graph->code;
     const SourceInstruction *source = &graph->source[index];
-    bool was_live = bit_is_set(live, code->stack_base);
-    for (unsigned i = 0; i < source->catcher_count; i++)
+    for (unsigned i = 0; i < source->catcher_count; i++) {
+        Catcher catcher = source->catchers[i];
         for (uint32_t word = 0; word < code_map_words(code->frame_size); word++)
-            live[word] |= graph->source[source->catchers[i]].live[word];
-    if (!was_live)
-        bit_clear(live, code->stack_base);
-    if (holds_method_lock(graph, index))
-        bit_set(live, code->lock_slot);
+            live[word] |= graph->source[catcher.instruction].live[word] &
+                          ~(word == catcher.slot / 32 ? 1U << catcher.slot % 32 : 0);
+    }
+    if (source->holds_lock)
+        FOR_EACH_SCOPE (walk, code, &code->infos[index])
+            if (scope_walk_holds_lock(walk))
+                bit_set(live, walk.scope->stack_base - 1U);
 }
 
 const uint32_t *source_live_on_throw(Graph *graph, uint32_t index) {
-    if (!graph->source[index].catcher_count && !holds_method_lock(graph, index))
+    if (!graph->source[index].catcher_count && !graph->source[index].holds_lock)
         return NULL;
     uint32_t *live = SCRATCH(graph, uint32_t, code_map_words(graph->code->frame_size));
     add_live_on_throw(graph, index, live);
@@ -197,8 +197,8 @@ void source_read(Graph *graph) {
 }
 
 typedef struct {
-    uint32_t from; // plus one; zero until it is reached
-    bool is_by_throw;
+    uint32_t from;          // plus one; zero until it is reached
+    const Catcher *catcher; // NULL unless it is by an exception
 } Arrival;
 
 static Arrival *find_paths(Graph *graph) {
@@ -209,10 +209,10 @@ static Arrival *find_paths(Graph *graph) {
         uint32_t index = work.items[--work.count];
         uint32_t ordinary = source_successor_count(graph, index);
         for (uint32_t i = 0; i < ordinary + graph->source[index].catcher_count; i++) {
-            uint32_t next = i < ordinary ? source_successor(graph, index, i)
-                                         : graph->source[index].catchers[i - ordinary];
+            const Catcher *catcher = i < ordinary ? NULL : &graph->source[index].catchers[i - ordinary];
+            uint32_t next = catcher ? catcher->instruction : source_successor(graph, index, i);
             if (!arrivals[next].from) {
-                arrivals[next] = (Arrival){index + 1, i >= ordinary};
+                arrivals[next] = (Arrival){index + 1, catcher};
                 *APPEND(graph, work) = next;
             }
         }
@@ -229,12 +229,12 @@ BasicType *source_slot_types(Graph *graph, uint32_t index) {
         if (!arrivals[index].from)
             graph_refuse(graph, "the loop cannot be reached");
         const SourceInstruction *source = &graph->source[arrivals[index].from - 1];
-        bool is_by_throw = arrivals[index].is_by_throw;
-        BasicType *type = is_by_throw           ? &types[code->stack_base]
+        const Catcher *catcher = arrivals[index].catcher;
+        BasicType *type = catcher               ? &types[catcher->slot]
                           : writes_slot(source) ? &types[source->instruction.a]
                                                 : NULL;
         if (type && *type == TYPE_VOID)
-            *type = is_by_throw ? TYPE_REFERENCE : source->type;
+            *type = catcher ? TYPE_REFERENCE : source->type;
     }
     for (unsigned slot = 0; slot < code->frame_size; slot++)
         if (types[slot] == TYPE_VOID)

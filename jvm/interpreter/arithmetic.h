@@ -57,27 +57,45 @@ static inline int32_t saturate_to_int(double value) {
     return isnan(value) ? 0 : value > 0 ? INT32_MAX : INT32_MIN;
 }
 
+// From 2^52 on, every double is whole.
+static inline double round_down(double x) {
+    if (!(fabs(x) < 0x1p52))
+        return x;
+    double truncated = copysign((double)(int64_t)x, x);
+    return truncated > x ? truncated - 1 : truncated;
+}
+
 // name, result in terms of the Value `operand`
-#define UNARY_OPERATORS(X)                                     \
-    X(neg_int, value_int(-operand.i))                          \
-    X(neg_long, value_long(-operand.l))                        \
-    X(neg_float, value_float(-operand.f))                      \
-    X(neg_double, value_double(-operand.d))                    \
-    X(sqrt_double, value_double(__builtin_sqrt(operand.d)))    \
-    X(int_to_byte, value_int((int8_t)operand.i))               \
-    X(int_to_char, value_int((uint16_t)operand.i))             \
-    X(int_to_short, value_int((int16_t)operand.i))             \
-    X(int_to_long, value_long(operand.i))                      \
-    X(int_to_float, value_float((float)operand.i))             \
-    X(int_to_double, value_double(operand.i))                  \
-    X(long_to_int, value_int((int32_t)operand.l))              \
-    X(long_to_float, value_float((float)operand.l))            \
-    X(long_to_double, value_double((double)operand.l))         \
-    X(float_to_int, value_int(saturate_to_int(operand.f)))     \
-    X(float_to_long, value_long(saturate_to_long(operand.f)))  \
-    X(float_to_double, value_double(operand.f))                \
-    X(double_to_int, value_int(saturate_to_int(operand.d)))    \
-    X(double_to_long, value_long(saturate_to_long(operand.d))) \
+#define UNARY_OPERATORS(X)                                                                \
+    X(neg_int, value_int(-operand.i))                                                     \
+    X(neg_long, value_long(-operand.l))                                                   \
+    X(neg_float, value_float(-operand.f))                                                 \
+    X(neg_double, value_double(-operand.d))                                               \
+    X(sqrt_double, value_double(__builtin_sqrt(operand.d)))                               \
+    X(bit_count_int, value_int(__builtin_popcount((uint32_t)operand.i)))                  \
+    X(bit_count_long, value_int(__builtin_popcountll(operand.bits)))                      \
+    X(leading_zeros_int, value_int(operand.i ? __builtin_clz((uint32_t)operand.i) : 32))  \
+    X(leading_zeros_long, value_int(operand.l ? __builtin_clzll(operand.bits) : 64))      \
+    X(trailing_zeros_int, value_int(operand.i ? __builtin_ctz((uint32_t)operand.i) : 32)) \
+    X(trailing_zeros_long, value_int(operand.l ? __builtin_ctzll(operand.bits) : 64))     \
+    X(reverse_bytes_int, value_int((int32_t)__builtin_bswap32((uint32_t)operand.i)))      \
+    X(reverse_bytes_long, value_long((int64_t)__builtin_bswap64(operand.bits)))           \
+    X(floor_double, value_double(round_down(operand.d)))                                  \
+    X(ceil_double, value_double(-round_down(-operand.d)))                                 \
+    X(int_to_byte, value_int((int8_t)operand.i))                                          \
+    X(int_to_char, value_int((uint16_t)operand.i))                                        \
+    X(int_to_short, value_int((int16_t)operand.i))                                        \
+    X(int_to_long, value_long(operand.i))                                                 \
+    X(int_to_float, value_float((float)operand.i))                                        \
+    X(int_to_double, value_double(operand.i))                                             \
+    X(long_to_int, value_int((int32_t)operand.l))                                         \
+    X(long_to_float, value_float((float)operand.l))                                       \
+    X(long_to_double, value_double((double)operand.l))                                    \
+    X(float_to_int, value_int(saturate_to_int(operand.f)))                                \
+    X(float_to_long, value_long(saturate_to_long(operand.f)))                             \
+    X(float_to_double, value_double(operand.f))                                           \
+    X(double_to_int, value_int(saturate_to_int(operand.d)))                               \
+    X(double_to_long, value_long(saturate_to_long(operand.d)))                            \
     X(double_to_float, value_float((float)operand.d))
 
 #define COMPARE(left, right, if_unordered) \

@@ -9,10 +9,9 @@ const Code *code_of(const Value *frame, const Instruction *pc) {
 }
 
 uint32_t code_outermost_bci(const Code *code, const Instruction *pc) {
-    const InstructionInfo *info = code_info(code, pc);
-    uint32_t bci = info->bci;
-    for (unsigned scope = info->scope; scope != 0; scope = code->scopes[scope].caller)
-        bci = code->scopes[scope].caller_bci;
+    uint32_t bci = 0;
+    FOR_EACH_SCOPE (walk, code, code_info(code, pc))
+        bci = walk.bci;
     return bci;
 }
 

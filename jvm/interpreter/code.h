@@ -95,6 +95,8 @@ typedef struct {
 typedef struct {
     Method *method;
     uint16_t caller, caller_bci;
+    uint16_t stack_base; // where a handler finds its exception; a synchronized method's lock is just below
+    const Instruction **catchers; // by entry of the exception table; NULL if it covers no live code
 } Scope;
 
 typedef struct {
@@ -109,13 +111,10 @@ typedef struct Code {
     Scope *scopes;
     // A map has a bit for each slot, set if it holds a reference just before the instruction.
     uint32_t *maps;
-    const Instruction **catchers; // by entry of the exception table; NULL if it covers no live code
     LoopEntry *loop_entries;
     uint32_t instruction_count;
     uint16_t loop_entry_count;
     uint16_t frame_size;
-    uint16_t stack_base; // where a handler finds its exception
-    uint16_t lock_slot;  // of a synchronized method
     uint16_t generation; // zero for cold code
     bool has_late_calls; // resolved after it was translated, and so not inlined
     uint8_t compilation_count;
@@ -159,11 +158,47 @@ static inline uint32_t code_map_words(uint32_t frame_size) {
     return (frame_size + 31) / 32;
 }
 
+// The method that an if_overridden asks about.
+static inline Method *instruction_method(const Instruction *instruction) {
+    return &((const Class *)(uintptr_t)(uint32_t)instruction->number)->methods[instruction->c];
+}
+
 enum { NO_SLOT = UINT16_MAX, CALL_ARGUMENT_MASK_BITS = 32 };
 
 // The slot that a call passes as the callee's local `index`, or NO_SLOT for a long's second half and beyond
 // the last argument. `d` and `e` of the range shape have a bit for each of the first 32 that is a value.
 uint16_t call_argument(const Instruction *call, CallShape shape, unsigned index);
+
+// Steps from an instruction's scope out to the frame's own method.
+typedef struct {
+    const Scope *scope; // NULL at the end
+    uint32_t bci;
+    bool is_in_body; // so its handlers apply, and it holds its lock if it is synchronized
+} ScopeWalk;
+
+static inline ScopeWalk scope_walk_start(const Code *code, const InstructionInfo *info) {
+    return (ScopeWalk){&code->scopes[info->scope], info->bci, !info->is_outside_body};
+}
+
+static inline ScopeWalk scope_walk_next(const Code *code, ScopeWalk walk) {
+    return (ScopeWalk){walk.scope == code->scopes ? NULL : &code->scopes[walk.scope->caller],
+                       walk.scope->caller_bci, true};
+}
+
+#define FOR_EACH_SCOPE(walk, code, info) \
+    for (ScopeWalk walk = scope_walk_start(code, info); (walk).scope; (walk) = scope_walk_next(code, walk))
+
+static inline bool scope_walk_holds_lock(ScopeWalk walk) {
+    return walk.is_in_body && walk.scope->method->access & JVM_ACC_SYNCHRONIZED;
+}
+
+// The handler for this entry of the exception table, if that covers the place.
+static inline const Instruction *scope_walk_catcher(ScopeWalk walk, unsigned entry) {
+    const ExceptionHandler *handler = &walk.scope->method->handlers[entry];
+    return walk.is_in_body && walk.bci >= handler->start && walk.bci < handler->end
+               ? walk.scope->catchers[entry]
+               : NULL;
+}
 
 // The bytecode of the frame's own method that `pc` belongs to.
 uint32_t code_outermost_bci(const Code *code, const Instruction *pc);

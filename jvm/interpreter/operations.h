@@ -149,6 +149,18 @@ typedef enum {
     X(_, rem_double, PURE | READS_BC)               \
     X(_, neg_double, PURE | READS_B)                \
     X(_, sqrt_double, PURE | READS_B)               \
+    X(_, bit_count_int, PURE | READS_B)             \
+    X(_, bit_count_long, PURE | READS_B)            \
+    X(_, leading_zeros_int, PURE | READS_B)         \
+    X(_, leading_zeros_long, PURE | READS_B)        \
+    X(_, trailing_zeros_int, PURE | READS_B)        \
+    X(_, trailing_zeros_long, PURE | READS_B)       \
+    X(_, reverse_bytes_int, PURE | READS_B)         \
+    X(_, reverse_bytes_long, PURE | READS_B)        \
+    X(_, floor_double, PURE | READS_B)              \
+    X(_, ceil_double, PURE | READS_B)               \
+    X(_, multiply_high, PURE | READS_BC)            \
+    X(_, if_overridden, BRANCH)                     \
     X(_, int_to_byte, PURE | READS_B)               \
     X(_, int_to_char, PURE | READS_B)               \
     X(_, int_to_short, PURE | READS_B)              \

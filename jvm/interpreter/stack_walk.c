@@ -90,7 +90,7 @@ bool stack_walk_reads_locals_of(const Method *method) {
 
 bool stack_walk_took_lock(const StackWalk *walk, const Value *frame) {
     if (walk->scope != 0)
-        return false; // an inlined method takes no lock
+        return false; // the lock of an inlined method counts as its caller's
     if (walk->compiled)
         return frame == compiled_frame(walk->return_address) ||
                (walk->compiled->loop && frame == walk->frame);

@@ -101,6 +101,10 @@ DIVISION(rem, int, %, 0)
 DIVISION(div, long, /, -left)
 DIVISION(rem, long, %, 0)
 
+STEP(multiply_high) {
+    PRODUCE(value_long((int64_t)((__int128)SLOT(b).l * SLOT(c).l >> 64)));
+}
+
 STEP(compare_long) {
     PRODUCE(value_int(COMPARE(SLOT(b).l, SLOT(c).l, 0)));
 }
@@ -153,6 +157,11 @@ STEP(if_ge_constant) {
 STEP(unless_class) {
     Ref object = SLOT(b).ref;
     BRANCH_IF(UNLIKELY(!object || ref_object(object)->class != (uint32_t)pc->number));
+}
+
+// `number` is a class, and `c` the index of one of its methods.
+STEP(if_overridden) {
+    BRANCH_IF(UNLIKELY(instruction_method(pc)->is_overridden));
 }
 
 STEP(jump) {

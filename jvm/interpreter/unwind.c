@@ -15,38 +15,30 @@ static bool catches(JavaThread *thread, Class *holder, const ExceptionHandler *h
     return object_is_instance(*exception, type);
 }
 
-// Inlined methods have no handlers, so only the frame's own table matters.
-static const Instruction *find_catcher(JavaThread *thread, const Code *code, Ref *exception) {
-    const Method *method = code->scopes[0].method;
-    uint32_t bci = code_outermost_bci(code, thread->pc);
-    for (unsigned i = 0; i < method->handler_count; i++) {
-        const ExceptionHandler *handler = &method->handlers[i];
-        if (code->catchers[i] && bci >= handler->start && bci < handler->end &&
-            catches(thread, method->holder, handler, exception))
-            return code->catchers[i];
-    }
+// Returns NULL once it has released the lock of a method that does not catch the exception.
+static const Instruction *unwind_scope(JavaThread *thread, ScopeWalk walk, Ref *exception) {
+    const Method *method = walk.scope->method;
+    for (unsigned i = 0; i < method->handler_count; i++)
+        if (scope_walk_catcher(walk, i) && catches(thread, method->holder, &method->handlers[i], exception)) {
+            java_stack_poll(thread); // a loop can be made of nothing but throws
+            thread->frame[walk.scope->stack_base] = value_ref(*exception);
+            return scope_walk_catcher(walk, i);
+        }
+    if (scope_walk_holds_lock(walk))
+        monitor_exit(thread, thread->frame[walk.scope->stack_base - 1].ref);
+    if (thread->exception)
+        *exception = exception_take(thread);
     return NULL;
 }
 
-// Returns NULL once it has released the lock of a frame that does not catch the exception.
 static const Instruction *unwind_frame(JavaThread *thread, Ref *exception) {
-    const Method *method = frame_header(thread->frame)->method;
-    bool is_synchronized = method->access & JVM_ACC_SYNCHRONIZED;
-    if (!method->handler_count && !is_synchronized)
-        return NULL;
     const Code *code = code_of(thread->frame, thread->pc);
-    if (code_info(code, thread->pc)->is_outside_body)
-        return NULL;
-    const Instruction *catcher = find_catcher(thread, code, exception);
-    if (catcher) {
-        java_stack_poll(thread); // a loop can be made of nothing but throws
-        thread->frame[code->stack_base] = value_ref(*exception);
-    } else if (is_synchronized) {
-        monitor_exit(thread, thread->frame[code->lock_slot].ref);
-        if (thread->exception)
-            *exception = exception_take(thread);
+    FOR_EACH_SCOPE (walk, code, code_info(code, thread->pc)) {
+        const Instruction *catcher = unwind_scope(thread, walk, exception);
+        if (catcher)
+            return catcher;
     }
-    return catcher;
+    return NULL;
 }
 
 const Instruction *unwind(JavaThread *thread) {

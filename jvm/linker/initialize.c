@@ -2,6 +2,7 @@
 #include "jvm/threads/java_stack.h"
 
 #include "jvm/classfile/names.h"
+#include "jvm/compiler/hierarchy.h"
 #include "jvm/jni/values.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/loader.h"
@@ -34,6 +35,7 @@ bool class_link(JavaThread *thread, Class *class) {
     if (!link_supertypes(thread, class) || (class->needs_verification && !verify_class(thread, class)) ||
         !succeeded_or_out_of_memory(thread, tables_build(class)) || !tables_check_constraints(thread, class))
         return false;
+    hierarchy_note_overrides(class);
     __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
                                 __ATOMIC_RELAXED);
     return true;

@@ -86,16 +86,22 @@ static uint32_t *trim_maps(Translator *translator) {
     return maps;
 }
 
+static void write_catchers(const Assembly *assembly, Scope *scope, const Label *labels) {
+    if (scope->method->handler_count)
+        scope->catchers = LASTING(assembly->translator, const Instruction *, scope->method->handler_count);
+    for (unsigned i = 0; i < scope->method->handler_count; i++)
+        if (labels[i] != NO_LABEL)
+            scope->catchers[i] = instruction_at(assembly, labels[i]);
+}
+
 static void write_tables(const Assembly *assembly) {
     Translator *translator = assembly->translator;
     Code *code = assembly->code;
     code->maps = trim_maps(translator);
     code->scopes = memcpy(LASTING(translator, Scope, translator->scopes.count), translator->scopes.items,
                           translator->scopes.count * sizeof(Scope));
-    code->catchers = LASTING(translator, const Instruction *, translator->method->handler_count);
-    for (unsigned i = 0; translator->catchers && i < translator->method->handler_count; i++)
-        if (translator->catchers[i] != NO_LABEL)
-            code->catchers[i] = instruction_at(assembly, translator->catchers[i]);
+    for (uint32_t scope = 0; scope < translator->catchers.count; scope++)
+        write_catchers(assembly, &code->scopes[scope], translator->catchers.items[scope]);
     code->loop_entry_count = (uint16_t)translator->loops.count;
     code->loop_entries = LASTING(translator, LoopEntry, code->loop_entry_count);
     for (unsigned i = 0; i < code->loop_entry_count; i++)
@@ -106,8 +112,6 @@ static void write_tables(const Assembly *assembly) {
 Code *assemble_code(Translator *translator) {
     Code *code = LASTING(translator, Code, 1);
     *code = (Code){.frame_size = (uint16_t)translator->frame_size,
-                   .stack_base = (uint16_t)translator->stack_base,
-                   .lock_slot = (uint16_t)translator->lock_slot,
                    .generation = (uint16_t)translator->generation};
     Assembly assembly = {translator, code, SCRATCH(translator, uint32_t, translator->nodes.count)};
     assign_places(&assembly);

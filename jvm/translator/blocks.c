@@ -52,7 +52,7 @@ static void reach_handlers(Translator *translator, const Block *block) {
     const Operand exception = {.type = TYPE_REFERENCE};
     for (unsigned i = 0; i < method->handler_count; i++)
         if (block->start >= method->handlers[i].start && block->start < method->handlers[i].end)
-            translator->catchers[i] =
+            translator->catchers.items[translator->current->scope][i] =
                 reach(translator, block_at(translator, method->handlers[i].handler), &exception, 1);
 }
 
@@ -151,13 +151,29 @@ static void translate_pending_blocks(Translator *translator) {
     }
 }
 
+void translate_locking(Translator *translator, const Method *method, uint32_t locals, uint32_t slot) {
+    while (translator->top < slot)
+        operand_push_result(translator, TYPE_INT);
+    Operand *lock =
+        operand_push(translator, method_is_static(method)
+                                     ? operand_constant(TYPE_REFERENCE, value_ref(*method->holder->mirror))
+                                     : translator->slots[locals]);
+    if (method_is_static(method))
+        lock->root = method->holder->mirror;
+    operand_bring_home(translator, slot);
+    emit(translator, OP_monitor_enter, (Instruction){.b = (uint16_t)slot})->info.is_outside_body = true;
+}
+
+void translate_unlocking(Translator *translator, const Scope *scope) {
+    if (is_synchronized(scope->method))
+        emit(translator, OP_monitor_exit, (Instruction){.b = scope->stack_base - 1})->info.is_outside_body =
+            true;
+}
+
 void translate_return_to_caller(Translator *translator, BasicType type) {
     uint16_t result = type == TYPE_VOID ? 0 : operand_use(translator, type_slot_count(type));
-    translator->is_outside_body = true;
-    if (is_synchronized(translator->method))
-        emit(translator, OP_monitor_exit, (Instruction){.b = (uint16_t)translator->lock_slot});
+    translate_unlocking(translator, translator->scopes.items);
     emit(translator, OP_return_value, (Instruction){.b = result})->info.type = stack_type(type);
-    translator->is_outside_body = false;
 }
 
 void translate_return(Translator *translator, BasicType type) {
@@ -167,6 +183,7 @@ void translate_return(Translator *translator, BasicType type) {
         translate_return_to_caller(translator, type);
         return;
     }
+    translate_unlocking(translator, &translator->scopes.items[current->scope]);
     current->join->is_only_arm &= current->pending_count == 0 && translator->is_cold == current->is_cold;
     join_arm(translator, current->join);
 }
@@ -218,18 +235,20 @@ void translate_body(Translator *translator, Method *method, const Flow *flow, Jo
                              .depth = caller ? caller->depth + 1 : 0,
                              .is_cold = translator->is_cold,
                              .join = join};
-    *APPEND(translator, translator->scopes) =
-        (Scope){method, caller ? (uint16_t)caller->scope : 0, caller ? (uint16_t)caller->bci : 0};
     activation.stack_base =
         locals + method->max_locals * (activation.flow.has_subroutines ? 2 : 1) + is_synchronized(method);
     activation.fixed_locals = SCRATCH(translator, Operand, method->max_locals);
     translator->frame_size = MAX(translator->frame_size, activation.stack_base + 1);
-    if (!caller)
-        translator->stack_base = activation.stack_base;
+    *APPEND(translator, translator->scopes) =
+        (Scope){method, caller ? (uint16_t)caller->scope : 0, caller ? (uint16_t)caller->bci : 0,
+                .stack_base = (uint16_t)activation.stack_base};
+    *APPEND(translator, translator->catchers) = SCRATCH(translator, Label, method->handler_count);
     translator->current = &activation;
     if (!method->holder->super && method_is_constructor(method))
         register_finalizer(translator);
     take_arguments(translator);
+    if (caller && is_synchronized(method))
+        translate_locking(translator, method, locals, activation.stack_base - 1);
     if (activation.flow.has_subroutines)
         fill_reference_slots(translator);
     translator->top = activation.stack_base;

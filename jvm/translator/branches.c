@@ -166,7 +166,7 @@ void translate_subroutine_return(Translator *translator, uint32_t local) {
     SwitchTable *table = new_table(translator, flow->block_count);
     translate_load(translator, TYPE_INT, local);
     Bytecode call;
-    FOR_EACH_BYTECODE(call, bci, method, 0, method->code.length) {
+    FOR_EACH_BYTECODE (call, bci, method, 0, method->code.length) {
         uint32_t after = bci + call.length;
         if (may_return_through(method, &call, local) && after < method->code.length &&
             flow_block_at(flow, after)->references)

@@ -90,42 +90,67 @@ static Method *worthwhile_target(const Translator *translator, const Call *call,
     return pays ? target : NULL;
 }
 
-static void call_by_profile(Translator *translator, Call *call) {
+// Emits a test that leads to `target`, and goes on where it fails. `receiver` is the class that it shows, if
+// any.
+static void call_if(Translator *translator, Call *call, Operation unless, Instruction test,
+                    const Class *receiver, Method *target) {
     unsigned count = call->argument_slots;
-    uint16_t receiver_slot = operand_use(translator, count);
     Operand *arguments = operand_at(translator, count);
     Operand *saved = memcpy(SCRATCH(translator, Operand, count), arguments, count * sizeof *saved);
-    bool was_cold = translator->is_cold;
+    Label otherwise = label_new(translator);
+    emit(translator, unless, test)->target = otherwise;
+    arguments[0].exact = receiver;
+    arguments[0].is_non_null |= receiver != NULL;
+    call->join.is_only_arm = false;
+    call_known(translator, call, target);
+    label_bind(translator, otherwise);
+    memcpy(arguments, saved, count * sizeof *saved);
+    translator->top = call->join.slot + count;
+}
+
+// Returns whether the calls seen so far are all provided for.
+static bool call_by_profile(Translator *translator, Call *call) {
     bool expects_others = false;
     for (unsigned i = 0; i < COUNT_OF(call->site->receivers); i++) {
         uint32_t receiver = call->site->receivers[i];
         Method *target = worthwhile_target(translator, call, receiver);
         expects_others |= receiver && !target;
-        if (!target)
-            continue;
-        Label otherwise = label_new(translator);
-        emit(translator, OP_unless_class, (Instruction){.b = receiver_slot, .number = (int32_t)receiver})
-            ->target = otherwise;
-        arguments[0].exact = (const Class *)(uintptr_t)receiver;
-        arguments[0].is_non_null = true;
-        call->join.is_only_arm = false;
-        call_known(translator, call, target);
-        label_bind(translator, otherwise);
-        memcpy(arguments, saved, count * sizeof *saved);
-        translator->top = call->join.slot + count;
+        if (target)
+            call_if(translator, call, OP_unless_class,
+                    (Instruction){.b = operand_use(translator, call->argument_slots),
+                                  .number = (int32_t)receiver},
+                    (const Class *)(uintptr_t)receiver, target);
     }
-    translator->is_cold |= !call->join.is_only_arm && !expects_others;
-    call_generally(translator, call);
-    translator->is_cold = was_cold;
+    return !call->join.is_only_arm && !expects_others;
+}
+
+// The interpreter pays for the question, so there it must buy more than a direct call.
+static bool call_by_hierarchy(Translator *translator, Call *call) {
+    const ResolvedCall *resolved = &call->site->call;
+    Method *method = resolved->method;
+    const Class *holder = method->holder;
+    if (resolved->kind != CALL_VIRTUAL || resolved->receiver_class || method->is_overridden ||
+        class_is_interface(holder) || method->access & JVM_ACC_ABSTRACT || method->failure_class ||
+        translator->is_cold ||
+        !(is_for_compiler(translator) ||
+          should_inline(translator, method, call->argument_slots, call->join.type)))
+        return false;
+    call_if(translator, call, OP_if_overridden,
+            (Instruction){.c = (uint16_t)(method - holder->methods), .number = (int32_t)(uintptr_t)holder},
+            NULL, method);
+    return true;
 }
 
 static void call_on_receiver(Translator *translator, Call *call) {
     const Class *exact = operand_at(translator, call->argument_slots)->exact;
     Method *target = exact ? site_target(call->site, exact) : NULL;
     if (target)
-        call_known(translator, call, target);
-    else
-        call_by_profile(translator, call);
+        return call_known(translator, call, target);
+    bool was_cold = translator->is_cold;
+    bool is_provided_for = call_by_hierarchy(translator, call) || call_by_profile(translator, call);
+    translator->is_cold |= is_provided_for;
+    call_generally(translator, call);
+    translator->is_cold = was_cold;
 }
 
 static void call_adapter(Translator *translator, Call *call) {

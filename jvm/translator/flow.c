@@ -76,7 +76,7 @@ static void mark_block_starts(Analysis *analysis) {
     Flow *flow = analysis->flow;
     uint16_t *marks = flow->block_indexes;
     Bytecode bytecode;
-    FOR_EACH_BYTECODE(bytecode, bci, method, 0, method->code.length) {
+    FOR_EACH_BYTECODE (bytecode, bci, method, 0, method->code.length) {
         visit_targets(analysis, bci, &bytecode, mark_target, NULL);
         if (has_target(bytecode.opcode) || !falls_through(bytecode.opcode))
             marks[bci + bytecode.length] |= STARTS_BLOCK;
@@ -152,7 +152,7 @@ static void propagate(Analysis *analysis, Block *block, uint32_t *after, uint32_
     memcpy(after, block->references, analysis->words * sizeof *after);
     memcpy(throughout, after, analysis->words * sizeof *after);
     Bytecode bytecode = {0};
-    FOR_EACH_BYTECODE(bytecode, bci, method, block->start, block->end) {
+    FOR_EACH_BYTECODE (bytecode, bci, method, block->start, block->end) {
         for (unsigned i = 0; i < stored_slots(bytecode.opcode); i++) {
             set_bit(after, bytecode.index + i, bytecode.opcode == JVM_OPC_astore);
             if (bytecode.opcode != JVM_OPC_astore)

@@ -16,12 +16,11 @@ enum {
     SELF_INLINING_LIMIT = 1,
 };
 
-// Inlined code has no handlers and no lock of its own to release, and it reuses what its method has resolved.
+// Inlined code reuses what its method has resolved.
 static bool can_inline(const Translator *translator, const Method *callee) {
     const Translation *translation =
         __atomic_load_n(&callee->translation, __ATOMIC_ACQUIRE); // partner: translate_first
-    return translation && !callee->handler_count && !(callee->access & JVM_ACC_SYNCHRONIZED) &&
-           !(callee->flags & METHOD_DONT_INLINE) && !translation->has_subroutines &&
+    return translation && !(callee->flags & METHOD_DONT_INLINE) && !translation->has_subroutines &&
            !stack_walk_reads_locals_of(callee) && !builtins_find(callee) &&
            !builtins_find_intrinsic(callee) && translator->scopes.count < SCOPE_LIMIT &&
            translator->top + callee->max_locals + callee->max_stack + SPARE_STACK_SLOTS <

@@ -18,6 +18,8 @@ static bool as_operation(Translator *translator, const Intrinsic *intrinsic, con
     if (!method_is_static(method))
         translate_null_check(translator, count);
     Instruction instruction = {.b = count ? operand_use(translator, count) : 0};
+    if (operation_traits(intrinsic->operation) & READS_C)
+        instruction.c = operand_use(translator, count / 2);
     Operand *result = emit_result(translator, intrinsic->operation, instruction, count, method->return_type);
     if (result)
         result->is_non_null = method->return_type == TYPE_REFERENCE;
@@ -95,7 +97,23 @@ static bool access_raw(Translator *translator, const Intrinsic *intrinsic, const
             OP_raw_compare_and_set_##name, false                                                          \
     }
 
+#define BIT_OPERATIONS(Class, type, descriptor)                                                      \
+    {"java/lang/" Class, "bitCount", "(" descriptor ")I", as_operation, OP_bit_count_##type, false}, \
+        {"java/lang/" Class, "numberOfLeadingZeros",  "(" descriptor ")I",                           \
+         as_operation,       OP_leading_zeros_##type, false},                                        \
+        {"java/lang/" Class, "numberOfTrailingZeros",  "(" descriptor ")I",                          \
+         as_operation,       OP_trailing_zeros_##type, false},                                       \
+    {                                                                                                \
+        "java/lang/" Class, "reverseBytes", "(" descriptor ")" descriptor, as_operation,             \
+            OP_reverse_bytes_##type, false                                                           \
+    }
+
 static const Intrinsic intrinsics[] = {
+    BIT_OPERATIONS("Integer", int, "I"),
+    BIT_OPERATIONS("Long", long, "J"),
+    {"java/lang/Math", "floor", "(D)D", as_operation, OP_floor_double, false},
+    {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, false},
+    {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, false},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, false},
     {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, false},
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, false},

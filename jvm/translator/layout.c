@@ -106,8 +106,9 @@ static void reach_run(Reachability *reachability, uint32_t index) {
 static Reachability find_live_nodes(Translator *translator) {
     Reachability reachability = {translator, .is_live = SCRATCH(translator, bool, translator->nodes.count)};
     reach_run(&reachability, 0);
-    for (unsigned i = 0; translator->catchers && i < translator->method->handler_count; i++)
-        reach_label(&reachability, translator->catchers[i]);
+    for (uint32_t scope = 0; scope < translator->catchers.count; scope++)
+        for (unsigned i = 0; i < translator->scopes.items[scope].method->handler_count; i++)
+            reach_label(&reachability, translator->catchers.items[scope][i]);
     for (uint32_t i = 0; i < translator->loops.count; i++)
         reach_label(&reachability, translator->loops.items[i].label);
     while (reachability.work.count)

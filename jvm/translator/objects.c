@@ -88,10 +88,10 @@ static bool is_truly_final(const Field *field) {
 
 static bool assigns(const Method *method, const Field *field) {
     Bytecode bytecode;
-    FOR_EACH_BYTECODE(bytecode, bci, method, 0, method->code.length)
-    if (bytecode.opcode == JVM_OPC_putstatic &&
-        pool_member_name(&field->holder->pool, bytecode.index) == field->name)
-        return true;
+    FOR_EACH_BYTECODE (bytecode, bci, method, 0, method->code.length)
+        if (bytecode.opcode == JVM_OPC_putstatic &&
+            pool_member_name(&field->holder->pool, bytecode.index) == field->name)
+            return true;
     return false;
 }
 

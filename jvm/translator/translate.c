@@ -27,9 +27,9 @@ static void list_sites(Translator *translator, const Flow *flow, Translation *tr
     Method *method = translator->method;
     translation->sites = LASTING(translator, Site, flow->site_count);
     Bytecode bytecode;
-    FOR_EACH_BYTECODE(bytecode, bci, method, 0, method->code.length)
-    if (flow_is_site(method, &bytecode))
-        translation->sites[translation->site_count++] = describe_site(method, bci, &bytecode);
+    FOR_EACH_BYTECODE (bytecode, bci, method, 0, method->code.length)
+        if (flow_is_site(method, &bytecode))
+            translation->sites[translation->site_count++] = describe_site(method, bci, &bytecode);
 }
 
 static void list_loops(Translator *translator, const Flow *flow, Translation *translation) {
@@ -56,15 +56,13 @@ static void attach_translation(Translator *translator, const Flow *flow) {
     __sync_bool_compare_and_swap(&method->translation, NULL, translation);
 }
 
-static void make_frame(Translator *translator, const Flow *flow) {
+static void make_frame(Translator *translator, uint32_t locals) {
     const Method *method = translator->method;
-    uint32_t locals = flow ? method->max_locals * (flow->has_subroutines ? 2U : 1U) : method->argument_slots;
     uint32_t needed = locals + method->max_stack + SPARE_STACK_SLOTS;
     if (needed > FRAME_SLOT_LIMIT)
         translator_fail(translator, TRANSLATION_FRAME_TOO_LARGE);
     translator->slot_capacity = MIN(needed + (is_hot(translator) ? INLINING_SLOTS : 0), FRAME_SLOT_LIMIT);
     translator->slots = SCRATCH(translator, Operand, translator->slot_capacity);
-    translator->lock_slot = locals;
     translator->frame_size = 1;
     if (!method_is_static(method))
         operand_push_result(translator, TYPE_REFERENCE)->is_non_null = true;
@@ -72,21 +70,7 @@ static void make_frame(Translator *translator, const Flow *flow) {
         operand_push_result(translator, descriptor_type(*parameter));
 }
 
-// The lock has a slot of its own after the locals, since the method may overwrite `this`.
-static void take_lock(Translator *translator) {
-    const Method *method = translator->method;
-    while (translator->top < translator->lock_slot)
-        operand_push_result(translator, TYPE_INT);
-    Operand *lock =
-        operand_push(translator, !method_is_static(method)
-                                     ? translator->slots[0]
-                                     : operand_constant(TYPE_REFERENCE, value_ref(*method->holder->mirror)));
-    lock->root = method->holder->mirror;
-    operand_bring_home(translator, translator->lock_slot);
-    emit(translator, OP_monitor_enter, (Instruction){.b = (uint16_t)translator->lock_slot});
-}
-
-static void translate_prologue(Translator *translator, bool counts_calls) {
+static void translate_prologue(Translator *translator, uint32_t locals, bool counts_calls) {
     translator->is_outside_body = true;
     bool has_body = !(translator->method->access & JVM_ACC_ABSTRACT) && !translator->method->failure_class;
     if (!counts_calls && has_body && compiler_is_enabled())
@@ -98,13 +82,13 @@ static void translate_prologue(Translator *translator, bool counts_calls) {
         emit(translator, OP_try_intrinsic, (Instruction){.builtin = intrinsic});
     emit(translator, OP_reserve_frame, (Instruction){0});
     if (translator->method->access & JVM_ACC_SYNCHRONIZED)
-        take_lock(translator);
+        translate_locking(translator, translator->method, 0, locals);
     translator->is_outside_body = false;
 }
 
 static void translate_builtin(Translator *translator, BuiltinFunction builtin) {
     Method *method = translator->method;
-    *APPEND(translator, translator->scopes) = (Scope){.method = method};
+    *APPEND(translator, translator->scopes) = (Scope){method, .stack_base = (uint16_t)translator->top};
     emit_result(translator, OP_call_builtin, (Instruction){.builtin = builtin}, 0, method->return_type);
     translate_return_to_caller(translator, method->return_type);
 }
@@ -127,14 +111,14 @@ static void translate_method(void *argument) {
     if (!method->translation)
         attach_translation(translator, builtin ? NULL : &flow);
     label_new(translator); // NO_LABEL
-    make_frame(translator, builtin ? NULL : &flow);
-    translate_prologue(translator, !builtin && !is_hot(translator));
-    if (builtin) {
+    uint32_t locals =
+        builtin ? method->argument_slots : method->max_locals * (flow.has_subroutines ? 2U : 1U);
+    make_frame(translator, locals);
+    translate_prologue(translator, locals, !builtin && !is_hot(translator));
+    if (builtin)
         translate_builtin(translator, builtin);
-    } else {
-        translator->catchers = SCRATCH(translator, Label, method->handler_count);
+    else
         translate_body(translator, method, &flow, NULL);
-    }
     layout(translator);
     publish_code(translator, assemble_code(translator));
 }

@@ -89,7 +89,6 @@ typedef struct {
 
     Operand *slots;
     uint32_t top, slot_capacity, frame_size;
-    uint32_t lock_slot, stack_base;
     bool is_reachable, is_cold, is_outside_body;
     bool can_retarget; // the last node wrote a temporary, and nothing jumps to what follows it
 
@@ -98,8 +97,8 @@ typedef struct {
     VECTOR(uint32_t) maps;
     VECTOR(Scope) scopes;
     VECTOR(LoopLabel) loops;
-    Label *catchers;
-    VECTOR(uint32_t) order; // the nodes as they are laid out
+    VECTOR(Label *) catchers; // by scope, and then by entry of its exception table
+    VECTOR(uint32_t) order;   // the nodes as they are laid out
 
     Scratch scratch;
 } Translator;
@@ -190,6 +189,9 @@ void translate_body(Translator *translator, Method *method, const Flow *flow, Jo
 Label block_reach(Translator *translator, uint32_t bci, unsigned consumed);
 void translate_goto(Translator *translator, uint32_t bci);
 void translate_return(Translator *translator, BasicType type);
+// A synchronized method keeps its lock in `slot`, after its locals, since it may overwrite `this`.
+void translate_locking(Translator *translator, const Method *method, uint32_t locals, uint32_t slot);
+void translate_unlocking(Translator *translator, const Scope *scope);
 void translate_return_to_caller(Translator *translator, BasicType type);
 
 // The families of bytecodes.

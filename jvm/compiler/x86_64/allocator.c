@@ -74,9 +74,9 @@ void claim_register(Generator *generator, Register reg) {
 }
 
 static uint32_t free_registers(Node *const *holders, uint32_t candidates) {
-    FOR_EACH_REGISTER(reg, candidates)
-    if (holders[reg])
-        candidates &= ~BIT(reg);
+    FOR_EACH_REGISTER (reg, candidates)
+        if (holders[reg])
+            candidates &= ~BIT(reg);
     return candidates;
 }
 
@@ -101,7 +101,7 @@ static Register wanted_register(const Generator *generator, const Node *value) {
 static Register least_needed(const Generator *generator, uint32_t candidates) {
     Register chosen = NO_REGISTER;
     uint32_t latest = 0;
-    FOR_EACH_REGISTER(reg, candidates) {
+    FOR_EACH_REGISTER (reg, candidates) {
         uint32_t use =
             next_use(generator, generator->holders[reg], generator->block->loop, generator->position);
         if (use >= latest) {
@@ -124,14 +124,14 @@ Register take_register(Generator *generator, const Node *node) {
 }
 
 bool dies_at(const Generator *generator, const Node *value, const Node *node) {
-    FOR_EACH(dying, plan_of(generator, node)->dying)
-    if (dying == value)
-        return true;
+    FOR_EACH (dying, plan_of(generator, node)->dying)
+        if (dying == value)
+            return true;
     return false;
 }
 
 Register take_any_register(Generator *generator, const Node *node) {
-    FOR_EACH(dying, plan_of(generator, node)->dying) {
+    FOR_EACH (dying, plan_of(generator, node)->dying) {
         Register reg = plan_of(generator, dying)->reg;
         if (reg != NO_REGISTER)
             generator->locked &= ~BIT(reg);
@@ -182,7 +182,7 @@ void define(Generator *generator, Node *node, Register reg) {
 }
 
 void finish_node(Generator *generator, const Node *node) {
-    FOR_EACH(dying, plan_of(generator, node)->dying) {
+    FOR_EACH (dying, plan_of(generator, node)->dying) {
         release(generator, dying);
         bit_clear(generator->live, dying->id);
     }
@@ -192,24 +192,24 @@ void finish_node(Generator *generator, const Node *node) {
 void give_up_registers(Generator *generator, const Node *call) {
     finish_node(generator, call);
     state_visit(call->state, spill, generator);
-    FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
-    if (generator->holders[reg])
-        spill(generator->holders[reg], generator);
+    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+        if (generator->holders[reg])
+            spill(generator->holders[reg], generator);
 }
 
 void allocator_enter_block(Generator *generator, const Block *block) {
     const BlockPlan *plan = block_plan(generator, block);
     generator->block = block;
     generator->locked = 0;
-    FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
-    if (generator->holders[reg])
-        release(generator, generator->holders[reg]);
-    FOR_EACH_REGISTER(reg, plan->holders ? GENERAL_REGISTERS | VECTOR_REGISTERS : 0)
-    if (plan->holders[reg])
-        hold(generator, plan->holders[reg], (Register)reg);
+    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+        if (generator->holders[reg])
+            release(generator, generator->holders[reg]);
+    FOR_EACH_REGISTER (reg, plan->holders ? GENERAL_REGISTERS | VECTOR_REGISTERS : 0)
+        if (plan->holders[reg])
+            hold(generator, plan->holders[reg], (Register)reg);
     memcpy(generator->live, plan->live_in, generator->words * sizeof(uint32_t));
-    FOR_EACH(phi, block->phis)
-    bit_set(generator->live, phi->id);
+    FOR_EACH (phi, block->phis)
+        bit_set(generator->live, phi->id);
 }
 
 // Across a call it would only have to be loaded again.
@@ -228,7 +228,7 @@ static void offer_register(Node **holders, Node *value, Register preferred, int 
 
 // Phis come first at a loop's header, and last elsewhere, where a move for them is all that is at stake.
 static void plan_phis(Generator *generator, const Block *successor, Node **holders, int spare) {
-    FOR_EACH(phi, successor->phis) {
+    FOR_EACH (phi, successor->phis) {
         const Node *input = phi->inputs[block_predecessor_index(successor, generator->block)];
         Register reg = node_is_constant(input) ? NO_REGISTER : plan_of(generator, input)->reg;
         offer_register(holders, phi, reg != NO_REGISTER ? reg : wanted_register(generator, phi), spare);
@@ -237,10 +237,10 @@ static void plan_phis(Generator *generator, const Block *successor, Node **holde
 
 static void plan_loop_entry(Generator *generator, const Block *header, Node **holders) {
     plan_phis(generator, header, holders, REGISTERS_FOR_LOOP_BODY - 1);
-    FOR_EACH_BIT(id, block_plan(generator, header)->live_in, generator->words)
-    if (is_worth_a_register(generator, generator->values.items[id], header))
-        offer_register(holders, generator->values.items[id], generator->plans[id].reg,
-                       REGISTERS_FOR_LOOP_BODY);
+    FOR_EACH_BIT (id, block_plan(generator, header)->live_in, generator->words)
+        if (is_worth_a_register(generator, generator->values.items[id], header))
+            offer_register(holders, generator->values.items[id], generator->plans[id].reg,
+                           REGISTERS_FOR_LOOP_BODY);
 }
 
 void plan_entry(Generator *generator, const Block *successor) {
@@ -251,9 +251,9 @@ void plan_entry(Generator *generator, const Block *successor) {
     if (block_is_loop_header(successor)) {
         plan_loop_entry(generator, successor, holders);
     } else {
-        FOR_EACH_REGISTER(reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
-        if (generator->holders[reg] && bit_is_set(plan->live_in, generator->holders[reg]->id))
-            holders[reg] = generator->holders[reg];
+        FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+            if (generator->holders[reg] && bit_is_set(plan->live_in, generator->holders[reg]->id))
+                holders[reg] = generator->holders[reg];
         plan_phis(generator, successor, holders, 0);
     }
     plan->holders = holders;

@@ -76,14 +76,34 @@ static uint8_t *put_opcode(uint8_t *at, unsigned encoding, unsigned reg, Place p
         *at++ = (uint8_t)(encoding >> 16);
     if (rex || encoding & BYTE_REGISTERS) // without a REX prefix, sil and dil would be dh and bh
         *at++ = (uint8_t)(REX | rex);
-    if (encoding & ESCAPED)
+    if (encoding & (ESCAPED | ESCAPED_38 | ESCAPED_3A))
         *at++ = 0x0f;
+    if (encoding & (ESCAPED_38 | ESCAPED_3A))
+        *at++ = encoding & ESCAPED_38 ? 0x38 : 0x3a;
     *at++ = (uint8_t)encoding;
     return at;
 }
 
 void assemble(Assembler *assembler, unsigned encoding, unsigned reg, Place place) {
     finish(assembler, put_place(put_opcode(reserve(assembler), encoding, reg, place), reg, place));
+}
+
+// SDM volume 2, 2.3.5: the form of three bytes, in which the registers' bits are inverted.
+void assemble_vex(Assembler *assembler, unsigned encoding, unsigned reg, Register source, Place place) {
+    enum { VEX_256 = 4 };
+    unsigned extensions = (reg & 8) << 4 | (place.index & 8) << 3 | (place.base & 8) << 2;
+    unsigned map = encoding & ESCAPED_38 ? 2 : encoding & ESCAPED_3A ? 3 : 1;
+    unsigned prefix = encoding & ~UINT16_MAX;
+    uint8_t *at = reserve(assembler);
+    *at++ = 0xc4;
+    *at++ = (uint8_t)((extensions ^ 0xe0) | map);
+    *at++ = (uint8_t)((~source & 15) << 3 | VEX_256 |
+                      (prefix == PREFIX_66   ? 1
+                       : prefix == PREFIX_F3 ? 2
+                       : prefix == PREFIX_F2 ? 3
+                                             : 0));
+    *at++ = (uint8_t)encoding;
+    finish(assembler, put_place(at, reg, place));
 }
 
 void assemble_with(Assembler *assembler, unsigned encoding, unsigned reg, Place place, int32_t number,
@@ -99,8 +119,7 @@ void assemble_arithmetic(Assembler *assembler, unsigned encoding, Place place, i
                   is_short ? 1 : 4);
 }
 
-// The register's number is part of the opcode.
-static void assemble_short_form(Assembler *assembler, unsigned encoding, Register reg) {
+void assemble_short_form(Assembler *assembler, unsigned encoding, Register reg) {
     finish(assembler, put_opcode(reserve(assembler), encoding + (reg & 7), 0, in_register(reg)));
 }
 
@@ -126,10 +145,6 @@ void assemble_move(Assembler *assembler, Place to, Place from) {
                  : to_vector ? X86_MOVD_TO_VECTOR | WIDE
                              : X86_LOAD | WIDE,
                  to.base, from);
-}
-
-void assemble_stack(Assembler *assembler, unsigned push_or_pop, Register reg) {
-    assemble_short_form(assembler, push_or_pop, reg);
 }
 
 void assemble_alignment(Assembler *assembler, unsigned alignment) {
@@ -211,4 +226,10 @@ void assembler_copy_to(Assembler *assembler, uint8_t *destination) {
             memcpy(destination, section->bytes, section->size);
         destination += section->size;
     }
+}
+
+void patch_jump(uint8_t *from, const uint8_t *to) {
+    int32_t distance = (int32_t)(to - from - JUMP_SIZE);
+    from[0] = 0xe9;
+    memcpy(from + 1, &distance, sizeof distance);
 }

@@ -74,6 +74,8 @@ enum {
     WIDE = 1 << 9,    // REX.W
     BYTE_REGISTERS = 1 << 10,
     LOCKED = 1 << 11,
+    ESCAPED_38 = 1 << 12, // 0F 38
+    ESCAPED_3A = 1 << 13,
     PREFIX_66 = 0x66 << 16,
     PREFIX_F2 = 0xf2 << 16,
     PREFIX_F3 = 0xf3 << 16,
@@ -103,6 +105,7 @@ typedef enum {
     X86_CMOV = 0x40 | ESCAPED,
     X86_SET = 0x90 | ESCAPED | BYTE_REGISTERS, // plus the Flags
     X86_LOCK_CMPXCHG = 0xb1 | ESCAPED | LOCKED,
+    X86_SSE_ROUND = 0x0b | ESCAPED_3A | PREFIX_66,
     X86_BSF = 0xbc | ESCAPED,
     X86_BSR = 0xbd | ESCAPED,
     X86_POPCNT = 0xb8 | ESCAPED | PREFIX_F3,
@@ -149,8 +152,15 @@ typedef enum {
     VARIANT_BTS = 5,
 } Variant;
 
-// Instructions of one byte. PUSH and POP are for assemble_stack.
+// Instructions of one byte.
 enum { X86_PUSH = 0x50, X86_POP = 0x58, X86_CDQ = 0x99, X86_RET = 0xc3, X86_STC = 0xf9, X86_REX_W = 0x48 };
+
+enum {
+    X86_VZEROUPPER = 0x77f8c5,
+    X86_BSWAP = 0xc8 | ESCAPED,
+    JUMP_SIZE = 5,
+    X86_NOP_OF_JUMP_SIZE = 0x441f0f
+};
 
 typedef uint32_t CodeLabel; // zero is none
 
@@ -186,11 +196,14 @@ void assemble_with(Assembler *assembler, unsigned encoding, unsigned reg, Place 
                    unsigned size);
 // X86_ADD to X86_CMP, with WIDE or LOCKED added, on `place` and a number.
 void assemble_arithmetic(Assembler *assembler, unsigned encoding, Place place, int32_t number);
+// The 256-bit VEX form. `source` is the extra operand, or NO_REGISTER.
+void assemble_vex(Assembler *assembler, unsigned encoding, unsigned reg, Register source, Place place);
 // Leaves the flags alone.
 void assemble_constant(Assembler *assembler, Register reg, uint64_t bits);
 // All 64 bits, between any two places of which at most one is memory.
 void assemble_move(Assembler *assembler, Place to, Place from);
-void assemble_stack(Assembler *assembler, unsigned push_or_pop, Register reg);
+// For PUSH, POP and BSWAP, whose opcodes hold the register.
+void assemble_short_form(Assembler *assembler, unsigned encoding, Register reg);
 // Pads with no-operations up to a multiple of `alignment` from the section's start.
 void assemble_alignment(Assembler *assembler, unsigned alignment);
 
@@ -211,6 +224,9 @@ static inline CodePosition assembler_position(const Assembler *assembler) {
 uint32_t assembler_offset(const Assembler *assembler, CodePosition position);
 uint32_t assembler_size(const Assembler *assembler);
 void assembler_copy_to(Assembler *assembler, uint8_t *destination);
+
+// Writes a jump over the JUMP_SIZE bytes at `from`.
+void patch_jump(uint8_t *from, const uint8_t *to);
 
 static inline bool fits_32_bits(int64_t number) {
     return number == (int32_t)number;

@@ -1,12 +1,6 @@
 // Machine code for arithmetic, conversions and tests.
+#include "jvm/compiler/x86_64/features.h"
 #include "jvm/compiler/x86_64/generator.h"
-
-#define EITHER_WIDTH(name) \
-    case OP_##name##_int:  \
-    case OP_##name##_long
-#define EITHER_PRECISION(name) \
-    case OP_##name##_float:    \
-    case OP_##name##_double
 
 static void emit_with_operand(Generator *generator, unsigned encoding, Register left, Node *right) {
     if (is_immediate(right))
@@ -187,6 +181,47 @@ static void emit_negation(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
+// The scans leave their result undefined for zero. That of the highest bit is the number of zeros, inverted.
+static void emit_zero_count(Generator *generator, Node *node, bool is_leading) {
+    Assembler *assembler = &generator->assembler;
+    unsigned width = width_of(node->inputs[0]->type);
+    int32_t bits = width ? 64 : 32;
+    Place operand = use_place(generator, node->inputs[0]);
+    Register result = take_any_register(generator, node);
+    assemble_constant(assembler, RAX, (uint64_t)(is_leading ? 2 * bits - 1 : bits));
+    assemble(assembler, (is_leading ? X86_BSR : X86_BSF) | width, result, operand);
+    assemble(assembler, X86_CMOV + IF_EQUAL, result, in_register(RAX));
+    if (is_leading)
+        assemble_arithmetic(assembler, X86_XOR, in_register(result), bits - 1);
+    define(generator, node, result);
+}
+
+static void emit_byte_reversal(Generator *generator, Node *node) {
+    Register result = take_copy(generator, node, node->inputs[0]);
+    assemble_short_form(&generator->assembler, X86_BSWAP | width_of(node->type), result);
+    define(generator, node, result);
+}
+
+static void emit_rounding(Generator *generator, Node *node) {
+    enum { DOWN = 9, UP = 10 }; // without the inexact exception
+    Register result = take_copy(generator, node, node->inputs[0]);
+    ASSEMBLE_WITH(generator, X86_SSE_ROUND, result, in_register(result),
+                  node->number == OP_floor_double ? DOWN : UP, 1);
+    define(generator, node, result);
+}
+
+// For what not every processor has an instruction for.
+static void emit_optional(Generator *generator, Node *node) {
+    if ((node->number == OP_bit_count_int || node->number == OP_bit_count_long) &&
+        processor_features().popcnt)
+        return emit_simple(generator, node, X86_POPCNT | width_of(node->inputs[0]->type),
+                           use_place(generator, node->inputs[0]));
+    if ((node->number == OP_floor_double || node->number == OP_ceil_double) && processor_features().sse4_1)
+        return emit_rounding(generator, node);
+    emit_evaluation(generator, node);
+    emit_conversion_of_bits(generator, node, take_any_register(generator, node), in_register(RAX));
+}
+
 static void emit_operation(Generator *generator, Node *node) {
     unsigned width = width_of(node->type);
     unsigned precision = precision_of(node->type);
@@ -223,9 +258,10 @@ static void emit_operation(Generator *generator, Node *node) {
     case OP_double_to_float:
         return emit_to_floating(generator, node, X86_SSE_CONVERT | precision_of(operand->type));
         EITHER_WIDTH(float_to) : EITHER_WIDTH(double_to) : return emit_truncation(generator, node);
-    default:
-        emit_evaluation(generator, node);
-        emit_conversion_of_bits(generator, node, take_any_register(generator, node), in_register(RAX));
+        EITHER_WIDTH(leading_zeros) : return emit_zero_count(generator, node, true);
+        EITHER_WIDTH(trailing_zeros) : return emit_zero_count(generator, node, false);
+        EITHER_WIDTH(reverse_bytes) : return emit_byte_reversal(generator, node);
+    default: return emit_optional(generator, node);
     }
 }
 
@@ -256,6 +292,10 @@ bool emit_arithmetic(Generator *generator, Node *node) {
     case NODE_TEST:
         ASSEMBLE(generator, X86_SET + emit_test(generator, node), 0, in_register(RAX));
         emit_simple(generator, node, X86_MOVZX_BYTE, in_register(RAX));
+        break;
+    case NODE_VECTOR_LOOP: emit_vector_loop(generator, node); break;
+    case NODE_VECTOR_SUM:
+        emit_conversion_of_bits(generator, node, take_register(generator, node), in_register(RAX));
         break;
     case NODE_SELECT: emit_selection(generator, node); break;
     default: return false;

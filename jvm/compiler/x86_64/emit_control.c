@@ -1,6 +1,7 @@
 // Machine code for entries, checks, calls and the ends of blocks.
 #include "jvm/compiler/x86_64/generator.h"
 #include "kernel/panic.h"
+#include "kernel/virtual.h"
 
 enum { SMALLEST_JUMP_TABLE = 5, JUMP_TABLE_SPARSENESS = 4 };
 
@@ -38,12 +39,30 @@ static void emit_entry_poll(Generator *generator, const Node *node) {
     assembler_bind(&generator->assembler, done);
 }
 
+// Whether the guard tests for null an object that the very next instruction loads from.
+static bool is_checked_by_fault(const Generator *generator, const Node *guard) {
+    const Node *object = guard->inputs[0];
+    const Node *next = generator->values.items[guard->id + 1];
+    bool loads = next->kind == NODE_LOAD_FIELD || next->kind == NODE_ARRAY_LENGTH ||
+                 (next->kind == NODE_CLASS_OF && next->input_count == 1);
+    return loads && next->inputs[0] == object && next->number < (int64_t)SMALL_PAGE_SIZE &&
+           !node_is_constant(object) && node_is_constant(guard->inputs[1]) && guard->test.is_negated;
+}
+
 static void emit_guard(Generator *generator, const Node *node) {
-    Flags holds = emit_test(generator, node);
+    bool is_implicit = is_checked_by_fault(generator, node);
+    Flags holds = ALWAYS;
+    if (is_implicit)
+        use_register(generator, node->inputs[0]);
+    else
+        holds = emit_test(generator, node);
     CodeLabel failed = begin_slow_path(generator);
     emit_deoptimization(generator, node, SAFEPOINT_FAILED_CHECK);
     end_slow_path(generator, 0);
-    assemble_jump(&generator->assembler, holds ^ 1, failed);
+    if (is_implicit)
+        record_detour(generator, NULL, failed);
+    else
+        assemble_jump(&generator->assembler, holds ^ 1, failed);
 }
 
 static void take_result(Generator *generator, Node *node) {
@@ -137,15 +156,15 @@ static void emit_jump(Generator *generator) {
     if (is_back_edge(block, successor))
         return emit_back_edge(generator, successor);
     if (!generator->is_final_walk)
-        plan->is_empty = block->index && plan->start == plan->end && 
+        plan->is_empty = block->index && plan->start == plan->end &&
                          before == assembler_position(&generator->assembler).offset;
     if (!plan->is_empty)
         go_to(generator, successor);
 }
 
 static void plan_arms(Generator *generator) {
-    FOR_EACH(arm, generator->block->successors)
-    plan_entry(generator, arm);
+    FOR_EACH (arm, generator->block->successors)
+        plan_entry(generator, arm);
 }
 
 static void emit_branch(Generator *generator, const Node *node) {
@@ -155,6 +174,14 @@ static void emit_branch(Generator *generator, const Node *node) {
     bool is_swapped = comes_next(generator, arms[0]) || (arms[1]->is_cold && !comes_next(generator, arms[1]));
     assemble_jump(&generator->assembler, holds ^ is_swapped, label_of(generator, arms[is_swapped]));
     go_to(generator, arms[!is_swapped]);
+}
+
+static void emit_override_test(Generator *generator, const Node *node) {
+    Block *const *arms = generator->block->successors.items;
+    plan_arms(generator);
+    record_detour(generator, (Method *)node->number, label_of(generator, arms[0]));
+    assemble_number(&generator->assembler, X86_NOP_OF_JUMP_SIZE, JUMP_SIZE);
+    go_to(generator, arms[1]);
 }
 
 static CodeLabel case_label(const Generator *generator, const KeyedSuccessor *arm) {
@@ -224,6 +251,7 @@ bool emit_control(Generator *generator, Node *node) {
     case NODE_INTRINSIC: emit_builtin(generator, node); break;
     case NODE_JUMP: emit_jump(generator); break;
     case NODE_BRANCH: emit_branch(generator, node); break;
+    case NODE_IF_OVERRIDDEN: emit_override_test(generator, node); break;
     case NODE_SWITCH: emit_switch(generator, node); break;
     case NODE_RETURN:
         if (node->input_count)

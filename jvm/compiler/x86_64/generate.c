@@ -15,10 +15,10 @@ static void emit_block(Generator *generator, const Block *block) {
         assemble_alignment(assembler, LOOP_ALIGNMENT);
     assembler_bind(assembler, block_plan(generator, block)->label);
     allocator_enter_block(generator, block);
-    FOR_EACH(phi, block->phis)
-    if (plan_of(generator, phi)->reg != NO_REGISTER)
-        define(generator, phi, plan_of(generator, phi)->reg);
-    FOR_EACH(node, block->nodes) {
+    FOR_EACH (phi, block->phis)
+        if (plan_of(generator, phi)->reg != NO_REGISTER)
+            define(generator, phi, plan_of(generator, phi)->reg);
+    FOR_EACH (node, block->nodes) {
         generator->position = node->id;
         ASSERT(emit_access(generator, node) || emit_control(generator, node) ||
                emit_arithmetic(generator, node) || emit_object_operation(generator, node));
@@ -30,8 +30,8 @@ static void start_walk(Generator *generator) {
     Graph *graph = generator->graph;
     generator->assembler = (Assembler){.scratch = &graph->scratch};
     memset(generator->holders, 0, sizeof generator->holders);
-    FOR_EACH(value, generator->values)
-    plan_of(generator, value)->reg = NO_REGISTER;
+    FOR_EACH (value, generator->values)
+        plan_of(generator, value)->reg = NO_REGISTER;
     const Block *next[2] = {0}; // hot and cold
     for (uint32_t i = graph->blocks.count; i-- > 0;) {
         const Block *block = graph->blocks.items[i];
@@ -55,8 +55,8 @@ static void walk(Generator *generator) {
     if (generator->frame_slots)
         assemble_arithmetic(assembler, X86_SUB | WIDE, in_register(RSP),
                             (int32_t)(generator->frame_slots * sizeof(Value)));
-    FOR_EACH(block, generator->graph->blocks)
-    emit_block(generator, block);
+    FOR_EACH (block, generator->graph->blocks)
+        emit_block(generator, block);
 }
 
 CompiledCode *generate(Graph *graph) {

@@ -34,6 +34,12 @@ typedef struct {
 } BlockPlan;
 
 typedef struct {
+    Method *method;
+    CodePosition from;
+    CodeLabel to;
+} PlannedDetour;
+
+typedef struct {
     Graph *graph;
     Assembler assembler;
     NodeList values; // by id
@@ -55,6 +61,7 @@ typedef struct {
     VECTOR(uint16_t) reference_words;
     VECTOR(ValueLocation) locations;
     VECTOR(Value) constants;
+    VECTOR(PlannedDetour) detours;
 } Generator;
 
 #define ASSEMBLE(generator, ...) assemble(&(generator)->assembler, __VA_ARGS__)
@@ -150,7 +157,12 @@ void emit_deoptimization(Generator *generator, const Node *node, SafepointKind k
 // Leaves with the exception that is pending: always, or if the carry flag is set.
 void emit_throw(Generator *generator, const Node *node);
 void emit_throw_if_pending(Generator *generator, const Node *node);
+// From the next instruction. `method` is as in Detour.
+void record_detour(Generator *generator, Method *method, CodeLabel to);
 void emit_epilogue(Generator *generator);
+
+// install.c
+
 CompiledCode *install_code(Generator *generator);
 
 // The families of nodes. Each returns false for another's.
@@ -159,6 +171,7 @@ bool emit_arithmetic(Generator *generator, Node *node);
 bool emit_access(Generator *generator, Node *node);
 bool emit_object_operation(Generator *generator, Node *node);
 bool emit_control(Generator *generator, Node *node);
+void emit_vector_loop(Generator *generator, Node *node);
 // Compares the first two inputs, and returns the flags on which the node's test holds.
 Flags emit_test(Generator *generator, const Node *node);
 // Makes the bits in `from` the node's value.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static void number_nodes(Generator *generator, NodeList list) {
-    FOR_EACH(node, list) {
+    FOR_EACH (node, list) {
         node->id = generator->values.count;
         *APPEND(generator->graph, generator->values) = node;
     }
@@ -14,15 +14,15 @@ static void number_nodes(Generator *generator, NodeList list) {
 static void number_values(Generator *generator) {
     Graph *graph = generator->graph;
     generator->block_plans = SCRATCH(graph, BlockPlan, graph->blocks.count);
-    FOR_EACH(block, graph->blocks) {
+    FOR_EACH (block, graph->blocks) {
         BlockPlan *plan = block_plan(generator, block);
         plan->start = generator->values.count;
         number_nodes(generator, block->phis);
         number_nodes(generator, block->nodes);
         plan->end = generator->values.count - 1;
         bool has_calls = false;
-        FOR_EACH(node, block->nodes)
-        has_calls |= is_call(node);
+        FOR_EACH (node, block->nodes)
+            has_calls |= is_call(node);
         generator->has_calls |= has_calls;
         for (const Block *loop = block->loop; loop; loop = loop->outer_loop) {
             block_plan(generator, loop)->loop_end = plan->end;
@@ -32,8 +32,8 @@ static void number_values(Generator *generator) {
     generator->words = code_map_words(generator->values.count);
     generator->plans = SCRATCH(graph, ValuePlan, generator->values.count);
     generator->live = SCRATCH(graph, uint32_t, generator->words);
-    FOR_EACH(block, graph->blocks)
-    block_plan(generator, block)->live_in = SCRATCH(graph, uint32_t, generator->words);
+    FOR_EACH (block, graph->blocks)
+        block_plan(generator, block)->live_in = SCRATCH(graph, uint32_t, generator->words);
 }
 
 typedef struct {
@@ -65,7 +65,7 @@ static void note_edge(Walk *walk, const Block *from, const Block *to) {
     const uint32_t *live_in = block_plan(generator, to)->live_in;
     for (uint32_t word = 0; word < generator->words; word++)
         generator->live[word] |= live_in[word];
-    FOR_EACH(phi, to->phis) {
+    FOR_EACH (phi, to->phis) {
         Node *input = phi->inputs[block_predecessor_index(to, from)];
         note_use(walk, input);
         if (!node_is_constant(input) && !plan_of(generator, input)->phi)
@@ -90,15 +90,15 @@ static bool walk_block(Generator *generator, const Block *block, bool is_recordi
     size_t size = generator->words * sizeof(uint32_t);
     Walk walk = {generator, is_recording, NULL, plan->end};
     memset(generator->live, 0, size);
-    FOR_EACH(successor, block->successors)
-    note_edge(&walk, block, successor);
+    FOR_EACH (successor, block->successors)
+        note_edge(&walk, block, successor);
     if (is_recording)
-        FOR_EACH_BIT(id, generator->live, generator->words)
-    generator->plans[id].last = MAX(generator->plans[id].last, plan->end);
+        FOR_EACH_BIT (id, generator->live, generator->words)
+            generator->plans[id].last = MAX(generator->plans[id].last, plan->end);
     for (uint32_t i = block->nodes.count; i-- > 0;)
         note_node(&walk, block->nodes.items[i]);
-    FOR_EACH(phi, block->phis)
-    bit_clear(generator->live, phi->id);
+    FOR_EACH (phi, block->phis)
+        bit_clear(generator->live, phi->id);
     bool has_changed = memcmp(plan->live_in, generator->live, size) != 0;
     memcpy(plan->live_in, generator->live, size);
     return has_changed;
@@ -117,12 +117,12 @@ static bool walk_blocks(Generator *generator, bool is_recording) {
 void lifetimes_find(Generator *generator) {
     number_values(generator);
     bool has_loops = false;
-    FOR_EACH(block, generator->graph->blocks)
-    has_loops |= block->loop != NULL;
+    FOR_EACH (block, generator->graph->blocks)
+        has_loops |= block->loop != NULL;
     while (has_loops && walk_blocks(generator, false)) {
     }
     walk_blocks(generator, true);
-    FOR_EACH(value, generator->values) {
+    FOR_EACH (value, generator->values) {
         ValuePlan *plan = plan_of(generator, value);
         plan->word = plan->first = value->id;
         plan->last = MAX(plan->last, value->id);
@@ -137,16 +137,16 @@ void lifetimes_find(Generator *generator) {
 
 // A builtin's locals, with a frame header under them, come first.
 static uint32_t reserved_words(const Generator *generator) {
-    FOR_EACH(node, generator->values)
-    if (node->kind == NODE_BUILTIN || node->kind == NODE_INTRINSIC)
-        return FRAME_HEADER_SLOTS + node->input_count;
+    FOR_EACH (node, generator->values)
+        if (node->kind == NODE_BUILTIN || node->kind == NODE_INTRINSIC)
+            return FRAME_HEADER_SLOTS + node->input_count;
     return 0;
 }
 
 void lifetimes_assign_words(Generator *generator) {
     uint32_t reserved = reserved_words(generator);
     VECTOR(uint32_t) busy_until = {0};
-    FOR_EACH(value, generator->values) {
+    FOR_EACH (value, generator->values) {
         ValuePlan *plan = plan_of(generator, value);
         if (!plan->is_spilled)
             continue;

@@ -96,10 +96,10 @@ void emit_edge(Generator *generator, const Block *successor) {
         if (held && held != wanted && bit_is_set(plan->live_in, held->id) && !is_held(plan->holders, held))
             plan_of(generator, held)->is_spilled = true;
     }
-    FOR_EACH(phi, successor->phis)
-    if (!is_held(plan->holders, phi)) {
-        plan_of(generator, phi)->is_spilled = true;
-        moves[count++] = (Move){frame_word(plan_of(generator, phi)->word), phi->inputs[input]};
-    }
+    FOR_EACH (phi, successor->phis)
+        if (!is_held(plan->holders, phi)) {
+            plan_of(generator, phi)->is_spilled = true;
+            moves[count++] = (Move){frame_word(plan_of(generator, phi)->word), phi->inputs[input]};
+        }
     emit_moves(generator, moves, count);
 }

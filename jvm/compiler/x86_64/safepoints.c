@@ -1,13 +1,7 @@
 // Calls out of compiled code, and the records that collectors and deoptimisation read there.
-#include "jvm/compiler/code_cache.h"
 #include "jvm/compiler/x86_64/generator.h"
-#include "jvm/interpreter/handlers.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-// Each new compilation of the same code must be earned by this many times more deoptimisations.
-enum { FIRST_SURPRISES = 4, SURPRISE_GROWTH_SHIFT = 2, SURPRISE_GROWTH_LIMIT = 8 };
 
 CodeLabel begin_slow_path(Generator *generator) {
     Assembler *assembler = &generator->assembler;
@@ -44,7 +38,7 @@ void record_call(Generator *generator, SafepointKind kind, uint32_t instruction,
         return;
     Graph *graph = generator->graph;
     Safepoint *safepoint = add_safepoint(generator, kind, instruction, generator->reference_words.count);
-    FOR_EACH_BIT(id, generator->live, generator->words) {
+    FOR_EACH_BIT (id, generator->live, generator->words) {
         const Node *value = generator->values.items[id];
         const ValuePlan *plan = &generator->plans[id];
         if (value->type != TYPE_REFERENCE)
@@ -154,64 +148,14 @@ void emit_throw_if_pending(Generator *generator, const Node *node) {
     assemble_jump(assembler, IF_CARRY, slow);
 }
 
+void record_detour(Generator *generator, Method *method, CodeLabel to) {
+    if (generator->is_final_walk)
+        *APPEND(generator->graph, generator->detours) =
+            (PlannedDetour){method, assembler_position(&generator->assembler), to};
+}
+
 // Clears the carry flag, even for an empty frame.
 void emit_epilogue(Generator *generator) {
     assemble_arithmetic(&generator->assembler, X86_ADD | WIDE, in_register(RSP),
                         (int32_t)(generator->frame_slots * sizeof(Value)));
-}
-
-static void *append_copy(char **end, const void *items, size_t size) {
-    void *start = *end;
-    *end += size;
-    return size ? memcpy(start, items, size) : start;
-}
-
-#define SIZE_OF(vector) ((vector).count * sizeof *(vector).items)
-#define APPEND_COPY(end, vector) append_copy(end, (vector).items, SIZE_OF(vector))
-
-// One allocation holds it all, the parts with the largest alignment first.
-static CompiledCode *make_records(Generator *generator) {
-    size_t size = sizeof(CompiledCode) + SIZE_OF(generator->constants) + SIZE_OF(generator->locations) +
-                  SIZE_OF(generator->safepoints) + SIZE_OF(generator->reference_words);
-    CompiledCode *code = scratch_require(&generator->graph->scratch, calloc(1, size));
-    char *end = (char *)(code + 1);
-    code->constants = APPEND_COPY(&end, generator->constants);
-    code->locations = APPEND_COPY(&end, generator->locations);
-    code->safepoints = (Safepoint *)end;
-    for (Section section = SECTION_HOT; section < SECTION_COUNT; section++)
-        for (uint32_t i = 0; i < generator->safepoints.count; i++)
-            if (generator->return_addresses.items[i].section == section) {
-                generator->safepoints.items[i].return_offset =
-                    assembler_offset(&generator->assembler, generator->return_addresses.items[i]);
-                append_copy(&end, &generator->safepoints.items[i], sizeof(Safepoint));
-            }
-    code->safepoint_count = generator->safepoints.count;
-    code->reference_words = APPEND_COPY(&end, generator->reference_words);
-    return code;
-}
-
-CompiledCode *install_code(Generator *generator) {
-    Graph *graph = generator->graph;
-    Code *source = (Code *)graph->code;
-    CompiledCode *code = make_records(generator);
-    code->entry = (Instruction){handle_compiled, .compiled = code};
-    code->source = source;
-    code->loader = source->scopes[0].method->holder->loader;
-    code->loop = graph->counter == source->instructions ? NULL : graph->counter;
-    code->size = assembler_size(&generator->assembler);
-    code->frame_slots = generator->frame_slots;
-    code->surprises_left = FIRST_SURPRISES
-                           << SURPRISE_GROWTH_SHIFT * MIN(source->compilation_count, SURPRISE_GROWTH_LIMIT);
-    source->compilation_count += source->compilation_count < UINT8_MAX;
-    code->start = code_cache_allocate(code, code->size);
-    if (!code->start) {
-        code_cache_sweep();
-        code->start = code_cache_allocate(code, code->size);
-    }
-    if (!code->start) {
-        free(code);
-        graph_refuse(graph, "the code cache is full");
-    }
-    assembler_copy_to(&generator->assembler, code->start);
-    return code;
 }

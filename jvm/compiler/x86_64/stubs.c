@@ -12,7 +12,7 @@ Stubs stubs;
 
 static void write_enter(Assembler *assembler) {
     for (size_t i = 0; i < COUNT_OF(callee_saved); i++)
-        assemble_stack(assembler, X86_PUSH, callee_saved[i]);
+        assemble_short_form(assembler, X86_PUSH, callee_saved[i]);
     assemble_move(assembler, in_register((Register)THREAD_REGISTER), in_register(RDI));
     assemble(assembler, X86_INDIRECT, VARIANT_PUSH,
              THREAD_FIELD(compiled_top)); // partner: compiled_older_run
@@ -22,10 +22,10 @@ static void write_enter(Assembler *assembler) {
         assemble_move(assembler, in_register(argument_registers[i]),
                       memory_at(RBX, (int32_t)(i * sizeof(Value))));
     assemble(assembler, X86_INDIRECT, VARIANT_CALL, in_register(RCX));
-    assemble_stack(assembler, X86_POP, RCX);
+    assemble_short_form(assembler, X86_POP, RCX);
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RCX));
     for (size_t i = COUNT_OF(callee_saved); i-- > 0;)
-        assemble_stack(assembler, X86_POP, callee_saved[i]);
+        assemble_short_form(assembler, X86_POP, callee_saved[i]);
     assemble_number(assembler, X86_RET, 1);
 }
 

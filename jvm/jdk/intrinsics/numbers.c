@@ -1,4 +1,4 @@
-// Math's functions, and the bits and digits of Integer and Long.
+// Math's functions, and the digits of Integer and Long.
 #include "jvm/jdk/intrinsics/intrinsics.h"
 #include "jvm/jdk/intrinsics/trigonometry.h"
 
@@ -26,64 +26,12 @@ BUILTIN(math_pow) {
     return value_double(fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent)); // C would say 1
 }
 
-// From 2^52 on, every double is whole.
-static inline double round_down(double x) {
-    if (!(fabs(x) < 0x1p52))
-        return x;
-    double truncated = copysign((double)(int64_t)x, x);
-    return truncated > x ? truncated - 1 : truncated;
-}
-
-BUILTIN(math_floor) {
-    return value_double(round_down(arguments[0].d));
-}
-
-BUILTIN(math_ceil) {
-    return value_double(-round_down(-arguments[0].d));
-}
-
 BUILTIN(math_fma) {
     return value_double(fma(arguments[0].d, arguments[2].d, arguments[4].d));
 }
 
 BUILTIN(math_fma_float) {
     return value_float(fmaf(arguments[0].f, arguments[1].f, arguments[2].f));
-}
-
-BUILTIN(multiply_high) {
-    return value_long((int64_t)((__int128)arguments[0].l * arguments[2].l >> 64));
-}
-
-BUILTIN(int_leading_zeros) {
-    return value_int(arguments[0].i ? __builtin_clz(arguments[0].i) : 32);
-}
-
-BUILTIN(long_leading_zeros) {
-    return value_int(arguments[0].l ? __builtin_clzll(arguments[0].l) : 64);
-}
-
-BUILTIN(int_trailing_zeros) {
-    return value_int(arguments[0].i ? __builtin_ctz(arguments[0].i) : 32);
-}
-
-BUILTIN(long_trailing_zeros) {
-    return value_int(arguments[0].l ? __builtin_ctzll(arguments[0].l) : 64);
-}
-
-BUILTIN(int_bit_count) {
-    return value_int(__builtin_popcount(arguments[0].i));
-}
-
-BUILTIN(long_bit_count) {
-    return value_int(__builtin_popcountll(arguments[0].l));
-}
-
-BUILTIN(int_reverse_bytes) {
-    return value_int((int32_t)__builtin_bswap32(arguments[0].i));
-}
-
-BUILTIN(long_reverse_bytes) {
-    return value_long((int64_t)__builtin_bswap64(arguments[0].l));
 }
 
 static inline uint64_t magnitude_of(int64_t number) {
@@ -134,29 +82,18 @@ static const Builtin math_intrinsics[] = {
     MATH_FUNCTIONS(X)
 #undef X
         {"pow", "(DD)D", math_pow},
-    {"floor", "(D)D", math_floor},
-    {"ceil", "(D)D", math_ceil},
     {"fma", "(DDD)D", math_fma},
     {"fma", "(FFF)F", math_fma_float},
-    {"multiplyHigh", "(JJ)J", multiply_high},
     {0},
 };
 
 static const Builtin integer_intrinsics[] = {
-    {"numberOfLeadingZeros", "(I)I", int_leading_zeros},
-    {"numberOfTrailingZeros", "(I)I", int_trailing_zeros},
-    {"bitCount", "(I)I", int_bit_count},
-    {"reverseBytes", "(I)I", int_reverse_bytes},
     {"stringSize", "(I)I", int_text_length},
     {"getChars", "(II[B)I", int_text},
     {0},
 };
 
 static const Builtin long_intrinsics[] = {
-    {"numberOfLeadingZeros", "(J)I", long_leading_zeros},
-    {"numberOfTrailingZeros", "(J)I", long_trailing_zeros},
-    {"bitCount", "(J)I", long_bit_count},
-    {"reverseBytes", "(J)J", long_reverse_bytes},
     {"stringSize", "(J)I", long_text_length},
     {"getChars", "(JI[B)I", long_text},
     {0},

@@ -1,0 +1,90 @@
+// If-conversion: a branch whose two sides only choose between cheap values becomes a conditional move, which
+// cannot be mispredicted.
+#include "jvm/compiler/ir.h"
+
+enum { WORK_LIMIT = 2, CHOICE_LIMIT = 2 }; // nodes on both sides together, and phis
+
+// One side of a branch: blocks in a row, up to the merge.
+typedef struct {
+    Block *last;
+    unsigned work;
+} Side;
+
+static bool is_cheap(const Node *node) {
+    if ((node->kind != NODE_BINARY && node->kind != NODE_UNARY) || type_is_floating(node->type) ||
+        type_is_floating(node->inputs[0]->type))
+        return false;
+    return !(operation_traits((Operation)node->number) & SAFEPOINT); // division
+}
+
+static Side follow_side(Block *block) {
+    Side side = {0};
+    for (; block->predecessors.count == 1; block = block->successors.items[0]) {
+        if (block_last(block)->kind != NODE_JUMP || block->is_cold)
+            return (Side){0};
+        side.last = block;
+        FOR_EACH (node, block->nodes)
+            side.work += node->kind == NODE_JUMP ? 0 : is_cheap(node) ? 1 : WORK_LIMIT + 1;
+    }
+    return side;
+}
+
+static bool has_simple_choices(const Block *merge) {
+    FOR_EACH (phi, merge->phis)
+        if (type_is_floating(phi->type))
+            return false;
+    return merge->phis.count <= CHOICE_LIMIT && merge->predecessors.count == 2 &&
+           !block_is_loop_header(merge);
+}
+
+static void append(Graph *graph, Block *block, Node *node) {
+    node->block = block;
+    *APPEND(graph, block->nodes) = node;
+}
+
+static void hoist_side(Graph *graph, Block *block, const Block *first, const Block *merge) {
+    for (; first != merge; first = first->successors.items[0])
+        for (uint32_t i = 0; i + 1 < first->nodes.count; i++)
+            append(graph, block, first->nodes.items[i]);
+}
+
+static void convert(Graph *graph, Block *block, Block *merge, unsigned taken_input) {
+    Node *branch = block->nodes.items[--block->nodes.count];
+    FOR_EACH (arm, block->successors)
+        hoist_side(graph, block, arm, merge);
+    FOR_EACH (phi, merge->phis) {
+        Node *inputs[] = {branch->inputs[0], branch->inputs[1], phi->inputs[taken_input],
+                          phi->inputs[!taken_input]};
+        phi->replacement = node_new(graph, NODE_SELECT, phi->type, COUNT_OF(inputs), inputs);
+        phi->replacement->test = branch->test;
+        phi->replacement->is_non_null = phi->is_non_null;
+        append(graph, block, phi->replacement);
+    }
+    branch->kind = NODE_JUMP;
+    branch->input_count = 0;
+    append(graph, block, branch);
+    block->successors.count = merge->predecessors.count = merge->phis.count = 0;
+    block_link(graph, block, merge);
+}
+
+// Inner branches come later in the order, so going backward converts them first.
+void convert_branches(Graph *graph) {
+    bool has_converted = false;
+    for (uint32_t i = graph->blocks.count; i-- > 0;) {
+        Block *block = graph->blocks.items[i];
+        if (block_last(block)->kind != NODE_BRANCH)
+            continue;
+        Side taken = follow_side(block->successors.items[0]);
+        Side other = follow_side(block->successors.items[1]);
+        Block *merge = taken.last ? taken.last->successors.items[0] : NULL;
+        if (merge && other.last && merge == other.last->successors.items[0] &&
+            taken.work + other.work <= WORK_LIMIT && has_simple_choices(merge)) {
+            convert(graph, block, merge, block_predecessor_index(merge, taken.last));
+            has_converted = true;
+        }
+    }
+    if (!has_converted)
+        return;
+    graph_order(graph, graph->blocks.items[0]);
+    remove_dead_nodes(graph);
+}

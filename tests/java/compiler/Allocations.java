@@ -1,0 +1,20 @@
+// ibrik-options: -Xbatch -XX:+UseEpsilonGC -Xmx32m
+// expect: 200000010000000
+
+/** Twenty million objects fit in a heap that is never collected, because compiled code does not make them. */
+public class Allocations {
+    record Pair(long left, long right) {
+        Pair plus(Pair other) {
+            return new Pair(left + other.left, right + other.right);
+        }
+    }
+
+    public static void main(String[] arguments) {
+        long sum = 0;
+        for (int i = 0; i < 20_000_000; i++) {
+            Pair pair = new Pair(i, 0).plus(new Pair(0, 1));
+            sum += pair.left() + pair.right();
+        }
+        System.out.println(sum);
+    }
+}
