@@ -9,7 +9,7 @@ typedef struct {
 } Arguments;
 
 static Node *load_field(Builder *builder, BasicType type, Node *object, uint32_t offset) {
-    Node *load = BUILD(builder, LOAD_FIELD, type, offset, object);
+    Node *load = BUILD(builder, LOAD_FIELD, stack_type(type), offset, object);
     load->memory_type = type;
     return load;
 }
@@ -41,6 +41,10 @@ static Node *target_of(Builder *builder, Node *member_name) {
 
 static Node *select_linked(Builder *builder, CallKind kind, Arguments *arguments) {
     Node *member_name = arguments->inputs[--arguments->count];
+    Node *its_kind = load_field(builder, TYPE_BYTE, member_name, OFFSET_OF(MemberName, kind));
+    build_guard(
+        builder, (Test){LESS, false}, its_kind,
+        graph_constant(builder->graph, TYPE_INT, value_int(CALL_INVOKE_BASIC))); // see member_name_kind
     Node *target = target_of(builder, member_name);
     Node *index = load_field(builder, TYPE_INT, member_name, OFFSET_OF(MemberName, table_index));
     if (kind == CALL_LINK_TO_SPECIAL)
