@@ -15,7 +15,7 @@ final class RandomClass implements Opcodes {
     static final String STORED = "IJFDBCS";
     static final int ARRAY_LENGTH = 8;
     private static final int METHOD_COUNT = 14;
-    private static final int[] ARRAY_CODES = {T_INT, T_LONG, T_FLOAT, T_DOUBLE, T_BYTE, T_CHAR, T_SHORT};
+    static final int[] ARRAY_CODES = {T_INT, T_LONG, T_FLOAT, T_DOUBLE, T_BYTE, T_CHAR, T_SHORT};
 
     record Callee(String name, Type type, int access, int cost) {}
 
@@ -31,7 +31,12 @@ final class RandomClass implements Opcodes {
         name = "Random" + seed;
         type = Type.getObjectType(name);
         hasSubroutines = seed % 2 == 1;
-        writer = new ClassWriter(hasSubroutines ? ClassWriter.COMPUTE_MAXS : ClassWriter.COMPUTE_FRAMES);
+        writer = new ClassWriter(hasSubroutines ? ClassWriter.COMPUTE_MAXS : ClassWriter.COMPUTE_FRAMES) {
+            @Override
+            protected String getCommonSuperClass(String first, String second) {
+                return "java/lang/Object"; // different classes meet only in slots that are no longer used
+            }
+        };
     }
 
     byte[] generate() {
@@ -66,7 +71,7 @@ final class RandomClass implements Opcodes {
         code.visitVarInsn(ALOAD, 0);
         code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
         code.visitVarInsn(ALOAD, 0);
-        code.visitInsn(DUP);
+        code.visitFieldInsn(GETSTATIC, name, "root", type.getDescriptor());
         code.visitFieldInsn(PUTFIELD, name, "next", type.getDescriptor());
         code.visitInsn(RETURN);
         code.visitMaxs(0, 0);

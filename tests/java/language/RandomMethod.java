@@ -27,6 +27,8 @@ final class RandomMethod implements Opcodes {
     private final MethodVisitor code;
     private final Type result;
     private final List<Local> locals = new ArrayList<>();
+    private final List<Runnable> handlers = new ArrayList<>();
+    private int lockDepth;
     private int nextSlot, cost, repetitions = 1;
 
     RandomMethod(RandomClass owner, ClassWriter writer, int access, String name, Type type) {
@@ -43,17 +45,20 @@ final class RandomMethod implements Opcodes {
     int generate(int statements) {
         for (int i = 0; i < statements; i++) {
             declareWithValue();
-            statement(2, true);
+            statement(below(4) == 0 ? 3 : 2, true);
         }
         expression(result, statements == 0 ? 1 : 3);
         code.visitInsn(result.getOpcode(IRETURN));
-        code.visitMaxs(0, 0);
+        finish();
         return cost;
     }
 
     /** Refreshes the shared state, so that it does not all decay to NaN, and sums what every method gives. */
     void generateDriver() {
         code.visitVarInsn(ALOAD, 0);
+        code.visitInsn(DUP);
+        code.visitInsn(DUP);
+        code.visitFieldInsn(PUTFIELD, owner.name, "next", owner.type.getDescriptor());
         code.visitFieldInsn(PUTSTATIC, owner.name, "root", owner.type.getDescriptor());
         for (char stored : RandomClass.STORED.toCharArray()) {
             Type type = Type.getType("" + stored);
@@ -75,7 +80,7 @@ final class RandomMethod implements Opcodes {
             });
         code.visitVarInsn(LLOAD, sum);
         code.visitInsn(LRETURN);
-        code.visitMaxs(0, 0);
+        finish();
     }
 
     private void digest(Type type, int sum) {
@@ -108,8 +113,11 @@ final class RandomMethod implements Opcodes {
     }
 
     private void declareWithValue() {
-        Type type = below(6) == 0 ? owner.type : anyType();
-        expression(type, 1);
+        Type type = below(4) == 0 ? owner.type : anyType();
+        if (type == owner.type && below(2) == 0)
+            construct(1);
+        else
+            expression(type, 1);
         store(declare(type));
     }
 
@@ -125,15 +133,17 @@ final class RandomMethod implements Opcodes {
     /** Handlers start with an empty stack, so they are made only where it is empty. */
     private void statement(int depth, boolean isStackEmpty) {
         Runnable block = () -> block(depth - 1, isStackEmpty);
-        switch (below(depth <= 0 ? 4 : isStackEmpty ? 12 : 8)) {
+        switch (below(depth <= 0 ? 4 : isStackEmpty ? 14 : 9)) {
             case 0, 1 -> assign(below(8) == 0 ? owner.type : anyType(), depth + 1, false);
             case 2 -> increment();
             case 3 -> storeInHeap(anyType(), depth + 1, false);
             case 4, 5 -> choose(depth, block, block);
             case 6 -> loop(block);
             case 7 -> select(depth, block);
-            case 8, 9 -> guard(owner.pick(CAUGHT), block, block);
-            case 10 -> subroutine(depth);
+            case 8 -> sweep(depth, block);
+            case 9, 10 -> guard(owner.pick(CAUGHT), block, block);
+            case 11 -> subroutine(depth);
+            case 12 -> lock(block);
             default -> choose(depth, () -> {}, this::leave);
         }
     }
@@ -150,6 +160,8 @@ final class RandomMethod implements Opcodes {
     }
 
     private void leave() {
+        if (lockDepth > 0)
+            return;
         expression(result, 1);
         code.visitInsn(result.getOpcode(IRETURN));
     }
@@ -162,13 +174,9 @@ final class RandomMethod implements Opcodes {
 
     private void assign(Type type, int depth, boolean keepsValue) {
         expression(type, depth);
-        Local local = local(type);
         if (keepsValue)
             code.visitInsn(type.getSize() == 2 ? DUP2 : DUP);
-        if (local != null)
-            store(local);
-        else
-            code.visitInsn(type.getSize() == 2 ? POP2 : POP);
+        consume(type);
     }
 
     private void choose(int depth, Runnable taken, Runnable otherwise) {
@@ -208,9 +216,7 @@ final class RandomMethod implements Opcodes {
         code.visitLabel(top);
         if (testsFirst)
             testCounter(counter, IF_ICMPGE, end);
-        repetitions *= LOOP_ROUNDS;
-        body.run();
-        repetitions /= LOOP_ROUNDS;
+        repeat(body);
         code.visitIincInsn(counter, 1);
         if (testsFirst)
             code.visitJumpInsn(GOTO, top);
@@ -246,16 +252,139 @@ final class RandomMethod implements Opcodes {
 
     private void guard(String exception, Runnable body, Runnable handler) {
         Label start = new Label(), stop = new Label(), caught = new Label(), end = new Label();
-        code.visitTryCatchBlock(start, stop, caught, "java/lang/" + exception);
         code.visitLabel(start);
         code.visitInsn(NOP);
         body.run();
         code.visitLabel(stop);
+        handlers.add(() -> code.visitTryCatchBlock(start, stop, caught, "java/lang/" + exception));
         code.visitJumpInsn(GOTO, end);
         code.visitLabel(caught);
         code.visitInsn(POP);
         handler.run();
         code.visitLabel(end);
+    }
+
+    /** With the handler that javac adds. */
+    private void lock(Runnable body) {
+        Label start = new Label(), stop = new Label(), caught = new Label(), end = new Label();
+        int slot = nextSlot++;
+        reference(2);
+        code.visitInsn(DUP);
+        code.visitVarInsn(ASTORE, slot);
+        code.visitInsn(MONITORENTER);
+        code.visitLabel(start);
+        lockDepth++;
+        body.run();
+        lockDepth--;
+        unlock(slot);
+        code.visitLabel(stop);
+        code.visitJumpInsn(GOTO, end);
+        code.visitLabel(caught);
+        unlock(slot);
+        code.visitInsn(ATHROW);
+        code.visitLabel(end);
+        handlers.add(() -> code.visitTryCatchBlock(start, stop, caught, null));
+    }
+
+    private void unlock(int slot) {
+        code.visitVarInsn(ALOAD, slot);
+        code.visitInsn(MONITOREXIT);
+    }
+
+    /** A counted loop over an array, which may run off either end. */
+    private void sweep(int depth, Runnable body) {
+        Type type = anyType();
+        Label top = new Label(), end = new Label();
+        int array = nextSlot++, index = nextSlot++, limit = nextSlot++, step = owner.pick(new Integer[] {1, 1, 2, -1});
+        if (below(2) == 0) {
+            code.visitFieldInsn(GETSTATIC, owner.name, "array" + type, "[" + type);
+        } else {
+            code.visitInsn(ICONST_2 + below(4));
+            code.visitIntInsn(NEWARRAY, RandomClass.ARRAY_CODES[RandomClass.STORED.indexOf(type.getDescriptor())]);
+        }
+        code.visitVarInsn(ASTORE, array);
+        for (int slot : new int[] {step > 0 ? index : limit, step > 0 ? limit : index}) {
+            boolean isUpper = slot == limit == step > 0;
+            if (isUpper && below(2) == 0) {
+                code.visitVarInsn(ALOAD, array);
+                code.visitInsn(ARRAYLENGTH);
+            } else {
+                expression(INT, depth - 1);
+                code.visitInsn(isUpper ? ICONST_5 : ICONST_2);
+                code.visitInsn(isUpper || below(4) == 0 ? IREM : IAND);
+            }
+            code.visitVarInsn(ISTORE, slot);
+        }
+        code.visitLabel(top);
+        code.visitVarInsn(ILOAD, index);
+        code.visitVarInsn(ILOAD, limit);
+        code.visitJumpInsn(step > 0 ? IF_ICMPGE : IF_ICMPLE, end);
+        repeat(() -> {
+            code.visitVarInsn(ALOAD, array);
+            code.visitVarInsn(ILOAD, index);
+            code.visitInsn(step < 0 ? ICONST_M1 : below(6) == 0 ? ICONST_1 : ICONST_0);
+            code.visitInsn(IADD);
+            code.visitInsn(DUP2);
+            code.visitInsn(type.getOpcode(IALOAD));
+            arithmetic(type, depth);
+            code.visitInsn(type.getSize() == 1 ? DUP_X2 : DUP2_X2);
+            code.visitInsn(type.getOpcode(IASTORE));
+            consume(type);
+            body.run();
+        });
+        code.visitIincInsn(index, step);
+        code.visitJumpInsn(GOTO, top);
+        code.visitLabel(end);
+    }
+
+    private void repeat(Runnable body) {
+        repetitions *= LOOP_ROUNDS;
+        body.run();
+        repetitions /= LOOP_ROUNDS;
+    }
+
+    /** A new object, often with a number and a link to another. */
+    private void construct(int depth) {
+        code.visitTypeInsn(NEW, owner.name);
+        code.visitInsn(DUP);
+        code.visitMethodInsn(INVOKESPECIAL, owner.name, "<init>", "()V", false);
+        for (int i = below(3); i > 0; i--) {
+            Type type = below(3) == 0 ? owner.type : anyType();
+            code.visitInsn(DUP);
+            expression(type, depth - 1);
+            code.visitFieldInsn(PUTFIELD, owner.name, type == owner.type ? "next" : "field" + type, type.getDescriptor());
+        }
+    }
+
+    /** Methods that a JVM may treat specially. The operand is on the stack. */
+    private void library(Type type, int depth) {
+        String box = "java/lang/" + switch (type.getSort()) {
+            case Type.INT -> "Integer";
+            case Type.LONG -> "Long";
+            case Type.FLOAT -> "Float";
+            default -> "Double";
+        };
+        if (below(2) == 0) {
+            code.visitMethodInsn(INVOKESTATIC, box, "valueOf", "(" + type + ")L" + box + ";", false);
+            code.visitMethodInsn(INVOKEVIRTUAL, box, type.getClassName() + "Value", "()" + type, false);
+        } else {
+            expression(type, depth - 1);
+            code.visitMethodInsn(INVOKESTATIC, "java/lang/Math", below(2) == 0 ? "min" : "max", "(" + type + type + ")" + type, false);
+        }
+    }
+
+    private void consume(Type type) {
+        Local local = local(type);
+        if (local != null)
+            store(local);
+        else
+            code.visitInsn(type.getSize() == 2 ? POP2 : POP);
+    }
+
+    /** Inner handlers were finished first, and so come first in the table. */
+    private void finish() {
+        handlers.forEach(Runnable::run);
+        code.visitMaxs(0, 0);
     }
 
     private void subroutine(int depth) {
@@ -281,7 +410,7 @@ final class RandomMethod implements Opcodes {
             return;
         }
         Runnable operand = () -> expression(type, depth - 1);
-        switch (below(depth <= 0 ? 4 : 18)) {
+        switch (below(depth <= 0 ? 4 : 19)) {
             case 0 -> constant(type);
             case 1, 2, 3 -> variable(type);
             case 4, 5, 6, 7 -> {
@@ -306,24 +435,28 @@ final class RandomMethod implements Opcodes {
                 operand.run();
                 block(depth - 2, false);
             }
+            case 16 -> {
+                operand.run();
+                library(type, depth);
+            }
             default -> callAny(type, depth);
         }
     }
 
     private void reference(int depth) {
         Local local = local(owner.type);
-        int choice = below(depth <= 0 ? 20 : 26);
+        int choice = below(depth < 0 ? 20 : depth == 0 ? 22 : 32);
         if (choice == 0 && below(4) == 0) {
             code.visitInsn(ACONST_NULL);
         } else if (choice < 15 && local != null) {
             code.visitVarInsn(ALOAD, local.slot);
         } else if (choice < 20) {
             code.visitFieldInsn(GETSTATIC, owner.name, "root", owner.type.getDescriptor());
-        } else if (choice < 22) {
-            code.visitTypeInsn(NEW, owner.name);
-            code.visitInsn(DUP);
-            code.visitMethodInsn(INVOKESPECIAL, owner.name, "<init>", "()V", false);
-        } else if (choice < 24) {
+        } else if (choice < 25) {
+            construct(depth);
+        } else if (choice < 27) {
+            choose(depth, () -> reference(depth - 1), () -> reference(depth - 1));
+        } else if (choice < 30) {
             reference(depth - 1);
             code.visitFieldInsn(GETFIELD, owner.name, "next", owner.type.getDescriptor());
         } else {
