@@ -195,12 +195,17 @@ static void replace(Graph *graph, Node *allocation, Candidate *candidate) {
             phi->inputs[i] = replacement.values_after[phi->block->predecessors.items[i]->index][phi->number];
 }
 
+// Its referent would become a strong root.
+static bool is_weak_reference(const Node *allocation) {
+    return ((const Class *)allocation->inputs[0]->number)->layout == LAYOUT_WEAK_REFERENCE;
+}
+
 bool escape_analysis(Graph *graph) {
     Candidate **candidates = SCRATCH(graph, Candidate *, graph->nodes.count);
     NodeList allocations = {0};
     FOR_EACH (block, graph->blocks)
         FOR_EACH (node, block->nodes)
-            if (node->kind == NODE_NEW_INSTANCE)
+            if (node->kind == NODE_NEW_INSTANCE && !is_weak_reference(node))
                 candidates[(*APPEND(graph, allocations) = node)->id] = SCRATCH(graph, Candidate, 1);
     FOR_EACH (block, graph->blocks) {
         note_uses(candidates, block->phis);

@@ -2,6 +2,7 @@
 #include "jvm/classfile/descriptor.h"
 #include "jvm/compiler/ir.h"
 #include "jvm/interpreter/site.h"
+#include "jvm/linker/well_known.h"
 #include "jvm/interpreter/stack_walk.h"
 #include "jvm/threads/java_thread.h"
 
@@ -22,6 +23,12 @@ static bool is_field_access(Operation operation) {
            (operation >= OP_get_char && operation <= OP_put_short);
 }
 
+// Collectors clear a referent, and a program may wait for that in a loop.
+static bool is_changed_by_others(const Field *field) {
+    return (field->access & JVM_ACC_VOLATILE) ||
+           (field->holder == LOADED_CLASS(Reference) && field->offset == OFFSET_OF(Reference, referent));
+}
+
 static void read_site(Graph *graph, const InstructionInfo *info, SourceInstruction *copy) {
     Site *site = site_of(graph->code, info);
     copy->is_unresolved = info->is_unresolved && !site_is_ready(site);
@@ -31,7 +38,7 @@ static void read_site(Graph *graph, const InstructionInfo *info, SourceInstructi
         copy->needs_fence = operation == OP_put_any;
     }
     if (is_field_access(info->operation) && !copy->is_unresolved)
-        copy->is_volatile = site->field->access & JVM_ACC_VOLATILE;
+        copy->is_volatile = is_changed_by_others(site->field);
 }
 
 static void find_catchers(Graph *graph, uint32_t index) {
