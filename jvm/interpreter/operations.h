@@ -47,7 +47,13 @@ typedef enum {
     X(_, add_long, PURE | READS_BC)         \
     X(_, xor_long, PURE | READS_BC)         \
     X(_, mul_long_constant, PURE | READS_B) \
+    X(_, and_long_constant, PURE | READS_B)         \
+    X(_, ushr_long_constant, PURE | READS_B)        \
     X(_, int_to_long, PURE | READS_B)       \
+    X(_, long_to_int, PURE | READS_B)               \
+    X(_, add_float, PURE | READS_BC)                \
+    X(_, sub_float, PURE | READS_BC)                \
+    X(_, mul_float, PURE | READS_BC)                \
     X(_, add_double, PURE | READS_BC)       \
     X(_, sub_double, PURE | READS_BC)       \
     X(_, mul_double, PURE | READS_BC)       \
@@ -69,6 +75,7 @@ typedef enum {
     X(_, null_check, SAFEPOINT | READS_B)   \
     X(_, check_cast, SAFEPOINT | READS_B)   \
     X(_, unless_class, BRANCH | READS_B)    \
+    X(_, if_overridden, BRANCH)                     \
     X(_, if_eq, BRANCH | READS_BC)          \
     X(_, if_ne, BRANCH | READS_BC)          \
     X(_, if_lt, BRANCH | READS_BC)          \
@@ -133,15 +140,10 @@ typedef enum {
     X(_, add_long_constant, PURE | READS_B)         \
     X(_, div_long_constant, PURE | READS_B)         \
     X(_, rem_long_constant, PURE | READS_B)         \
-    X(_, and_long_constant, PURE | READS_B)         \
     X(_, or_long_constant, PURE | READS_B)          \
     X(_, xor_long_constant, PURE | READS_B)         \
     X(_, shl_long_constant, PURE | READS_B)         \
     X(_, shr_long_constant, PURE | READS_B)         \
-    X(_, ushr_long_constant, PURE | READS_B)        \
-    X(_, add_float, PURE | READS_BC)                \
-    X(_, sub_float, PURE | READS_BC)                \
-    X(_, mul_float, PURE | READS_BC)                \
     X(_, div_float, PURE | READS_BC)                \
     X(_, rem_float, PURE | READS_BC)                \
     X(_, neg_float, PURE | READS_B)                 \
@@ -160,13 +162,11 @@ typedef enum {
     X(_, floor_double, PURE | READS_B)              \
     X(_, ceil_double, PURE | READS_B)               \
     X(_, multiply_high, PURE | READS_BC)            \
-    X(_, if_overridden, BRANCH)                     \
     X(_, int_to_byte, PURE | READS_B)               \
     X(_, int_to_char, PURE | READS_B)               \
     X(_, int_to_short, PURE | READS_B)              \
     X(_, int_to_float, PURE | READS_B)              \
     X(_, int_to_double, PURE | READS_B)             \
-    X(_, long_to_int, PURE | READS_B)               \
     X(_, long_to_float, PURE | READS_B)             \
     X(_, long_to_double, PURE | READS_B)            \
     X(_, float_to_int, PURE | READS_B)              \
