@@ -14,7 +14,7 @@ final class RandomClass implements Opcodes {
     static final Type[] COMPUTED = {Type.INT_TYPE, Type.LONG_TYPE, Type.FLOAT_TYPE, Type.DOUBLE_TYPE};
     static final String STORED = "IJFDBCS";
     static final int ARRAY_LENGTH = 8;
-    private static final int METHOD_COUNT = 14;
+    private static final int METHOD_COUNT = 14, KERNEL_COST = 1000;
     static final int[] ARRAY_CODES = {T_INT, T_LONG, T_FLOAT, T_DOUBLE, T_BYTE, T_CHAR, T_SHORT};
 
     record Callee(String name, Type type, int access, int cost) {}
@@ -52,6 +52,10 @@ final class RandomClass implements Opcodes {
         addInitializers();
         for (int i = 0; i < METHOD_COUNT; i++)
             addMethod("method" + i, i < METHOD_COUNT / 2 ? i / 3 : 1 + random.nextInt(8));
+        for (String kernel : List.of("firstKernel", "secondKernel")) {
+            new RandomKernel(random, writer.visitMethod(ACC_STATIC, kernel, "(II)J", null, null)).generate();
+            callees.add(new Callee(kernel, Type.getMethodType("(II)J"), ACC_STATIC, KERNEL_COST));
+        }
         new RandomMethod(this, writer, ACC_PUBLIC, "applyAsLong", Type.getMethodType("(I)J")).generateDriver();
         return writer.toByteArray();
     }

@@ -18,6 +18,8 @@ final class RandomMethod implements Opcodes {
                                             Long.MAX_VALUE, Long.MIN_VALUE, 0x123456789abcdefL};
     private static final Double[] REALS = {0.0, -0.0, 1.0, 2.0, -1.5, 0.1, 3.0, 100.25, -7.0, 1e10, 1e-320, 1e300,
                                            Double.NaN, Double.NEGATIVE_INFINITY};
+    private static final String[] REAL_FUNCTIONS = {"floor", "ceil", "sqrt", "abs"};
+    private static final String[] BIT_COUNTS = {"bitCount", "numberOfLeadingZeros", "numberOfTrailingZeros"};
     private static final String[] CAUGHT = {"ArithmeticException", "NullPointerException", "IndexOutOfBoundsException",
                                             "RuntimeException"};
 
@@ -63,7 +65,7 @@ final class RandomMethod implements Opcodes {
         for (char stored : RandomClass.STORED.toCharArray()) {
             Type type = Type.getType("" + stored);
             code.visitVarInsn(ILOAD, 1);
-            convert(INT, type.getSort() < Type.INT ? INT : type);
+            convert(code, INT, type.getSort() < Type.INT ? INT : type);
             code.visitFieldInsn(PUTSTATIC, owner.name, "static" + stored, "" + stored);
         }
         code.visitInsn(LCONST_0);
@@ -72,23 +74,23 @@ final class RandomMethod implements Opcodes {
         code.visitVarInsn(LSTORE, sum);
         for (RandomClass.Callee callee : owner.callees)
             guard("RuntimeException", () -> {
-                call(callee, 1);
-                digest(callee.type().getReturnType(), sum);
+                call(callee, below(2));
+                digest(code, callee.type().getReturnType(), sum);
             }, () -> {
                 code.visitInsn(ICONST_1);
-                digest(INT, sum);
+                digest(code, INT, sum);
             });
         code.visitVarInsn(LLOAD, sum);
         code.visitInsn(LRETURN);
         finish();
     }
 
-    private void digest(Type type, int sum) {
+    static void digest(MethodVisitor code, Type type, int sum) {
         if (type.getSort() == Type.FLOAT || type.getSort() == Type.DOUBLE) {
-            convert(type, Type.DOUBLE_TYPE);
+            convert(code, type, Type.DOUBLE_TYPE);
             code.visitMethodInsn(INVOKESTATIC, "java/lang/Double", "doubleToLongBits", "(D)J", false);
         } else {
-            convert(type, LONG);
+            convert(code, type, LONG);
         }
         code.visitVarInsn(LLOAD, sum);
         code.visitLdcInsn(31L);
@@ -364,7 +366,12 @@ final class RandomMethod implements Opcodes {
             case Type.FLOAT -> "Float";
             default -> "Double";
         };
-        if (below(2) == 0) {
+        if (type == Type.DOUBLE_TYPE && below(2) == 0) {
+            code.visitMethodInsn(INVOKESTATIC, "java/lang/Math", owner.pick(REAL_FUNCTIONS), "(D)D", false);
+        } else if ((type == INT || type == LONG) && below(2) == 0) {
+            code.visitMethodInsn(INVOKESTATIC, box, owner.pick(BIT_COUNTS), "(" + type + ")I", false);
+            convert(code, INT, type);
+        } else if (below(2) == 0) {
             code.visitMethodInsn(INVOKESTATIC, box, "valueOf", "(" + type + ")L" + box + ";", false);
             code.visitMethodInsn(INVOKEVIRTUAL, box, type.getClassName() + "Value", "()" + type, false);
         } else {
@@ -420,7 +427,7 @@ final class RandomMethod implements Opcodes {
             case 8 -> {
                 Type other = anyType();
                 expression(other, depth - 1);
-                convert(other, type);
+                convert(code, other, type);
             }
             case 9 -> {
                 operand.run();
@@ -504,7 +511,7 @@ final class RandomMethod implements Opcodes {
         code.visitInsn(type.getOpcode(opcode));
     }
 
-    private void convert(Type from, Type to) {
+    static void convert(MethodVisitor code, Type from, Type to) {
         List<Type> order = List.of(RandomClass.COMPUTED);
         int source = order.indexOf(from), target = order.indexOf(to);
         if (source != target)
@@ -520,12 +527,12 @@ final class RandomMethod implements Opcodes {
             code.visitInsn(SWAP);
         } else {
             code.visitInsn((top.getSize() == 1 ? DUP : DUP2) + type.getSize());
-            convert(top, type);
+            convert(code, top, type);
             code.visitInsn(type.getOpcode(ISUB));
         }
-        convert(type, top);
+        convert(code, type, top);
         code.visitInsn(top.getOpcode(ISUB));
-        convert(top, type);
+        convert(code, top, type);
     }
 
     private void storeInHeap(Type type, int depth, boolean keepsValue) {
@@ -564,7 +571,7 @@ final class RandomMethod implements Opcodes {
         }
         cost += repetitions * callee.cost();
         call(callee, depth - 1);
-        convert(callee.type().getReturnType(), type);
+        convert(code, callee.type().getReturnType(), type);
     }
 
     private void call(RandomClass.Callee callee, int depth) {
