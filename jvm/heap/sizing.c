@@ -24,8 +24,10 @@ static size_t choose_region_size(size_t heap_size) {
 
 static size_t default_maximum(void) {
     size_t share = (size_t)((double)physical_total_bytes() * options.max_ram_percentage / 100);
-    share = MIN(MAX(share, 4 * SMALLEST_HEAP), LARGEST_HEAP);
-    return MAX(share, MAX(options.initial_heap_size, options.new_size + options.new_size / 2));
+    size_t fitting =
+        physical_free_bytes() - physical_free_bytes() / 16; // the side tables take half of the rest
+    share = MIN(MAX(share, 4 * SMALLEST_HEAP), MIN(fitting, LARGEST_HEAP));
+    return MAX(share, MAX(options.initial_heap_size, MIN(options.new_size, LARGEST_HEAP) * 3 / 2));
 }
 
 static void check_maximum(size_t size) {

@@ -3,6 +3,7 @@
 #include "jvm/heap/fatal.h"
 #include "kernel/clock.h"
 #include "kernel/files/file.h"
+#include "kernel/files/identity.h"
 #include "kernel/lock.h"
 
 #include <inttypes.h>
@@ -65,11 +66,31 @@ static bool is_listed(const char *list, const char *name) {
     return false;
 }
 
+// %p stands for the process, and %t for the time of the start.
+static void expand_path(char path[PATH_SIZE], const char *name) {
+    struct tm date;
+    gmtime_r(&(time_t){(time_t)(clock_wall() / BILLION)}, &date);
+    size_t length = 0;
+    for (; *name && length + DECORATION_SIZE < PATH_SIZE; name++) {
+        if (name[0] != '%' || (name[1] != 'p' && name[1] != 't'))
+            path[length++] = *name;
+        else if (*++name == 'p')
+            length += snprintf(path + length, DECORATION_SIZE, "%d", PROCESS_ID);
+        else
+            length +=
+                snprintf(path + length, DECORATION_SIZE, "%04d-%02d-%02d_%02d-%02d-%02d", date.tm_year + 1900,
+                         date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec);
+    }
+    path[length] = '\0';
+}
+
 static int open_descriptor(const char *name) {
     if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0)
         return strcmp(name, "stdout") == 0 ? 1 : 2;
+    char path[PATH_SIZE];
+    expand_path(path, name);
     int descriptor;
-    Status status = file_open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666, &descriptor);
+    Status status = file_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666, &descriptor);
     if (status != STATUS_OK)
         fatal_at_start("Error opening log file '%s': %s", name, strerror(status));
     return descriptor;
@@ -159,7 +180,7 @@ static void decorate(char text[DECORATION_SIZE], Decorator decorator, uint64_t t
     case DECORATOR_UPTIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", time); break;
     case DECORATOR_HOST_NAME: snprintf(text, DECORATION_SIZE, "localhost"); break;
     case DECORATOR_PROCESS:
-    case DECORATOR_THREAD: snprintf(text, DECORATION_SIZE, "1"); break;
+    case DECORATOR_THREAD: snprintf(text, DECORATION_SIZE, "%d", PROCESS_ID); break;
     case DECORATOR_LEVEL: snprintf(text, DECORATION_SIZE, "%s", level_names[level]); break;
     default: format_tags(text, tags);
     }

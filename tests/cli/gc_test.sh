@@ -34,12 +34,12 @@ test_epsilon_never_collects() {
 
 test_the_log_takes_outputs_and_decorators() {
     machine=(--cpus 2)
-    example Collectors -Xmx32m -Xlog:gc::none '-Xlog:gc*,safepoint:file=gc.log:time,uptimemillis,tags'
+    example Collectors -Xmx32m -Xlog:gc::none '-Xlog:gc*,safepoint:file=gc-%p.log:time,uptimemillis,tags'
     expect_line '^GC\(1\) Pause Young'
-    expect_line '^\[20[0-9]{2}-[0-9-]{5}T[0-9:.]{12}\+0000\]\[[0-9]+ms *\]\[gc,start *\] GC\(0\) Pause Young' gc.log
-    expect_line 'GC\(0\) PSYoungGen: [0-9]+K\([0-9]+K\)->[0-9]+K\([0-9]+K\) Eden: ' gc.log
-    expect_line 'Reaching safepoint: [0-9]+ ns' gc.log
-    expect_line '\[gc,heap,exit *\]  ParOldGen +total' gc.log
+    expect_line '^\[20[0-9]{2}-[0-9-]{5}T[0-9:.]{12}\+0000\]\[[0-9]+ms *\]\[gc,start *\] GC\(0\) Pause Young' gc-1.log
+    expect_line 'GC\(0\) PSYoungGen: [0-9]+K\([0-9]+K\)->[0-9]+K\([0-9]+K\) Eden: ' gc-1.log
+    expect_line 'Reaching safepoint: [0-9]+ ns' gc-1.log
+    expect_line '\[gc,heap,exit *\]  ParOldGen +total' gc-1.log
     example Collectors -Xlog:gc:file=/nowhere/gc.log
     expect_refusal /nowhere/gc.log
 }
