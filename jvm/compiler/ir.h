@@ -1,6 +1,6 @@
 // The compiler's intermediate form: a graph of blocks, each a list of nodes in static single assignment.
 //
-// No pass moves a node, so a load needs no tie to the check that guards it. What is invariant in a loop
+// No pass moves a load, so it needs no tie to the check that guards it. What is invariant in a loop
 // leaves it all the same: the first round is peeled off, and value numbering finds the rest redundant.
 // A block with several successors is the only predecessor of each.
 #pragma once
