@@ -6,6 +6,7 @@
 #include "jvm/heap/pause.h"
 #include "jvm/heap/references.h"
 #include "jvm/heap/tlab.h"
+#include "jvm/measuring/heap_dump.h"
 #include "jvm/options/options.h"
 #include "kernel/system.h"
 
@@ -90,6 +91,7 @@ static Ref allocate_quickly(const Class *class, size_t size) {
 }
 
 static Ref fail(JavaThread *thread, OutOfMemoryKind kind) {
+    heap_dump_on_out_of_memory(kind);
     if (options.exit_on_out_of_memory_error && kind != OUT_OF_ARRAY_SIZE) {
         system_print(1, "Terminating due to java.lang.OutOfMemoryError: %s\n",
                      kind == OUT_OF_HEAP ? "Java heap space" : "GC overhead limit exceeded");

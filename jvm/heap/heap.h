@@ -11,6 +11,7 @@
     X(METADATA_THRESHOLD, "Metadata GC Threshold")              \
     X(METADATA_CLEAR_SOFT, "Metadata GC Clear Soft References") \
     X(HEAP_INSPECTION, "Heap Inspection Initiated GC")          \
+    X(HEAP_DUMP, "Heap Dump Initiated GC")                      \
     X(STRESS, "Stress")
 
 typedef enum {

@@ -3,6 +3,7 @@
 #include "jvm/classfile/arena.h"
 #include "jvm/heap/pause.h"
 #include "jvm/linker/loader.h"
+#include "jvm/measuring/heap_dump.h"
 #include "jvm/options/options.h"
 
 static size_t survived; // the last collection
@@ -31,6 +32,7 @@ bool metaspace_make_room(JavaThread *thread, size_t size) {
         pause_collect(CAUSE_METADATA_CLEAR_SOFT, EFFORT_UTMOST);
     if (!exceeds(options.max_metaspace_size, size))
         return true;
+    heap_dump_on_out_of_memory(OUT_OF_METASPACE);
     throw_out_of_memory(thread, OUT_OF_METASPACE);
     return false;
 }

@@ -42,6 +42,9 @@
       "give up only when less than this is free, in %")                                                     \
     X(BOOLEAN, ExitOnOutOfMemoryError, exit_on_out_of_memory_error, false, 0, 1,                            \
       "exit when the heap runs out")                                                                        \
+    X(BOOLEAN, HeapDumpOnOutOfMemoryError, heap_dump_on_out_of_memory_error, false, 0, 1,                   \
+      "dump the heap when it first runs out")                                                               \
+    X(TEXT, HeapDumpPath, heap_dump_path, 0, 0, 0, "the file or folder for that dump")                      \
     X(NUMBER, SoftRefLRUPolicyMSPerMB, soft_ref_lru_policy_ms_per_mb, 1000, 0, UINT32_MAX,                  \
       "how long an unused soft reference lasts, for each free MB")                                          \
     X(BOOLEAN, AlwaysPreTouch, always_pre_touch, false, 0, 1, "map the initial heap at start")              \

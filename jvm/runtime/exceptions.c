@@ -17,7 +17,7 @@
 // As in HotSpot, the first few OutOfMemoryErrors have a stack trace, and later ones share one without.
 enum { TRACED_ERROR_COUNT = 4 };
 
-static const char *const out_of_memory_messages[] = {
+const char *const out_of_memory_messages[] = {
     [OUT_OF_HEAP] = "Java heap space",
     [OUT_OF_GC_OVERHEAD] = "GC overhead limit exceeded",
     [OUT_OF_ARRAY_SIZE] = "Requested array size exceeds VM limit",

@@ -19,6 +19,8 @@ typedef enum {
     OUT_OF_NATIVE_MEMORY,
 } OutOfMemoryKind;
 
+extern const char *const out_of_memory_messages[];
+
 // Works with a full heap, and never collects twice over.
 void throw_out_of_memory(JavaThread *thread, OutOfMemoryKind kind);
 

@@ -1,11 +1,17 @@
 // The table itself, and the attributes that are plain numbers and switches.
 #include "jvm/jdk/management/management.h"
 
+#include "jvm/heap/heap.h"
 #include "jvm/linker/loader.h"
+#include "jvm/measuring/heap_dump.h"
 #include "jvm/runtime/log.h"
+#include "jvm/runtime/strings.h"
 #include "kernel/clock.h"
 #include "kernel/libc/libc.h"
 #include "kernel/virtual.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { MANAGEMENT_VERSION = 0x20030000 };
 
@@ -132,10 +138,19 @@ static jint GetInternalThreadTimes(UNUSED JNIEnv *env, UNUSED jobjectArray names
     return 0;
 }
 
-static jint DumpHeap0(JNIEnv *env, UNUSED jstring path, UNUSED jboolean only_live) {
+static jint DumpHeap0(JNIEnv *env, jstring name, jboolean only_live) {
     ENTER_JVM(env);
-    throw_new(thread, "java/io/IOException", "Ibrik cannot write heap dumps");
-    return -1;
+    char *path = string_to_utf8(thread, jni_ref(name));
+    if (!path)
+        return -1;
+    if (only_live)
+        heap_collect(thread, CAUSE_HEAP_DUMP);
+    uint64_t size;
+    Status status = heap_dump(path, &size);
+    free(path);
+    if (status != STATUS_OK)
+        throw_new(thread, "java/io/IOException", "%s", strerror(status));
+    return status == STATUS_OK ? 0 : -1;
 }
 
 // Two libraries call this, and would fill in the same values.

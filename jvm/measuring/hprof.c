@@ -1,0 +1,296 @@
+#include "jvm/measuring/hprof.h"
+
+#include "jvm/classfile/debug_tables.h"
+#include "jvm/heap/heap.h"
+#include "jvm/interpreter/stack_walk.h"
+#include "jvm/linker/loader.h"
+#include "jvm/linker/mirror.h"
+#include "kernel/clock.h"
+#include "kernel/files/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+// In the order of the file, since readers want each thing defined before it is used.
+typedef enum { STRINGS, CLASS_NAMES, FRAMES, TRACES, CLASSES, OBJECTS, ROOTS, SECTION_COUNT } Section;
+
+enum { TAG_UTF8 = 1, TAG_LOAD_CLASS = 2, TAG_FRAME = 4, TAG_TRACE = 5, TAG_SEGMENT = 0x1C, TAG_END = 0x2C };
+enum { ROOT_JAVA_FRAME = 3, ROOT_STICKY_CLASS = 5, ROOT_THREAD_OBJECT = 8, ROOT_UNKNOWN = 0xFF };
+enum { DUMP_CLASS = 0x20, DUMP_INSTANCE, DUMP_OBJECT_ARRAY, DUMP_PRIMITIVE_ARRAY };
+enum { HPROF_OBJECT = 2, HPROF_FIRST_PRIMITIVE = 4, HPROF_LINE_NATIVE = -3, NO_FRAME = -1, EMPTY_TRACE = 1 };
+enum { RECORD_HEADER_SIZE = 9, FIXED_PART_LIMIT = 64, FIELD_SIZE_LIMIT = 13, CHUNK_SIZE = MIB };
+
+// Holds whole records, so that a chunk of the last three sections can be one segment.
+typedef struct Chunk {
+    struct Chunk *next;
+    size_t used, capacity;
+    uint8_t bytes[];
+} Chunk;
+
+typedef struct {
+    RootVisitor visitor;
+    Chunk *first[SECTION_COUNT], *last[SECTION_COUNT];
+    uint32_t string_count, frame_count, thread_count;
+    bool is_out_of_memory;
+} Snapshot;
+
+static void store(uint8_t *bytes, size_t size, uint64_t value) {
+    for (size_t i = size; i-- > 0; value >>= 8)
+        bytes[i] = (uint8_t)value;
+}
+
+static void put(Chunk *chunk, size_t size, uint64_t value) {
+    store(chunk->bytes + chunk->used, size, value);
+    chunk->used += size;
+}
+
+static void put_words(Chunk *chunk, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        put(chunk, sizeof *words, words[i]);
+}
+
+#define PUT_WORDS(chunk, ...) \
+    put_words(chunk, (uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
+
+static void put_value(Chunk *chunk, size_t size, const uint8_t *little_endian) {
+    for (size_t i = size; i-- > 0;)
+        chunk->bytes[chunk->used++] = little_endian[i];
+}
+
+// Makes room for a record with up to `size` bytes beyond its fixed part. NULL when memory has run out.
+static Chunk *begin(Snapshot *snapshot, Section section, uint8_t tag, size_t size) {
+    Chunk *chunk = snapshot->last[section];
+    size += FIXED_PART_LIMIT;
+    if (!chunk || chunk->capacity - chunk->used < size) {
+        size_t capacity = MAX(size, CHUNK_SIZE - sizeof(Chunk));
+        Chunk **link = chunk ? &chunk->next : &snapshot->first[section];
+        chunk = snapshot->is_out_of_memory ? NULL : malloc(sizeof(Chunk) + capacity);
+        snapshot->is_out_of_memory = !chunk;
+        if (!chunk)
+            return NULL;
+        *chunk = (Chunk){.capacity = capacity};
+        *link = snapshot->last[section] = chunk;
+    }
+    put(chunk, 1, tag);
+    if (section < CLASSES)
+        PUT_WORDS(chunk, 0, size - FIXED_PART_LIMIT); // its time and its length
+    return chunk;
+}
+
+static uint32_t add_string(Snapshot *snapshot, const Symbol *symbol) {
+    Chunk *chunk = symbol ? begin(snapshot, STRINGS, TAG_UTF8, sizeof(Ref) + symbol->length) : NULL;
+    if (!chunk)
+        return 0;
+    PUT_WORDS(chunk, ++snapshot->string_count);
+    memcpy(chunk->bytes + chunk->used, symbol->text, symbol->length);
+    chunk->used += symbol->length;
+    return snapshot->string_count;
+}
+
+static uint8_t type_code(BasicType type) {
+    return type == TYPE_REFERENCE ? HPROF_OBJECT : HPROF_FIRST_PRIMITIVE + type;
+}
+
+static uint32_t class_serial(const Class *class) {
+    return (uintptr_t) class / OBJECT_ALIGNMENT;
+}
+
+static bool is_listed(const Field *field, bool is_static) {
+    return !field->is_injected && (field->access & JVM_ACC_STATIC) == (is_static ? JVM_ACC_STATIC : 0);
+}
+
+static void put_fields(Snapshot *snapshot, Chunk *chunk, const Class *class, Ref statics) {
+    size_t count_offset = chunk->used, count = 0;
+    put(chunk, 2, 0);
+    for (unsigned i = 0; i < class->field_count; i++) {
+        const Field *field = &class->fields[i];
+        if (!is_listed(field, statics))
+            continue;
+        PUT_WORDS(chunk, add_string(snapshot, field->name));
+        put(chunk, 1, type_code(field->type));
+        if (statics)
+            put_value(chunk, type_size(field->type), field_address(statics, field->offset));
+        count++;
+    }
+    store(chunk->bytes + count_offset, 2, count);
+}
+
+static void add_class(Snapshot *snapshot, const Class *class, Ref mirror) {
+    Chunk *name = begin(snapshot, CLASS_NAMES, TAG_LOAD_CLASS, 4 * sizeof(Ref));
+    Chunk *chunk = begin(snapshot, CLASSES, DUMP_CLASS, (size_t) class->field_count * FIELD_SIZE_LIMIT);
+    if (!name || !chunk)
+        return;
+    PUT_WORDS(name, class_serial(class), mirror, EMPTY_TRACE, add_string(snapshot, class->name));
+    PUT_WORDS(chunk, mirror, EMPTY_TRACE, class->super ? class_mirror(class->super) : 0,
+              class_loader_object(class));
+    PUT_WORDS(chunk, 0, 0, 0, 0); // signers, protection domain, and two reserved
+    PUT_WORDS(chunk, class_is_array(class) ? 0 : class->instance_size);
+    put(chunk, 2, 0); // constants
+    put_fields(snapshot, chunk, class, mirror);
+    put_fields(snapshot, chunk, class, 0);
+}
+
+static void add_instance(Snapshot *snapshot, Ref object, const Class *class) {
+    Chunk *chunk = begin(snapshot, OBJECTS, DUMP_INSTANCE, class->instance_size);
+    if (!chunk)
+        return;
+    PUT_WORDS(chunk, object, EMPTY_TRACE, class_mirror(class), 0);
+    size_t start = chunk->used;
+    for (; class; class = class->super)
+        for (unsigned i = 0; i < class->field_count; i++)
+            if (is_listed(&class->fields[i], false))
+                put_value(chunk, type_size(class->fields[i].type),
+                          field_address(object, class->fields[i].offset));
+    store(chunk->bytes + start - sizeof(uint32_t), sizeof(uint32_t), chunk->used - start);
+}
+
+// A segment's length has 32 bits, so a larger array is cut, as by HotSpot.
+static void add_array(Snapshot *snapshot, Ref array, const Class *class) {
+    BasicType type = class->component->type;
+    size_t element_size = type_size(type);
+    size_t length = MIN((size_t)array_length(array), (UINT32_MAX - FIXED_PART_LIMIT) / element_size);
+    uint8_t tag = type == TYPE_REFERENCE ? DUMP_OBJECT_ARRAY : DUMP_PRIMITIVE_ARRAY;
+    Chunk *chunk = begin(snapshot, OBJECTS, tag, length * element_size);
+    if (!chunk)
+        return;
+    PUT_WORDS(chunk, array, EMPTY_TRACE, length);
+    if (type == TYPE_REFERENCE)
+        PUT_WORDS(chunk, class_mirror(class));
+    else
+        put(chunk, 1, type_code(type));
+    for (size_t i = 0; i < length; i++)
+        put_value(chunk, element_size, field_address(array, class->instance_size + i * element_size));
+}
+
+// The mirror of a primitive type is an ordinary instance.
+static const Class *described_class(Ref object) {
+    const Class *class = ref_class(object)->layout == LAYOUT_MIRROR ? mirror_class(object) : NULL;
+    return class && class->type == TYPE_REFERENCE ? class : NULL;
+}
+
+static void add_object(Ref object, void *snapshot) {
+    const Class *described = described_class(object);
+    if (described)
+        add_class(snapshot, described, object);
+    else if (class_is_array(ref_class(object)))
+        add_array(snapshot, object, ref_class(object));
+    else
+        add_instance(snapshot, object, ref_class(object));
+}
+
+static void add_frame(Snapshot *snapshot, const Method *method, uint32_t bci) {
+    Chunk *chunk = begin(snapshot, FRAMES, TAG_FRAME, 6 * sizeof(Ref));
+    int line = method_line_number(method, bci);
+    if (chunk)
+        PUT_WORDS(chunk, ++snapshot->frame_count, add_string(snapshot, method->name),
+                  add_string(snapshot, method->descriptor), add_string(snapshot, method->holder->source_file),
+                  class_serial(method->holder), line == LINE_NATIVE ? HPROF_LINE_NATIVE : line);
+}
+
+// Of the newest thread, with the frames added since there were `frames_before`.
+static void add_trace(Snapshot *snapshot, uint32_t frames_before) {
+    uint32_t count = snapshot->frame_count - frames_before;
+    Chunk *chunk = begin(snapshot, TRACES, TAG_TRACE, (3 + count) * sizeof(Ref));
+    if (!chunk)
+        return;
+    PUT_WORDS(chunk, EMPTY_TRACE + snapshot->thread_count, snapshot->thread_count, count);
+    for (uint32_t i = 1; i <= count; i++)
+        PUT_WORDS(chunk, frames_before + i);
+}
+
+static void add_thread_root(RootVisitor *visitor, Ref *slot) {
+    Snapshot *snapshot = CONTAINER_OF(visitor, Snapshot, visitor);
+    Chunk *chunk = *slot ? begin(snapshot, ROOTS, ROOT_JAVA_FRAME, 0) : NULL;
+    if (chunk)
+        PUT_WORDS(chunk, *slot, snapshot->thread_count, NO_FRAME);
+}
+
+static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
+
+static void add_thread(Snapshot *snapshot, JavaThread *thread) {
+    uint32_t frames_before = snapshot->frame_count, serial = ++snapshot->thread_count;
+    for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);)
+        add_frame(snapshot, walk.method, walk.bci);
+    add_trace(snapshot, frames_before);
+    Chunk *chunk = begin(snapshot, ROOTS, ROOT_THREAD_OBJECT, 0);
+    if (chunk)
+        PUT_WORDS(chunk, thread->object, serial, EMPTY_TRACE + serial);
+    snapshot->visitor = (RootVisitor){add_thread_root, ignore_loader};
+    java_thread_visit_roots(thread, &snapshot->visitor);
+}
+
+static void add_table_root(RootVisitor *visitor, Ref *slot) {
+    if (!*slot)
+        return;
+    uint8_t tag = described_class(*slot) ? ROOT_STICKY_CLASS : ROOT_UNKNOWN;
+    Chunk *chunk = begin(CONTAINER_OF(visitor, Snapshot, visitor), ROOTS, tag, 0);
+    if (chunk)
+        PUT_WORDS(chunk, *slot);
+}
+
+static void add_table(Snapshot *snapshot, const RootTable *table) {
+    RootChunk *cursor = table->chunks;
+    snapshot->visitor = (RootVisitor){add_table_root, ignore_loader};
+    root_table_visit(&cursor, &snapshot->visitor);
+}
+
+static void take(Snapshot *snapshot) {
+    cpu_stop_world();
+    add_trace(snapshot, 0);
+    heap_visit_objects(add_object, snapshot);
+    for (JavaThread *thread = java_threads; thread; thread = thread->next)
+        if (thread->object)
+            add_thread(snapshot, thread);
+    add_table(snapshot, &roots_strong);
+    for (const Loader *loader = loaders; loader; loader = loader->next)
+        if (loader->is_permanent)
+            add_table(snapshot, &loader->roots);
+    cpu_resume_world();
+}
+
+typedef struct {
+    int descriptor;
+    uint64_t size;
+    Status status;
+} Output;
+
+static void write_bytes(Output *output, const void *bytes, size_t size) {
+    if (output->status == STATUS_OK)
+        output->status = file_write(output->descriptor, bytes, size);
+    output->size += size;
+}
+
+static void write_record_header(Output *output, uint8_t tag, size_t length) {
+    uint8_t header[RECORD_HEADER_SIZE] = {tag};
+    store(header + sizeof header - sizeof(uint32_t), sizeof(uint32_t), length);
+    write_bytes(output, header, sizeof header);
+}
+
+static void write_file_header(Output *output) {
+    static const char format[] = "JAVA PROFILE 1.0.2";
+    uint8_t numbers[sizeof(uint32_t) + sizeof(uint64_t)];
+    store(numbers, sizeof(uint32_t), sizeof(Ref));
+    store(numbers + sizeof(uint32_t), sizeof(uint64_t), clock_wall() / MILLISECOND);
+    write_bytes(output, format, sizeof format);
+    write_bytes(output, numbers, sizeof numbers);
+}
+
+Status hprof_write(int descriptor, uint64_t *size) {
+    Snapshot snapshot = {0};
+    take(&snapshot);
+    Output output = {descriptor, 0, snapshot.is_out_of_memory ? ENOMEM : STATUS_OK};
+    write_file_header(&output);
+    for (Section section = 0; section < SECTION_COUNT; section++) {
+        for (Chunk *chunk = snapshot.first[section], *next; chunk; chunk = next) {
+            if (section >= CLASSES)
+                write_record_header(&output, TAG_SEGMENT, chunk->used);
+            write_bytes(&output, chunk->bytes, chunk->used);
+            next = chunk->next;
+            free(chunk);
+        }
+    }
+    write_record_header(&output, TAG_END, 0);
+    *size += output.size;
+    return output.status;
+}
