@@ -40,7 +40,7 @@ compile_command = {"directory": "$(CURDIR)", "file": "$(1)", "command": "gcc $($
 
 define link_hosted
 	$(call step,LINK)
-	$(Q)$(CC) -pie -pthread -Wl,-z,noexecstack $(1) $^ -lz -lm -o $@
+	$(Q)$(CC) -pie -pthread -Wl,-z,noexecstack $(1) $^ $(2) -lz -lm -o $@
 endef
 
 build/ibrik-hosted: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES))
@@ -48,7 +48,8 @@ build/ibrik-hosted: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES))
 build/ibrik-sanitized: $(call objects,sanitized,$(SANITIZED_SOURCES) $(JVM_SOURCES))
 	$(call link_hosted,$(SANITIZERS))
 build/ibrik: $(call objects,hosted,$(LAUNCHER_SOURCES) $(filter jvm/options/%,$(JVM_SOURCES)))
-	$(call link_hosted)
+	$(call link_hosted,,-ljansson)
+build/objects/hosted/tools/report/page_files.asm.o: tools/report/page.html tools/report/page.js
 
 # The kernel, and the UEFI application that carries it
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "jvm/options/options.h"
+#include "tools/report/report.h"
 #include "tools/run.h"
 #include "tools/run_request.h"
 
@@ -13,6 +14,7 @@
 
 static const char introduction[] =
     "Usage: ibrik run [OPTIONS] JAVA-ARGUMENTS\n"
+    "       ibrik report [--help] LOG...\n"
     "       ibrik --help | --help=markdown | --version\n"
     "\n"
     "Boots a JVM with no operating system under it, in QEMU, and runs a Java 17 program there as\n"
@@ -70,6 +72,8 @@ int main(int count, char **arguments) {
         return print_and_free(options_reference());
     if (!strcmp(arguments[1], "--version"))
         return puts("ibrik " IBRIK_VERSION) < 0;
+    if (!strcmp(arguments[1], "report"))
+        return report_command(count - 1, arguments + 1);
     if (strcmp(arguments[1], "run") != 0)
         fail("'%s' is not a command; to run a program, put `run` first, or see `ibrik --help`", arguments[1]);
     if (count == 2)

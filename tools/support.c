@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static char *format_list(const char *format, va_list arguments) {
+char *text_format_list(const char *format, va_list arguments) {
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
         abort();
@@ -19,7 +19,7 @@ static char *format_list(const char *format, va_list arguments) {
 _Noreturn void fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "ibrik: %s\n", format_list(format, arguments));
+    fprintf(stderr, "ibrik: %s\n", text_format_list(format, arguments));
     va_end(arguments);
     _exit(EXIT_FAILURE);
 }
@@ -30,10 +30,17 @@ int require(long result, const char *step) {
     return (int)result;
 }
 
+void *allocate_zeroed(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        fail("out of memory");
+    return memory;
+}
+
 char *text_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
     return text;
 }
@@ -44,7 +51,7 @@ void words_add(Words *words, const char *format, ...) {
         abort();
     va_list arguments;
     va_start(arguments, format);
-    words->items[words->count++] = format_list(format, arguments);
+    words->items[words->count++] = text_format_list(format, arguments);
     va_end(arguments);
     words->items[words->count] = NULL;
 }

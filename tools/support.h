@@ -1,6 +1,8 @@
 // What every part of the command needs. It is short-lived, so a failure ends it, and little is freed.
 #pragma once
 
+#include <stdarg.h>
+
 #include "kernel/base.h"
 
 // Prints one line on standard error and exits with status 1.
@@ -8,7 +10,9 @@ _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 // The same if `result` is negative, with errno's text after `step`. Otherwise returns `result`.
 int require(long result, const char *step);
 
+void *allocate_zeroed(size_t size);
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
+char *text_format_list(const char *format, va_list arguments);
 
 // Always ends with a NULL, once it has an item.
 typedef struct {

@@ -89,6 +89,18 @@ await_end_of() {
     done
 }
 
+# Leaves the page's document in $out, as it is after its scripts have run. The sandbox does not work for root.
+show_page() {
+    capture chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+        --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$PWD/.browser" --dump-dom "file://$PWD/$1"
+    expect_status 0
+}
+
+expect_json() {
+    expect_status 0
+    jq --exit-status "$1" "$out" >/dev/null || fail "expected: $1"
+}
+
 # shellcheck source=/dev/null
 source "$1"
 "$2"

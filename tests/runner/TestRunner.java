@@ -50,9 +50,11 @@ final class TestRunner {
                 "build/tests/cli/compiled", "build/tests/unruly_kernel.efi", "build/unit/all.efi");
         List<Job> jobs = new ArrayList<>();
         for (Path file : Project.files(Project.ROOT.resolve("tests/cli"), "_test.sh")) {
-            for (String function : Project.findAll("^(test_\\w+)\\(\\)", Project.read(file))) {
+            for (String function : Project.findAll("^((?:slow_)?test_\\w+)\\(\\)", Project.read(file))) {
                 String name = Project.ROOT.relativize(file) + ":" + function;
-                if (isSelected(name)) {
+                boolean isDue = !function.startsWith("slow_") || IS_THOROUGH
+                        || NAMES.stream().anyMatch(function::contains);
+                if (isDue && isSelected(name)) {
                     jobs.add(new Job(name, products, () -> runCommandLineTest(name, file, function, report)));
                 }
             }

@@ -1,0 +1,28 @@
+// Writes a command's findings as text, CSV, JSON or a page.
+#pragma once
+
+#include <jansson.h>
+
+#include "tools/support.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_PAGE } Format;
+
+typedef struct {
+    Format printed; // on standard output
+    Words files;
+} Outputs;
+
+typedef struct {
+    json_t *data;   // the JSON output, from which the page also draws its charts
+    json_t *tables; // for the text and the page
+    json_t *flat;   // one table, for CSV
+    json_t *notes;  // for standard error and the page
+} Findings;
+
+#define OUTPUT_OPTIONS_HELP                                                                 \
+    "  -o, --output FILE   also write FILE, a .html page, .csv or .json; can be repeated\n" \
+    "  --csv, --json       print that instead of the text\n"
+
+// Ends the command at once, before any long work, if such a file cannot be written.
+void outputs_add_file(Outputs *outputs, const char *path);
+void outputs_write(const Outputs *outputs, const Findings *findings);

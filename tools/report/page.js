@@ -1,0 +1,152 @@
+// Draws the findings of `ibrik report`. Names reach the page only as text nodes and canvas text.
+"use strict";
+
+const {data, tables, notes} = JSON.parse(document.getElementById("findings").textContent);
+
+// Okabe and Ito's colours, which readers with colour blindness can tell apart.
+const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const MARKS = ["circle", "rect", "triangle", "rectRot", "crossRot"];
+const MOST_BARS = 12, LONGEST_LABEL = 40, RATE_STEPS = 60;
+
+function add(parent, tag, text = "") {
+    const element = parent.appendChild(document.createElement(tag));
+    element.textContent = text;
+    return element;
+}
+
+function cellText(cell) {
+    if (typeof cell !== "number")
+        return cell ?? "–";
+    return Number.isInteger(cell) ? String(cell) : cell.toFixed(3);
+}
+
+function addTable(parent, {title, rows}) {
+    const section = add(parent, "section");
+    add(section, "h2", title);
+    const table = add(section, "table");
+    rows.forEach((cells, index) => {
+        const row = add(table, "tr");
+        cells.forEach(cell => add(row, index ? "td" : "th", cellText(cell)));
+    });
+}
+
+// Without it a saved picture would be transparent.
+const whiteBackground = {
+    id: "whiteBackground",
+    beforeDraw({ctx, width, height}) {
+        ctx.save();
+        ctx.fillStyle = "white";
+        ctx.fillRect(0, 0, width, height);
+        ctx.restore();
+    },
+};
+
+function addChart(title, type, chartData, options) {
+    if (!chartData.datasets.some(dataset => dataset.data.length))
+        return;
+    const section = add(document.getElementById("charts"), "section");
+    const button = add(section, "button", "Save PNG");
+    add(section, "h2", title);
+    const plot = add(section, "div");
+    plot.className = "plot";
+    const canvas = add(plot, "canvas");
+    canvas.setAttribute("role", "img");
+    canvas.setAttribute("aria-label", title);
+    const isNamed = (item, {datasets}) => item.text && datasets[item.datasetIndex].data.length;
+    const legend = {labels: {usePointStyle: true, boxHeight: 7, filter: isNamed}};
+    const chart = new Chart(canvas, {
+        type,
+        data: chartData,
+        plugins: [whiteBackground],
+        options: {animation: false, maintainAspectRatio: false, devicePixelRatio: 3, plugins: {legend}, ...options},
+    });
+    button.onclick = () =>
+        Object.assign(document.createElement("a"), {href: chart.toBase64Image(), download: `${title}.png`}).click();
+    plot.dataset.drawn = title;
+}
+
+function axis(text, settings = {}) {
+    return {title: {display: true, text}, beginAtZero: true, ...settings};
+}
+
+function series(label, index, points, settings = {}) {
+    const colour = COLOURS[index % COLOURS.length];
+    return {
+        label, data: points, borderColor: colour, backgroundColor: colour, borderWidth: 1.5,
+        pointStyle: MARKS[index % MARKS.length], showLine: true, ...settings,
+    };
+}
+
+function addPlot(title, x, y, datasets) {
+    addChart(title, "scatter", {datasets}, {scales: {x, y}});
+}
+
+function eachLog(pointsOf, settings) {
+    return data.logs.map((log, index) => series(log.log, index, pointsOf(log), settings));
+}
+
+function overTime(log, ...keys) {
+    return log.timeline.flatMap(sample => keys.map(key => ({x: sample.time_s, y: sample[key]})))
+        .filter(point => point.y !== null);
+}
+
+// Collections can follow each other within the clock's resolution, so a rate is taken over several.
+function rate(log, key) {
+    const points = [];
+    let start = 0, sum = 0;
+    for (const {x, y} of overTime(log, key)) {
+        sum += y;
+        if (x - start > log.summary.duration_s / RATE_STEPS) {
+            points.push({x, y: sum / (x - start)});
+            [start, sum] = [x, 0];
+        }
+    }
+    return points;
+}
+
+// `valuesOf` gives a log's numbers by name. The largest are shown.
+function addBars(title, unit, valuesOf) {
+    const values = data.logs.map(log => new Map(valuesOf(log)));
+    const largest = name => Math.max(...values.map(byName => byName.get(name) ?? 0));
+    const labels = [...new Set(values.flatMap(byName => [...byName.keys()]))]
+        .sort((first, second) => largest(second) - largest(first)).slice(0, MOST_BARS);
+    const datasets = values.map((byName, index) =>
+        series(data.logs[index].log, index, byName.size ? labels.map(name => byName.get(name) ?? null) : []));
+    const shorten = name => name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name;
+    const ticks = {autoSkip: false, font: {size: 11}, callback: index => shorten(labels[index].replace(/^Pause /, ""))};
+    addChart(title, "bar", {labels, datasets}, {indexAxis: "y", skipNull: true, scales: {x: axis(unit), y: {ticks}}});
+}
+
+function noiseOfAllCores(log) {
+    const sums = new Map();
+    for (const [row, counts] of Object.entries(log.noise))
+        for (const [name, count] of Object.entries(counts))
+            if (row.startsWith("CPU") && count !== null)
+                sums.set(name, (sums.get(name) ?? 0) + count);
+    return sums;
+}
+
+function drawLogs() {
+    const time = () => axis("Time (s)");
+    const totals = key => log => Object.entries(log[key]).map(([name, figures]) => [name, figures.total_ms]);
+    const capacities = eachLog(log => overTime(log, "capacity_mb"), {label: "", borderDash: [5, 4], pointRadius: 0});
+    addPlot("Heap in use, and its capacity (dashed)", time(), axis("MB"),
+            [...eachLog(log => overTime(log, "before_mb", "after_mb"), {pointRadius: 1}), ...capacities]);
+    addPlot("Pauses", time(), axis("Pause (ms)"), eachLog(log => overTime(log, "pause_ms"), {showLine: false}));
+    addChart("Pause percentiles", "line",
+             {datasets: eachLog(log => Object.entries(log.pause_percentiles_ms).map(([x, y]) => ({x, y})))},
+             {scales: {x: axis("Percentile"), y: axis("Pause (ms)")}});
+    addPlot("Minimum mutator utilisation", axis("Window (ms)", {type: "logarithmic", beginAtZero: false}),
+            axis("Left to the program (%)", {max: 100}),
+            eachLog(log => Object.entries(log.minimum_mutator_utilisation_percent)
+                .map(([length, y]) => ({x: parseFloat(length), y}))));
+    addPlot("Allocation rate", time(), axis("MB/s"), eachLog(log => rate(log, "allocated_mb")));
+    addPlot("Promotion rate", time(), axis("MB/s"), eachLog(log => rate(log, "promoted_mb")));
+    addBars("Pauses by cause", "Total (ms)", totals("pauses_by_cause"));
+    addBars("Phases", "Total (ms)", totals("phases"));
+    addBars("Noise", "Count on all cores", noiseOfAllCores);
+}
+
+notes.forEach(note => add(document.getElementById("notes"), "p", note));
+tables.forEach((table, index) => addTable(document.getElementById(index ? "tables" : "lead"), table));
+drawLogs();

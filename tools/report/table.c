@@ -1,0 +1,108 @@
+#include "tools/report/table.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/report/values.h"
+#include "tools/support.h"
+
+json_t *table_create(json_t *title) {
+    return json_pack("{sos[]}", "title", title, "rows");
+}
+
+json_t *table_add_row(json_t *table) {
+    json_t *row = json_array();
+    json_array_append_new(json_object_get(table, "rows"), row);
+    return row;
+}
+
+json_t *table_label(const char *key) {
+    static const char *const units[][2] = {
+        {"_mb_per_s", " (MB/s)"}, {"_ms", " (ms)"}, {"_s", " (s)"}, {"_mb", " (MB)"}, {"_percent", " (%)"}};
+    size_t length = strlen(key);
+    const char *unit = "";
+    for (size_t i = 0; i < COUNT_OF(units) && !*unit; i++) {
+        size_t suffix_length = strlen(units[i][0]);
+        if (length > suffix_length && strcmp(key + length - suffix_length, units[i][0]) == 0) {
+            length -= suffix_length;
+            unit = units[i][1];
+        }
+    }
+    char *text = text_format("%.*s%s", (int)length, key, unit);
+    for (char *at = text; (at = strchr(at, '_'));)
+        *at = ' ';
+    text[0] = (char)toupper((unsigned char)text[0]);
+    json_t *label = value_text(text);
+    free(text);
+    return label;
+}
+
+static char *cell_text(const json_t *cell) {
+    if (json_is_string(cell))
+        return text_format("%s", json_string_value(cell));
+    if (!json_is_number(cell))
+        return text_format("-");
+    return text_format("%.*f", json_is_real(cell) ? 3 : 0, json_number_value(cell));
+}
+
+static int character_count(const char *text) {
+    int count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+static int column_width(const json_t *rows, size_t column) {
+    int width = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        char *text = cell_text(json_array_get(json_array_get(rows, i), column));
+        width = MAX(width, character_count(text));
+        free(text);
+    }
+    return width;
+}
+
+void table_print(FILE *file, const json_t *table) {
+    const json_t *rows = json_object_get(table, "rows");
+    size_t column_count = json_array_size(json_array_get(rows, 0));
+    int *widths = allocate_zeroed(column_count * sizeof *widths);
+    for (size_t column = 0; column < column_count; column++)
+        widths[column] = column_width(rows, column);
+    fprintf(file, "%s\n", member_text(table, "title"));
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        for (size_t column = 0; column < column_count; column++) {
+            char *text = cell_text(json_array_get(json_array_get(rows, i), column));
+            int padding = widths[column] - character_count(text);
+            fprintf(file, "  %*s%s%*s", column ? padding : 0, "", text, column ? 0 : padding, "");
+            free(text);
+        }
+        fputc('\n', file);
+    }
+    free(widths);
+}
+
+static void print_csv_text(FILE *file, const char *text) {
+    char first = text[strspn(text, " ")];
+    bool is_formula = first && strchr("=+-@", first), is_quoted = is_formula || strpbrk(text, "\",;");
+    fprintf(file, "%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
+    for (; *text; text++)
+        fprintf(file, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(is_quoted ? "\"" : "", file);
+}
+
+void table_print_csv(FILE *file, const json_t *table) {
+    const json_t *rows = json_object_get(table, "rows");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        for (size_t column = 0; column < json_array_size(row); column++) {
+            const json_t *cell = json_array_get(row, column);
+            fputs(column ? "," : "", file);
+            if (json_is_string(cell))
+                print_csv_text(file, json_string_value(cell));
+            else if (json_is_number(cell))
+                fprintf(file, "%.15g", json_number_value(cell));
+        }
+        fputc('\n', file);
+    }
+}
