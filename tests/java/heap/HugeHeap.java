@@ -1,14 +1,14 @@
 // ibrik-options: -Xmx16g
 // machine: --memory 17G
-// only: hosted
+// only: booted
 // slow
 // expect: intact: true
-/** Fills most of a heap whose references need all their 32 bits. */
+/** A heap whose references need all their 32 bits. Large arrays lie at its top; {@code -Dblocks=224} fills 14 GB. */
 public class HugeHeap {
     record Block(Block previous, long[] large, int[] small) {}
 
     public static void main(String[] arguments) {
-        int count = 14 * 16;
+        int count = Integer.getInteger("blocks", 8);
         Block last = null;
         for (int i = 0; i < count; i++) {
             last = new Block(last, new long[(64 << 17) - 2], new int[] {i});
