@@ -2,8 +2,8 @@
 #include "jvm/classfile/descriptor.h"
 #include "jvm/compiler/ir.h"
 #include "jvm/interpreter/site.h"
-#include "jvm/linker/well_known.h"
 #include "jvm/interpreter/stack_walk.h"
+#include "jvm/linker/well_known.h"
 #include "jvm/threads/java_thread.h"
 
 #include <string.h>

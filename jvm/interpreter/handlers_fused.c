@@ -11,12 +11,16 @@ enum { FIRST_COUNT = OP_jump, SECOND_COUNT = OP_call_static_1 };
 #define FOR_EACH_SECOND(X, first) SECOND_OPERATIONS_LATER NOTHING()()(X, first)
 #define RESCAN(...) __VA_ARGS__
 
-#define CONTINUATION(_, name, traits) \
-    ALWAYS_INLINE HANDLER(then_##name) { return step_##name(pc, frame, thread, dispatch); }
+#define CONTINUATION(_, name, traits)                    \
+    ALWAYS_INLINE HANDLER(then_##name) {                 \
+        return step_##name(pc, frame, thread, dispatch); \
+    }
 SECOND_OPERATIONS(CONTINUATION, )
 
-#define PAIR(first, second, traits) \
-    static HANDLER(handle_##first##_then_##second) { return step_##first(pc, frame, thread, then_##second); }
+#define PAIR(first, second, traits)                            \
+    static HANDLER(handle_##first##_then_##second) {           \
+        return step_##first(pc, frame, thread, then_##second); \
+    }
 #define PAIRS(_, first, traits) FOR_EACH_SECOND(PAIR, first)
 RESCAN(FREQUENT_OPERATIONS(PAIRS, ))
 

@@ -28,61 +28,61 @@ typedef enum {
 } OperationTrait;
 
 // Each row is X(context, name, traits). The frequent operations, of which any two fuse into one handler.
-#define FREQUENT_OPERATIONS(X, _)           \
-    X(_, move, PURE | READS_B)              \
-    X(_, constant, PURE)                    \
-    X(_, load_root, PURE)                   \
-    X(_, add_int, PURE | READS_BC)          \
-    X(_, sub_int, PURE | READS_BC)          \
-    X(_, mul_int, PURE | READS_BC)          \
-    X(_, and_int, PURE | READS_BC)          \
-    X(_, or_int, PURE | READS_BC)           \
-    X(_, xor_int, PURE | READS_BC)          \
-    X(_, add_int_constant, PURE | READS_B)  \
-    X(_, mul_int_constant, PURE | READS_B)  \
-    X(_, and_int_constant, PURE | READS_B)  \
-    X(_, shl_int_constant, PURE | READS_B)  \
-    X(_, shr_int_constant, PURE | READS_B)  \
-    X(_, ushr_int_constant, PURE | READS_B) \
-    X(_, add_long, PURE | READS_BC)         \
-    X(_, xor_long, PURE | READS_BC)         \
-    X(_, mul_long_constant, PURE | READS_B) \
-    X(_, and_long_constant, PURE | READS_B)         \
-    X(_, ushr_long_constant, PURE | READS_B)        \
-    X(_, int_to_long, PURE | READS_B)       \
-    X(_, long_to_int, PURE | READS_B)               \
-    X(_, add_float, PURE | READS_BC)                \
-    X(_, sub_float, PURE | READS_BC)                \
-    X(_, mul_float, PURE | READS_BC)                \
-    X(_, add_double, PURE | READS_BC)       \
-    X(_, sub_double, PURE | READS_BC)       \
-    X(_, mul_double, PURE | READS_BC)       \
-    X(_, get_byte, CHECKED | READS_B)       \
-    X(_, get_int, CHECKED | READS_B)        \
-    X(_, get_long, CHECKED | READS_B)       \
-    X(_, get_ref, CHECKED | READS_B)        \
-    X(_, put_int, SAFEPOINT | READS_AB)     \
-    X(_, put_long, SAFEPOINT | READS_AB)    \
-    X(_, put_ref, SAFEPOINT | READS_AB)     \
-    X(_, array_length, CHECKED | READS_B)   \
-    X(_, load_byte, CHECKED | READS_BC)     \
-    X(_, load_int, CHECKED | READS_BC)      \
-    X(_, load_long, CHECKED | READS_BC)     \
-    X(_, load_ref, CHECKED | READS_BC)      \
-    X(_, store_byte, SAFEPOINT | READS_ABC) \
-    X(_, store_int, SAFEPOINT | READS_ABC)  \
-    X(_, store_long, SAFEPOINT | READS_ABC) \
-    X(_, null_check, SAFEPOINT | READS_B)   \
-    X(_, check_cast, SAFEPOINT | READS_B)   \
-    X(_, unless_class, BRANCH | READS_B)    \
-    X(_, if_overridden, BRANCH)                     \
-    X(_, if_eq, BRANCH | READS_BC)          \
-    X(_, if_ne, BRANCH | READS_BC)          \
-    X(_, if_lt, BRANCH | READS_BC)          \
-    X(_, if_le, BRANCH | READS_BC)          \
-    X(_, if_eq_constant, BRANCH | READS_B)  \
-    X(_, if_ne_constant, BRANCH | READS_B)  \
-    X(_, if_lt_constant, BRANCH | READS_B)  \
+#define FREQUENT_OPERATIONS(X, _)            \
+    X(_, move, PURE | READS_B)               \
+    X(_, constant, PURE)                     \
+    X(_, load_root, PURE)                    \
+    X(_, add_int, PURE | READS_BC)           \
+    X(_, sub_int, PURE | READS_BC)           \
+    X(_, mul_int, PURE | READS_BC)           \
+    X(_, and_int, PURE | READS_BC)           \
+    X(_, or_int, PURE | READS_BC)            \
+    X(_, xor_int, PURE | READS_BC)           \
+    X(_, add_int_constant, PURE | READS_B)   \
+    X(_, mul_int_constant, PURE | READS_B)   \
+    X(_, and_int_constant, PURE | READS_B)   \
+    X(_, shl_int_constant, PURE | READS_B)   \
+    X(_, shr_int_constant, PURE | READS_B)   \
+    X(_, ushr_int_constant, PURE | READS_B)  \
+    X(_, add_long, PURE | READS_BC)          \
+    X(_, xor_long, PURE | READS_BC)          \
+    X(_, mul_long_constant, PURE | READS_B)  \
+    X(_, and_long_constant, PURE | READS_B)  \
+    X(_, ushr_long_constant, PURE | READS_B) \
+    X(_, int_to_long, PURE | READS_B)        \
+    X(_, long_to_int, PURE | READS_B)        \
+    X(_, add_float, PURE | READS_BC)         \
+    X(_, sub_float, PURE | READS_BC)         \
+    X(_, mul_float, PURE | READS_BC)         \
+    X(_, add_double, PURE | READS_BC)        \
+    X(_, sub_double, PURE | READS_BC)        \
+    X(_, mul_double, PURE | READS_BC)        \
+    X(_, get_byte, CHECKED | READS_B)        \
+    X(_, get_int, CHECKED | READS_B)         \
+    X(_, get_long, CHECKED | READS_B)        \
+    X(_, get_ref, CHECKED | READS_B)         \
+    X(_, put_int, SAFEPOINT | READS_AB)      \
+    X(_, put_long, SAFEPOINT | READS_AB)     \
+    X(_, put_ref, SAFEPOINT | READS_AB)      \
+    X(_, array_length, CHECKED | READS_B)    \
+    X(_, load_byte, CHECKED | READS_BC)      \
+    X(_, load_int, CHECKED | READS_BC)       \
+    X(_, load_long, CHECKED | READS_BC)      \
+    X(_, load_ref, CHECKED | READS_BC)       \
+    X(_, store_byte, SAFEPOINT | READS_ABC)  \
+    X(_, store_int, SAFEPOINT | READS_ABC)   \
+    X(_, store_long, SAFEPOINT | READS_ABC)  \
+    X(_, null_check, SAFEPOINT | READS_B)    \
+    X(_, check_cast, SAFEPOINT | READS_B)    \
+    X(_, unless_class, BRANCH | READS_B)     \
+    X(_, if_overridden, BRANCH)              \
+    X(_, if_eq, BRANCH | READS_BC)           \
+    X(_, if_ne, BRANCH | READS_BC)           \
+    X(_, if_lt, BRANCH | READS_BC)           \
+    X(_, if_le, BRANCH | READS_BC)           \
+    X(_, if_eq_constant, BRANCH | READS_B)   \
+    X(_, if_ne_constant, BRANCH | READS_B)   \
+    X(_, if_lt_constant, BRANCH | READS_B)   \
     X(_, if_ge_constant, BRANCH | READS_B)
 
 // These fuse only with what comes before them. `jump` goes forward in the bytecode, so it need not poll.

@@ -38,7 +38,7 @@ INJECTED(Class, size, "I")                   // bytes, statics included
 INJECTED(Class, static_reference_count, "I") // they start at java.lang.Class's instance_size
 INJECTED(Class, protection_domain, J_OBJECT)
 INJECTED(Class, signers, J_OBJECT)
-INJECTED(Class, trace_names, J_OBJECT) // the strings that its StackTraceElements share
+INJECTED(Class, trace_names, J_OBJECT)        // the strings that its StackTraceElements share
 METHOD(Class, initializer, "<clinit>", "()V") // lends its name and descriptor to all others
 
 EARLY_CLASS(Cloneable, "java/lang/Cloneable")

@@ -54,7 +54,7 @@
     X(BOOLEAN, StressGCInRuntime, stress_gc_in_runtime, false, 0, 1,                                        \
       "collect whenever the JVM itself allocates or calls Java")                                            \
     X(BOOLEAN, UnmapEvacuatedRegions, unmap_evacuated_regions, false, 0, 1, "make stale pointers fault")    \
-    X(NUMBER, CompileThreshold, compile_threshold, 500, 0, 100000000,                                      \
+    X(NUMBER, CompileThreshold, compile_threshold, 500, 0, 100000000,                                       \
       "calls of hot code until it is compiled")                                                             \
     X(BOOLEAN, BackgroundCompilation, background_compilation, true, 0, 1,                                   \
       "compile while the program goes on")                                                                  \

@@ -54,10 +54,10 @@ struct JavaThread {
     // maximum.
     volatile uintptr_t native_stack_limit;
     uintptr_t *compiled_top; // the return address of the newest call out of compiled code
-    Ref exception;    // pending, or null
-    Ref object;       // the java.lang.Thread
-    Ref blocked_on;   // the monitor that it is entering or waiting on
-    Ref stop_request; // what Thread.stop has told it to throw, or null
+    Ref exception;           // pending, or null
+    Ref object;              // the java.lang.Thread
+    Ref blocked_on;          // the monitor that it is entering or waiting on
+    Ref stop_request;        // what Thread.stop has told it to throw, or null
     ThreadStatus status;
     LockStack locks;
     Ref *handle_top, *handle_end;
