@@ -2,6 +2,7 @@
 #include "jvm/compiler/builder.h"
 
 #include "jvm/options/options.h"
+#include "kernel/panic.h"
 
 #include <string.h>
 
@@ -145,6 +146,7 @@ static void merge_slot(Builder *builder, Node **const *frames, uint32_t slot) {
             needs_phi |= value && value != frames[predecessor->index][slot];
             value = frames[predecessor->index][slot];
         }
+    ASSERT(value); // a live slot is set on every path
     builder->slots[slot] =
         needs_phi ? build_node(builder, NODE_PHI, value->type, slot, block->predecessors.count, NULL) : value;
 }

@@ -8,6 +8,8 @@
 #include "jvm/threads/handles.h"
 #include "jvm/threads/monitor.h"
 
+#include <string.h>
+
 // Allocating the objects that escape analysis removed can collect, and can let the code be freed. So all that
 // is needed is first copied out, with the references in handles.
 typedef struct {
@@ -34,11 +36,13 @@ static void save_values(JavaThread *thread, const CompiledCode *code, const Safe
 
 // Without memory the objects stay null, and OutOfMemoryError is pending.
 static void allocate_objects(JavaThread *thread, SavedValue *saved, unsigned count) {
-    for (unsigned i = 0; i < count && !thread->exception; i++)
-        if (saved[i].location.whereabouts == NEW_OBJECT)
-            *saved[i].handle = allocate_instance(thread, (Class *)(uintptr_t)saved[i].location.index);
-        else if (saved[i].location.whereabouts == SAME_OBJECT)
-            *saved[i].handle = *saved[saved[i].location.index].handle;
+    for (SavedValue *object = saved; object < saved + count && !thread->exception; object++) {
+        ValueLocation location = object->location;
+        if (object->handle && location.whereabouts == NEW_OBJECT)
+            *object->handle = allocate_instance(thread, (Class *)(uintptr_t)location.index);
+        else if (location.whereabouts == SAME_OBJECT)
+            object->handle = saved[location.index].handle;
+    }
 }
 
 // No other thread has seen the object, so this neither waits nor collects.
@@ -83,6 +87,7 @@ static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, 
     Safepoint safepoint = *compiled_safepoint(code, *thread->compiled_top);
     const Code *source = code->source;
     SavedValue saved[safepoint.list_length + 1];
+    memset(saved, 0, sizeof saved);
     save_values(thread, code, &safepoint, saved);
     handle_new(thread,
                *source->scopes[0].method->holder->mirror); // until a frame keeps the class alive again

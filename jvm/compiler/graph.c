@@ -90,13 +90,18 @@ void block_remove_predecessor(Block *block, const Block *predecessor) {
     }
 }
 
+static void update_values(Node **values, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        Node *value = values[i] = node_current(values[i]);
+        if (value && value->kind == NODE_OBJECT)
+            update_values(value->inputs, value->input_count);
+    }
+}
+
 void node_update_inputs(Node *node) {
-    for (unsigned i = 0; i < node->input_count; i++)
-        if ((node->inputs[i] = node_current(node->inputs[i])) && node->inputs[i]->kind == NODE_OBJECT)
-            node_update_inputs(node->inputs[i]);
-    for (unsigned i = 0; node->state && i < node->state->count; i++)
-        if ((node->state->values[i] = node_current(node->state->values[i]))->kind == NODE_OBJECT)
-            node_update_inputs(node->state->values[i]);
+    update_values(node->inputs, node->input_count);
+    if (node->state)
+        update_values(node->state->values, node->state->count);
 }
 
 static void visit_values(Node *const *values, unsigned count, void (*visit)(Node *, void *), void *argument) {

@@ -28,7 +28,7 @@
     X(sub, type, type, left - right) \
     X(mul, type, type, left *right)  \
     X(div, type, type, left / right) \
-    X(rem, type, type, fmod(left, right))
+    X(rem, type, type, fmod((double)left, (double)right))
 
 // Those that cannot throw.
 #define OPERATORS(X)                              \

@@ -9,6 +9,7 @@
 #include "jvm/linker/loader.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
+#include "kernel/panic.h"
 
 static Class *resolve_instantiable(JavaThread *thread, const Site *site) {
     Class *class = resolve_class(thread, site->caller->holder, site->index);
@@ -89,11 +90,13 @@ Operation site_specialize(Site *site, Instruction *instruction, Operation operat
         return specialize_call(site, instruction, operation - OP_call_selected_1);
     case JVM_OPC_getstatic ... JVM_OPC_putfield:
         // A static field takes two instructions: the first loads the mirror, which holds the field.
+        ASSERT(site->field->holder);
         instruction->root = site->field->holder->mirror;
         instruction->number = (int32_t)site->field->offset;
         bool is_store = !(operation_traits(operation) & WRITES);
         return is_store && site->field->access & JVM_ACC_VOLATILE ? OP_put_any : operation;
     default:
+        ASSERT(site->class);
         instruction->class = site->class;
         instruction->number = (int32_t)site->class->instance_size;
         instruction->d = site->class->display_index;

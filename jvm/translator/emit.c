@@ -1,5 +1,6 @@
 // Appending nodes, with their reference maps.
 #include "jvm/translator/translator.h"
+#include "kernel/panic.h"
 
 #include <string.h>
 
@@ -27,6 +28,7 @@ static uint32_t map_word(const Translator *translator, uint32_t first_slot) {
 // Returns the map's number. Neighbours often have the same map, and share it.
 static uint32_t record_map(Translator *translator) {
     uint32_t words = code_map_words(translator->slot_capacity);
+    ASSERT(words > 0);
     for (uint32_t i = 0; i < words; i++)
         *APPEND(translator, translator->maps) = map_word(translator, i * 32);
     const uint32_t *map = translator->maps.items + translator->maps.count - words;

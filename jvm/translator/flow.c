@@ -4,6 +4,7 @@
 // how long HotSpot's interpreter keeps an object alive, and programs that watch weak references rely on it.
 #include "jvm/classfile/descriptor.h"
 #include "jvm/translator/translator.h"
+#include "kernel/panic.h"
 
 #include <string.h>
 
@@ -111,6 +112,7 @@ static void make_blocks(Analysis *analysis) {
         *APPEND(analysis->translator, blocks) =
             (Block){.start = bci, .end = length, .is_loop_header = mark & STARTS_LOOP};
     }
+    ASSERT(blocks.items); // a method has code
     flow->blocks = blocks.items;
     flow->block_count = blocks.count;
 }
