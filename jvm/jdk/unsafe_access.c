@@ -63,13 +63,16 @@ BUILTIN(get_and_add_long) {
 #define SETTER(Name, suffix, descriptor, put) \
     {"put" #Name suffix, "(" J_OBJECT "J" descriptor ")V", put##_##Name},
 // The JDK's own Release and Opaque stores are volatile ones, and its unaligned accesses go byte by byte.
-#define ACCESSORS(Name, type, descriptor, ...)                                 \
-    GETTER(Name, "", descriptor)                                               \
-    GETTER(Name, "Volatile", descriptor)                                       \
-    SETTER(Name, "", descriptor, put) SETTER(Name, "Release", descriptor, put) \
-        SETTER(Name, "Opaque", descriptor, put) SETTER(Name, "Volatile", descriptor, put_volatile)
-#define UNALIGNED(Name, descriptor) \
-    GETTER(Name, "Unaligned", descriptor) SETTER(Name, "Unaligned", descriptor, put)
+#define ACCESSORS(Name, type, descriptor, ...) \
+    GETTER(Name, "", descriptor)               \
+    GETTER(Name, "Volatile", descriptor)       \
+    SETTER(Name, "", descriptor, put)          \
+    SETTER(Name, "Release", descriptor, put)   \
+    SETTER(Name, "Opaque", descriptor, put)    \
+    SETTER(Name, "Volatile", descriptor, put_volatile)
+#define UNALIGNED(Name, descriptor)       \
+    GETTER(Name, "Unaligned", descriptor) \
+    SETTER(Name, "Unaligned", descriptor, put)
 #define ATOMICS(Name, type, descriptor)                                                           \
     {"compareAndSet" #Name, "(" J_OBJECT "J" descriptor descriptor ")Z", compare_and_set_##Name}, \
         {"compareAndExchange" #Name, "(" J_OBJECT "J" descriptor descriptor ")" descriptor,       \

@@ -68,7 +68,7 @@ static char *take_part(Parser *parser, const char **text, const char *fallback) 
             *end++ = **text;
     }
     *text += **text == ':';
-    return end == part ? memcpy(part, fallback, strlen(fallback)) : part;
+    return end == part ? strcpy(part, fallback) : part;
 }
 
 void options_apply_log(Parser *parser, const char *text) {

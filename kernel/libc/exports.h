@@ -28,19 +28,32 @@ typedef struct {
     { #alias, (void *)(name) }
 
 // Each table ends with a zeroed entry.
-#define EXPORT_TABLES(TABLE)                                                                               \
-    TABLE(allocation)                                                                                      \
-    TABLE(attribute)                                                                                       \
-    TABLE(borrowed)                                                                                        \
-    TABLE(descriptor)                                                                                      \
-    TABLE(directory)                                                                                       \
-    TABLE(environment)                                                                                     \
-    TABLE(error)                                                                                           \
-    TABLE(format)                                                                                          \
-    TABLE(linking)                                                                                         \
-    TABLE(path) TABLE(poll) TABLE(scan) TABLE(synchronization) TABLE(language) TABLE(locale) TABLE(random) \
-        TABLE(mount) TABLE(process) TABLE(socket) TABLE(resolver) TABLE(stdio) TABLE(text) TABLE(thread)   \
-            TABLE(time) TABLE(user)
+#define EXPORT_TABLES(TABLE) \
+    TABLE(allocation)        \
+    TABLE(attribute)         \
+    TABLE(borrowed)          \
+    TABLE(descriptor)        \
+    TABLE(directory)         \
+    TABLE(environment)       \
+    TABLE(error)             \
+    TABLE(format)            \
+    TABLE(linking)           \
+    TABLE(path)              \
+    TABLE(poll)              \
+    TABLE(scan)              \
+    TABLE(synchronization)   \
+    TABLE(language)          \
+    TABLE(locale)            \
+    TABLE(random)            \
+    TABLE(mount)             \
+    TABLE(process)           \
+    TABLE(socket)            \
+    TABLE(resolver)          \
+    TABLE(stdio)             \
+    TABLE(text)              \
+    TABLE(thread)            \
+    TABLE(time)              \
+    TABLE(user)
 #define DECLARE_TABLE(topic) extern const Export topic##_exports[];
 EXPORT_TABLES(DECLARE_TABLE)
 

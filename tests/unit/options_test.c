@@ -177,7 +177,7 @@ TEST(the_last_matching_log_selection_counts) {
 static uint32_t random_below(size_t limit) {
     static uint64_t state = 1;
     state = state * 6364136223846793005 + 1442695040888963407;
-    return (state >> 33) % limit;
+    return (uint32_t)((state >> 32) * limit >> 32);
 }
 
 // Mostly a real option's name, followed by pieces that mean something to some option.
