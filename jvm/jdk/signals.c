@@ -6,6 +6,7 @@
 #include "jvm/options/options.h"
 #include "jvm/runtime/strings.h"
 #include "jvm/threads/lifecycle.h"
+#include "kernel/clock.h"
 #include "kernel/signal.h"
 #include "kernel/system.h"
 
@@ -29,7 +30,38 @@ static const char *const signal_names[] = {
 static unsigned pending_counts[SIGNAL_LIMIT];
 static Thread *dispatcher; // NULL until it runs
 
+// Java needs memory and a new thread to handle a signal. If it has failed to handle one that asks the program
+// to end, or has left it waiting for too long, the next one ends the program at once.
+#define DISPATCH_PATIENCE (3 * SECOND)
+static uint64_t unhandled_since; // zero if there is no such signal
+
+static bool asks_to_end(int number) {
+    return number == SIGHUP || number == SIGINT || number == SIGTERM;
+}
+
+static void end_by_signal(int number) {
+    signal_set_handler(number, SIGNAL_DEFAULT, NULL);
+    signal_raise(number);
+}
+
+static void note_request_to_end(int number) {
+    uint64_t now = clock_monotonic(), since = __sync_val_compare_and_swap(&unhandled_since, 0, now);
+    if (since && now > since + DISPATCH_PATIENCE)
+        end_by_signal(number);
+}
+
+static void note_outcome_of_request(int number, bool has_failed) {
+    static bool has_failed_before;
+    if (has_failed && has_failed_before)
+        end_by_signal(number);
+    has_failed_before = has_failed;
+    if (!has_failed)
+        __atomic_store_n(&unhandled_since, 0, __ATOMIC_RELAXED);
+}
+
 static void note_signal(int number) {
+    if (asks_to_end(number))
+        note_request_to_end(number);
     // Partner: run_dispatcher, which announces itself and then reads the counts.
     __atomic_add_fetch(&pending_counts[number], 1, __ATOMIC_SEQ_CST);
     Thread *waiter = __atomic_load_n(&dispatcher, __ATOMIC_SEQ_CST);
@@ -37,21 +69,25 @@ static void note_signal(int number) {
         thread_unpark(waiter);
 }
 
+static void dispatch_signal(JavaThread *thread, int number) {
+    if (number == SIGQUIT)
+        thread_dump_print();
+    else
+        CALL_KNOWN(thread, Signal, dispatch, value_int(number));
+    if (asks_to_end(number))
+        note_outcome_of_request(number, thread->exception);
+    if (thread->exception)
+        system_print(2, "Warning: %s occurred dispatching signal %d to its handler%s\n",
+                     names_class(ref_class(exception_take(thread))).text, number,
+                     asks_to_end(number) ? "; send it again to end the program" : "");
+}
+
 static void run_dispatcher(JavaThread *thread) {
     __atomic_store_n(&dispatcher, thread->kernel_thread, __ATOMIC_SEQ_CST);
-    for (;; thread_park(DEADLINE_NEVER)) {
-        for (int number = 1; number < SIGNAL_LIMIT; number++) {
-            for (unsigned n = __atomic_exchange_n(&pending_counts[number], 0, __ATOMIC_SEQ_CST); n; n--) {
-                if (number == SIGQUIT)
-                    thread_dump_print();
-                else
-                    CALL_KNOWN(thread, Signal, dispatch, value_int(number));
-                if (thread->exception)
-                    system_print(2, "Warning: %s occurred dispatching signal %d to its handler\n",
-                                 names_class(ref_class(exception_take(thread))).text, number);
-            }
-        }
-    }
+    for (;; thread_park(DEADLINE_NEVER))
+        for (int number = 1; number < SIGNAL_LIMIT; number++)
+            for (unsigned n = __atomic_exchange_n(&pending_counts[number], 0, __ATOMIC_SEQ_CST); n; n--)
+                dispatch_signal(thread, number);
 }
 
 void jdk_start_signal_dispatcher(JavaThread *thread) {
@@ -72,7 +108,7 @@ BUILTIN(find_signal) {
 
 // Those that HotSpot keeps from Java code.
 static bool is_reserved(int number) {
-    if (number == SIGHUP || number == SIGINT || number == SIGTERM)
+    if (asks_to_end(number))
         return options.reduce_signal_usage;
     return number == SIGFPE || number == SIGILL || number == SIGSEGV || number == SIGQUIT;
 }

@@ -28,17 +28,20 @@ static void raise_descriptor_limit(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void raise_signal(void *number) {
-    signal_raise((int)(intptr_t)number);
+// An interrupt handler may not block, and a signal's handler may. The thread for those is made in advance,
+// since memory may have run out when a signal comes.
+static Thread *signal_thread;
+static uint64_t pending_signals; // a bit for each
+
+static void raise_signals(UNUSED void *argument) {
+    for (;; thread_park(DEADLINE_NEVER))
+        for (uint64_t set = __atomic_exchange_n(&pending_signals, 0, __ATOMIC_SEQ_CST); set; set &= set - 1)
+            signal_raise(__builtin_ctzll(set));
 }
 
-// An interrupt handler may not block, and a signal's handler may.
 static void deliver_signal(int number) {
-    Thread *thread;
-    if (thread_create(&thread, SIGNAL_STACK_SIZE, raise_signal, (void *)(intptr_t)number) != STATUS_OK)
-        return;
-    thread_start(thread);
-    thread_release(thread);
+    __atomic_or_fetch(&pending_signals, UINT64_C(1) << number, __ATOMIC_SEQ_CST);
+    thread_unpark(signal_thread);
 }
 
 void devices_start(Launch *launch) {
@@ -51,5 +54,8 @@ void devices_start(Launch *launch) {
     for (int i = 0; i < hosted_options.writable_count; i++)
         mount_or_exit(hosted_options.writable_directories[i], true);
     files_start(launch);
+    if (thread_create(&signal_thread, SIGNAL_STACK_SIZE, raise_signals, NULL) != STATUS_OK)
+        panic_out_of_memory();
+    thread_start(signal_thread);
     hosted_forward_signals(deliver_signal);
 }

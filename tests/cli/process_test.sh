@@ -73,6 +73,19 @@ test_termination_runs_shutdown_hooks() {
     on_both_ports interrupt TERM 143
 }
 
+test_a_second_signal_ends_a_program_without_memory() {
+    machine=(--memory 128M -Xmx32m -XX:MaxDirectMemorySize=1g)
+    start_waiter Exhausted
+    kill -TERM "$waiter"
+    until grep --quiet 'send it again' "$err"; do
+        kill -0 "$waiter" || fail "the first signal was handled"
+        sleep 0.1
+    done
+    kill -TERM "$waiter"
+    await_waiter
+    expect_status 143
+}
+
 test_qemu_dies_with_the_command() {
     start_waiter
     qemu=$(pgrep --parent "$waiter")
