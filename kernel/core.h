@@ -27,6 +27,7 @@ typedef struct KernelThread {
     atomic_uint references;
     unsigned spin_locks_held;
     bool is_started;
+    bool is_pinned;            // to the reserved core
     bool was_preempted;        // or yielded, when it last left a core
     _Atomic int64_t time_used; // see scheduler.c
     struct Core *last_core;

@@ -13,6 +13,8 @@ static struct {
     atomic_uint halted;
 } idle_cores;
 
+Core *_Atomic run_queue_reserved_core;
+
 void run_queue_add(Core *core, KernelThread *thread) {
     spin_lock(&core->queue_lock);
     list_append(thread->was_preempted ? &core->preempted_threads : &core->woken_threads, &thread->queue_node);
@@ -78,7 +80,7 @@ static Core *longest_queue(const Core *core) {
     for (unsigned i = 1; i <= count; i++) {
         Core *other = core_at((core->cpu.index + i) % count);
         unsigned length = other->queue_length;
-        if (length > longest_length) {
+        if (length > longest_length && other != run_queue_reserved_core) {
             longest = other;
             longest_length = length;
         }
@@ -119,6 +121,11 @@ static void halt_until_wanted(Core *core) {
 }
 
 KernelThread *run_queue_search(Core *core) {
+    if (core == run_queue_reserved_core) {
+        while (!has_own_business(core))
+            world_halt(core);
+        return NULL;
+    }
     // Searching burns a processor, which under emulation some other core could use.
     bool may_linger = ++idle_cores.searching <= cpu_count() / 2;
     KernelThread *thread = NULL;
@@ -144,14 +151,14 @@ static bool move_one(Core *from, Core *to) {
 
 void run_queue_pull(Core *core) {
     Core *victim = longest_queue(core);
-    if (victim)
+    if (victim && core != run_queue_reserved_core)
         move_one(victim, core);
 }
 
 void run_queue_push(Core *core) {
     Core *shortest = core;
     for (unsigned i = 0; i < cpu_count(); i++)
-        if (core_at(i)->queue_length < shortest->queue_length)
+        if (core_at(i)->queue_length < shortest->queue_length && core_at(i) != run_queue_reserved_core)
             shortest = core_at(i);
     if (shortest->queue_length + 2 <= core->queue_length && move_one(core, shortest))
         core_request(shortest, REQUEST_SCHEDULE);

@@ -12,6 +12,17 @@
 
 #define TIME_SLICE (3 * MILLISECOND)
 
+// NULL, or the core that is kept for pinned threads. It takes no part in the spreading of work.
+extern Core *_Atomic run_queue_reserved_core;
+
+// Where the thread is to run: `core`, if it may.
+static inline Core *run_queue_home(Core *core, const KernelThread *thread) {
+    Core *reserved = run_queue_reserved_core;
+    if (LIKELY(!reserved) || thread == &core->idle || thread->is_pinned == (core == reserved))
+        return core;
+    return thread->is_pinned ? reserved : core_at((core->cpu.index + 1) % cpu_count());
+}
+
 void run_queue_add(Core *core, KernelThread *thread);
 // NULL if the queue is empty.
 KernelThread *run_queue_take(Core *core);

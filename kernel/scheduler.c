@@ -1,5 +1,7 @@
 #include "kernel/scheduler.h"
 
+#include <errno.h>
+
 #include "kernel/clock.h"
 #include "kernel/context.h"
 #include "kernel/interrupt.h"
@@ -47,8 +49,14 @@ static void start_slice_if_contended(Core *core) {
 }
 
 static void make_runnable(KernelThread *thread) {
-    Core *core = core_current();
-    run_queue_add(core, thread);
+    Core *core = core_current(), *home = run_queue_home(core, thread);
+    run_queue_add(home, thread);
+    if (home != core) {
+        core_request(home, REQUEST_SCHEDULE);
+        if (home != run_queue_reserved_core)
+            run_queue_offer_work();
+        return;
+    }
     bool runs_next = kernel_thread_current() == &core->idle && core->queue_length == 1 &&
                      !core->is_in_stopped_world && !core->stopped_thread;
     if (!runs_next) {
@@ -62,11 +70,17 @@ void scheduler_wake(KernelThread *thread) {
         make_runnable(thread);
 }
 
+static bool must_leave(Core *core) {
+    return run_queue_home(core, kernel_thread_current()) != core;
+}
+
 void scheduler_finish_switch(void) {
     machine_end_switch();
     Core *core = core_current();
     if (core->settle_previous)
         core->settle_previous(core->previous);
+    if (must_leave(core)) // it was queued before the core was reserved
+        core->requests |= REQUEST_SCHEDULE;
     core_flag_requests(core);
 }
 
@@ -169,10 +183,32 @@ static void serve_preemption(KernelThread *self) {
     if (core->is_in_stopped_world)
         return; // the requests are flagged again when the world resumes
     scheduler_allow_stop();
-    if (serve_requests(core)) {
+    bool is_slice_over = serve_requests(core);
+    if (must_leave(core)) {
+        switch_away(core, make_runnable);
+    } else if (is_slice_over) {
         run_queue_push(core);
         give_way(core);
     }
+}
+
+static void set_reserved_core(Core *core) {
+    thread_defer_preemption(thread_current());
+    run_queue_reserved_core = core;
+    for (unsigned i = 0; i < cpu_count(); i++)
+        core_request(core_at(i), REQUEST_SCHEDULE);
+    thread_allow_preemption(thread_current());
+}
+
+Status thread_reserve_core(unsigned index) {
+    if (index >= cpu_count() || cpu_count() == 1)
+        return EINVAL;
+    set_reserved_core(core_at(index));
+    return STATUS_OK;
+}
+
+void thread_free_reserved_core(void) {
+    set_reserved_core(NULL);
 }
 
 void thread_preemption_point(void) {

@@ -153,6 +153,10 @@ void thread_start(Thread *thread) {
     wake(starting);
 }
 
+void thread_pin(Thread *thread) {
+    ((KernelThread *)thread)->is_pinned = true;
+}
+
 void thread_release(Thread *thread) {
     KernelThread *released = (KernelThread *)thread;
     if (!released->is_started)

@@ -38,6 +38,12 @@ static inline Thread *thread_current(void) {
 Status thread_create(Thread **created, size_t stack_size, void (*function)(void *), void *argument);
 void thread_start(Thread *thread);
 void thread_release(Thread *thread);
+// From now on, core `index` runs only pinned threads, and they run nowhere else. It still takes interrupts,
+// and its share of the work in a stopped world. Fails with EINVAL unless there is such a core and another.
+Status thread_reserve_core(unsigned index);
+void thread_free_reserved_core(void);
+// Before the thread is started. It has no effect while no core is reserved.
+void thread_pin(Thread *thread);
 // The stacks of ended threads are kept for reuse. This returns their pages.
 void thread_free_cached_stacks(void);
 

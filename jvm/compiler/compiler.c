@@ -33,6 +33,8 @@ static SpinLock lock;
 static List queue;
 static Thread *compiler_thread;
 
+static uint64_t total_time;
+
 bool compiler_is_enabled(void) {
     return !options.interpret_only;
 }
@@ -45,7 +47,14 @@ int32_t compiler_loop_threshold(void) {
     return (int32_t)options.compile_threshold * LOOP_ROUNDS_PER_CALL;
 }
 
+uint64_t compiler_total_time(void) {
+    return __atomic_load_n(&total_time, __ATOMIC_RELAXED);
+}
+
 void compiler_start(void) {
+    if (options.is_set.compiler_core && thread_reserve_core((unsigned)options.compiler_core))
+        fatal_at_start("-XX:CompilerCore must name one of at least two cores, counted from 0; there are %u",
+                       cpu_count());
     if (compiler_is_enabled() && (code_cache_start(options.reserved_code_cache_size) || stubs_start()))
         fatal_at_start("Could not reserve enough space for the code cache");
     fault_on_null(compiled_null_detour);
@@ -115,7 +124,9 @@ static void report(const Request *request, const CompiledCode *code, const char 
 // Compiling touches no object, so collections go on meanwhile.
 static void serve(Request *request) {
     const char *refusal;
+    uint64_t start = clock_monotonic();
     CompiledCode *code = compile(request->source, request->counter, &refusal);
+    __atomic_add_fetch(&total_time, clock_monotonic() - start, __ATOMIC_RELAXED);
     if (options.print_compilation)
         report(request, code, refusal);
     if (code)
@@ -144,6 +155,7 @@ static bool enqueue(Request *request) {
     if (!compiler_thread) {
         if (thread_create(&compiler_thread, COMPILER_STACK_SIZE, serve_queue, NULL))
             return false;
+        thread_pin(compiler_thread);
         thread_start(compiler_thread);
     }
     list_append(&queue, &request->node);

@@ -14,6 +14,8 @@
 // Before any class is loaded. Says why and exits if it cannot.
 void compiler_start(void);
 bool compiler_is_enabled(void);
+// The nanoseconds that compilations have taken.
+uint64_t compiler_total_time(void);
 
 // How often hot code is called, or goes round a loop, before it is compiled.
 int32_t compiler_call_threshold(void);

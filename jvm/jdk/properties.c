@@ -56,9 +56,10 @@ JVM_FUNCTION(jobjectArray, JVM_GetProperties, JNIEnv *env) {
         {"java.library.path", library_path},
         {"sun.java.launcher", "SUN_STANDARD"},
         {"sun.nio.MaxDirectMemorySize", direct_limit},
+        {"sun.management.compiler", "Ibrik 64-Bit Compiler"}, // last, to be left out if there is none
     };
     ENTER_JVM(env);
-    return jni_local(thread, property_array(thread, defaults, COUNT_OF(defaults)));
+    return jni_local(thread, property_array(thread, defaults, COUNT_OF(defaults) - options.interpret_only));
 }
 
 JVM_FUNCTION(jobjectArray, JVM_GetVmArguments, JNIEnv *env) {

@@ -58,6 +58,8 @@
       "calls of hot code until it is compiled")                                                             \
     X(BOOLEAN, BackgroundCompilation, background_compilation, true, 0, 1,                                   \
       "compile while the program goes on")                                                                  \
+    X(NUMBER, CompilerCore, compiler_core, 0, 0, INT32_MAX,                                                 \
+      "if given, the core that compiles, and runs no other thread")                                         \
     X(SIZE, ReservedCodeCacheSize, reserved_code_cache_size, 240 * MIB, 256 * KIB, 2047 * MIB,              \
       "the limit on compiled code")                                                                         \
     X(BOOLEAN, DoEscapeAnalysis, do_escape_analysis, true, 0, 1, "leave out objects that do not escape")    \

@@ -19,6 +19,18 @@ Ibrik warning: these options have no effect here: -XX:+UseStringDeduplication -X
 END
 }
 
+test_a_core_is_kept_for_the_compiler() {
+    machine=(--cpus 3)
+    run -XX:CompilerCore=0 -XX:CompileThreshold=10 -XX:+PrintCompilation -cp "$classes" Probe machine
+    expect_status 0
+    grep --quiet --line-regexp 2 "$out" || fail "expected two processors"
+    grep --quiet 'bytes of code' "$out" || fail "expected compilations"
+    machine=(--hosted --cpus 2)
+    run -XX:CompilerCore=2 -cp "$classes" Probe machine
+    expect_status 1
+    grep --quiet 'must name one of at least two cores' "$out" "$err" || fail "expected the reason"
+}
+
 test_options_that_run_no_program() {
     machine=(--hosted)
     run --version

@@ -250,3 +250,50 @@ TEST(the_clock_never_goes_back_on_any_core) {
     _Atomic uint64_t latest = 0;
     group_run(cpu_count(), watch_the_clock, &latest);
 }
+
+typedef struct {
+    unsigned reserved;
+    atomic_uint strays;
+    atomic_bool has_pinned_finished;
+} Reservation;
+
+// Spins, yields and sleeps, which are the ways onto another core.
+static void wander(Reservation *reservation, bool is_pinned) {
+    for (unsigned round = 0; round < 60; round++) {
+        reservation->strays += (cpu_current()->index == reservation->reserved) != is_pinned;
+        for (uint64_t end = clock_monotonic() + 100 * MICROSECOND; clock_monotonic() < end;)
+            continue;
+        if (round % 3 == 0)
+            thread_yield();
+        if (round % 20 == 0)
+            test_nap();
+    }
+}
+
+static void wander_freely(UNUSED unsigned number, void *reservation) {
+    wander(reservation, false);
+}
+
+static void wander_pinned(void *reservation) {
+    wander(reservation, true);
+    ((Reservation *)reservation)->has_pinned_finished = true;
+}
+
+TEST(a_reserved_core_runs_pinned_threads_and_no_others) {
+    CHECK_EQUAL(thread_reserve_core(cpu_count()), EINVAL);
+    Reservation reservation = {.reserved = cpu_current()->index};
+    CHECK_EQUAL(thread_reserve_core(reservation.reserved), cpu_count() > 1 ? STATUS_OK : EINVAL);
+    if (cpu_count() == 1)
+        return;
+    CHECK(cpu_current()->index != reservation.reserved);
+    Thread *pinned;
+    REQUIRE(thread_create(&pinned, 256 * KIB, wander_pinned, &reservation) == STATUS_OK);
+    thread_pin(pinned);
+    thread_start(pinned);
+    group_run(3 * cpu_count(), wander_freely, &reservation);
+    while (!reservation.has_pinned_finished)
+        test_nap();
+    thread_release(pinned);
+    thread_free_reserved_core();
+    CHECK_EQUAL(reservation.strays, 0);
+}

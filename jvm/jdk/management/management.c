@@ -1,6 +1,7 @@
 // The table itself, and the attributes that are plain numbers and switches.
 #include "jvm/jdk/management/management.h"
 
+#include "jvm/compiler/compiler.h"
 #include "jvm/heap/heap.h"
 #include "jvm/linker/loader.h"
 #include "jvm/measuring/heap_dump.h"
@@ -17,6 +18,7 @@ enum { MANAGEMENT_VERSION = 0x20030000 };
 
 enum {
     FEATURE_LOW_MEMORY_DETECTION = 1 << 0,
+    FEATURE_COMPILATION_TIME = 1 << 1,
     FEATURE_CONTENTION_TIMES = 1 << 2,
     FEATURE_OWN_CPU_TIME = 1 << 3,
     FEATURE_OTHERS_CPU_TIME = 1 << 4,
@@ -33,7 +35,8 @@ enum {
     PEAK_THREADS,
     DAEMON_THREADS,
     START_TIME,
-    COLLECTION_TIME = 9,
+    COMPILATION_TIME,
+    COLLECTION_TIME,
     COLLECTION_COUNT,
     UPTIME,
     VERBOSE_COLLECTIONS = 21,
@@ -60,7 +63,7 @@ static jint GetVersion(UNUSED JNIEnv *env) {
 static jint GetOptionalSupport(UNUSED JNIEnv *env, uint32_t *features) {
     *features = FEATURE_CONTENTION_TIMES | FEATURE_LOW_MEMORY_DETECTION | FEATURE_OWN_CPU_TIME |
                 FEATURE_OTHERS_CPU_TIME | FEATURE_MONITOR_USAGE | FEATURE_SYNCHRONIZER_USAGE |
-                FEATURE_ALLOCATED_BYTES;
+                FEATURE_ALLOCATED_BYTES | FEATURE_COMPILATION_TIME;
     return 0;
 }
 
@@ -79,6 +82,7 @@ static uint64_t long_attribute(jobject manager, int attribute) {
     case PEAK_THREADS: return java_thread_counts.peak;
     case DAEMON_THREADS: return java_thread_counts.daemons;
     case START_TIME: return (clock_wall() - clock_monotonic()) / MILLISECOND;
+    case COMPILATION_TIME: return compiler_total_time() / MILLISECOND;
     case COLLECTION_TIME:
     case COLLECTION_COUNT: return collector_attribute(jni_ref(manager), attribute);
     case UPTIME: return clock_monotonic() / MILLISECOND;
