@@ -1,6 +1,7 @@
 // Nodes for fields, arrays, allocation, type tests and locks.
 #include "jvm/compiler/builder.h"
 #include "jvm/compiler/runtime.h"
+#include "jvm/heap/object.h"
 #include "jvm/linker/arrays.h"
 
 typedef enum { NOT_AN_ACCESS, FIELD, ELEMENT, RAW } Addressing;
@@ -8,18 +9,31 @@ typedef enum { NOT_AN_ACCESS, FIELD, ELEMENT, RAW } Addressing;
 typedef struct {
     Addressing addressing;
     BasicType type;
+    NodeKind update; // of an atomic one
 } Access;
 
 #define ACCESSES(name, type) [OP_get_##name] = {FIELD, type}, [OP_load_##name] = {ELEMENT, type}
 #define STORES(name, type) \
     ACCESSES(name, type), [OP_put_##name] = {FIELD, type}, [OP_store_##name] = {ELEMENT, type}
-#define RAW_ACCESS(name, type)                                                                \
-    STORES(name, type), [OP_raw_get_##name] = {RAW, type}, [OP_raw_put_##name] = {RAW, type}, \
-                        [OP_raw_compare_and_set_##name] = {RAW, type}
+#define RAW_ACCESS(name, type) \
+    STORES(name, type), [OP_raw_get_##name] = {RAW, type}, [OP_raw_put_##name] = {RAW, type}
+#define ATOMIC_ACCESS(name, type)                                                                \
+    RAW_ACCESS(name, type), [OP_raw_compare_and_set_##name] = {RAW, type, NODE_COMPARE_AND_SET}, \
+                            [OP_raw_exchange_##name] = {RAW, type, NODE_EXCHANGE}
 
 static const Access accesses[OPERATION_COUNT] = {
-    ACCESSES(char, TYPE_CHAR), STORES(byte, TYPE_BYTE),     STORES(short, TYPE_SHORT),
-    RAW_ACCESS(int, TYPE_INT), RAW_ACCESS(long, TYPE_LONG), RAW_ACCESS(ref, TYPE_REFERENCE),
+    ACCESSES(char, TYPE_CHAR),
+    RAW_ACCESS(byte, TYPE_BYTE),
+    RAW_ACCESS(short, TYPE_SHORT),
+    ATOMIC_ACCESS(int, TYPE_INT),
+    ATOMIC_ACCESS(long, TYPE_LONG),
+    ATOMIC_ACCESS(ref, TYPE_REFERENCE),
+    [OP_raw_add_int] = {RAW, TYPE_INT, NODE_FETCH_AND_ADD},
+    [OP_raw_add_long] = {RAW, TYPE_LONG, NODE_FETCH_AND_ADD},
+    [OP_raw_get_boolean] = {RAW, TYPE_BYTE},
+    [OP_raw_get_char] = {RAW, TYPE_CHAR},
+    [OP_load_utf16] = {RAW, TYPE_CHAR},
+    [OP_store_utf16] = {RAW, TYPE_SHORT},
 };
 
 static Node *number(Builder *builder, int32_t value) {
@@ -64,6 +78,24 @@ static void check_stored_value(Builder *builder, Node *array, Node *value) {
         check_byte_store(builder, array, value);
 }
 
+// An index or an offset.
+static Node *build_position(Builder *builder) {
+    Node *position = OPERAND(builder, c);
+    if (builder->source->operation != OP_load_utf16 && builder->source->operation != OP_store_utf16)
+        return position;
+    Node *index = BUILD(builder, UNARY, TYPE_LONG, OP_int_to_long, position);
+    return BUILD(builder, BINARY, TYPE_LONG, OP_add_long,
+                 BUILD(builder, BINARY, TYPE_LONG, OP_add_long, index, index),
+                 graph_constant(builder->graph, TYPE_LONG, value_long((int64_t)array_base_offset(1))));
+}
+
+static Node *build_is_non_zero(Builder *builder, Node *value) {
+    Node *test =
+        BUILD(builder, TEST, TYPE_INT, 0, value, graph_constant(builder->graph, value->type, VALUE_VOID));
+    test->test = IS_NOT_EQUAL;
+    return test;
+}
+
 bool build_memory_access(Builder *builder) {
     const SourceInstruction *source = builder->source;
     Access access = accesses[source->operation];
@@ -76,24 +108,26 @@ bool build_memory_access(Builder *builder) {
     if (access.addressing == FIELD)
         build_non_zero(builder, inputs[0]);
     else
-        inputs[count++] = OPERAND(builder, c);
+        inputs[count++] = build_position(builder);
     if (access.addressing == ELEMENT)
         build_guard(builder, (Test){BELOW, false}, inputs[1], build_length(builder, inputs[0]));
     if (is_store)
         check_stored_value(builder, inputs[0], inputs[count++] = OPERAND(builder, a));
     NodeKind kind = (is_store ? NODE_STORE_FIELD : NODE_LOAD_FIELD) + (access.addressing - FIELD);
     if (traits & READS_DE) {
-        kind = NODE_COMPARE_AND_SET;
-        inputs[count++] = OPERAND(builder, d);
+        kind = access.update;
+        if (kind == NODE_COMPARE_AND_SET)
+            inputs[count++] = OPERAND(builder, d);
         inputs[count++] = OPERAND(builder, e);
     }
     Node *node = build_node(builder, kind, is_store ? TYPE_VOID : source->type,
                             access.addressing == FIELD ? source->instruction.number : 0, count, inputs);
     node->memory_type = type_is_floating(source->type) ? source->type : access.type;
-    node->is_volatile = source->is_volatile;
+    node->is_volatile = access.addressing == RAW ? source->instruction.number : source->is_volatile;
     if (source->needs_fence)
         build_node(builder, NODE_FENCE, TYPE_VOID, 0, 0, NULL);
-    return build_result(builder, node);
+    return build_result(builder,
+                        source->operation == OP_raw_get_boolean ? build_is_non_zero(builder, node) : node);
 }
 
 static void build_allocation(Builder *builder, Node *node) {
@@ -121,9 +155,7 @@ static Node *build_mirror(Builder *builder, Node *object) {
 static void build_instance_of(Builder *builder, Node *object, Class *class) {
     Node *result;
     if (class == array_classes[TYPE_REFERENCE]->component) {
-        result = BUILD(builder, TEST, TYPE_INT, 0, object,
-                       graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID));
-        result->test = IS_NOT_EQUAL;
+        result = build_is_non_zero(builder, object);
     } else {
         result = build_type_test(builder, object,
                                  graph_pointer(builder->graph, array_classes[TYPE_REFERENCE]->component),
@@ -166,6 +198,7 @@ bool build_object_operation(Builder *builder) {
     case OP_monitor_enter: build_monitor(builder, NODE_MONITOR_ENTER, object); break;
     case OP_monitor_exit: build_monitor(builder, NODE_MONITOR_EXIT, object); break;
     case OP_fence: build_node(builder, NODE_FENCE, TYPE_VOID, 0, 0, NULL); break;
+    case OP_compiler_fence: build_node(builder, NODE_COMPILER_FENCE, TYPE_VOID, 0, 0, NULL); break;
     case OP_keep_alive: BUILD(builder, KEEP_ALIVE, TYPE_VOID, 0, object); break;
     case OP_current_thread:
         build_result(builder, build_node(builder, NODE_CURRENT_THREAD, TYPE_REFERENCE, 0, 0, NULL))

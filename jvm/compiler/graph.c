@@ -16,7 +16,9 @@ unsigned node_traits(const Node *node) {
         NODE_KINDS(X)
 #undef X
     };
-    return traits_of[node->kind] | (node->is_volatile ? CLOBBERS | HAS_EFFECT : 0);
+    // The only constant reference is null.
+    bool may_write_anywhere = node->kind == NODE_STORE_RAW && !node_is_constant(node->inputs[0]);
+    return traits_of[node->kind] | (node->is_volatile || may_write_anywhere ? CLOBBERS | HAS_EFFECT : 0);
 }
 
 Node *node_new(Graph *graph, NodeKind kind, BasicType type, unsigned input_count, Node *const *inputs) {

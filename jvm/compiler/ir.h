@@ -34,13 +34,16 @@ typedef enum {
     X(IS_SUBTYPE, NUMBERED) /* class, supertype */                                                        \
     X(ITABLE_ROW, NUMBERED) /* class, interface; its methods, or zero */                                  \
     X(ARRAY_LENGTH, NUMBERED)                                                                             \
-    X(LOAD_FIELD, 0)                   /* object; number: the offset */                                   \
-    X(LOAD_ELEMENT, 0)                 /* array, index */                                                 \
-    X(LOAD_RAW, CLOBBERS | HAS_EFFECT) /* object, offset; volatile */                                     \
-    X(STORE_FIELD, HAS_EFFECT)         /* the inputs of the load, and then the value */                   \
+    X(LOAD_FIELD, 0)           /* object; number: the offset */                                           \
+    X(LOAD_ELEMENT, 0)         /* array, index */                                                         \
+    X(LOAD_RAW, HAS_EFFECT)    /* object, offset */                                                       \
+    X(STORE_FIELD, HAS_EFFECT) /* the inputs of the load, and then the value */                           \
     X(STORE_ELEMENT, HAS_EFFECT)                                                                          \
-    X(STORE_RAW, CLOBBERS | HAS_EFFECT)                                                                   \
+    X(STORE_RAW, HAS_EFFECT)                  /* clobbers too, unless it is outside the heap */           \
     X(COMPARE_AND_SET, CLOBBERS | HAS_EFFECT) /* object, offset, expected, value */                       \
+    X(EXCHANGE, CLOBBERS | HAS_EFFECT)        /* object, offset, value */                                 \
+    X(FETCH_AND_ADD, CLOBBERS | HAS_EFFECT)                                                               \
+    X(COMPILER_FENCE, CLOBBERS | HAS_EFFECT)                                                              \
     X(FENCE, CLOBBERS | HAS_EFFECT)                                                                       \
     X(NEW_INSTANCE, 0)       /* class */                                                                  \
     X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                          \

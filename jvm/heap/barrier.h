@@ -29,6 +29,13 @@ static inline Ref barrier_compare_exchange(Ref *slot, Ref expected, Ref value) {
     return expected;
 }
 
+// Returns what the slot held.
+static inline Ref barrier_exchange(Ref *slot, Ref value) {
+    Ref old = __atomic_exchange_n(slot, value, __ATOMIC_SEQ_CST);
+    barrier_cards[(uintptr_t)slot >> CARD_SHIFT] = CARD_DIRTY;
+    return old;
+}
+
 // The ranges may overlap.
 void barrier_copy(Ref *to, const Ref *from, size_t count);
 

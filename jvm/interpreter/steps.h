@@ -274,23 +274,63 @@ STEP(array_length) {
 // Unsafe's accesses, at offset `c` from `b`. With null as `b`, that is an absolute address.
 
 #define RAW_ADDRESS() ((void *)((uintptr_t)ref_object(SLOT(b).ref) + SLOT(c).bits))
-#define RAW_STEPS(name, type, exchanged)           \
-    STEP(raw_get_##name) {                         \
-        PRODUCE(value_load(RAW_ADDRESS(), type));  \
-    }                                              \
+#define RAW_GET_STEP(name, type)                  \
+    STEP(raw_get_##name) {                        \
+        PRODUCE(value_load(RAW_ADDRESS(), type)); \
+    }
+#define RAW_STEPS(name, type)                      \
+    RAW_GET_STEP(name, type)                       \
     STEP(raw_put_##name) {                         \
         value_store(RAW_ADDRESS(), type, SLOT(a)); \
         CONTINUE();                                \
-    }                                              \
-    STEP(raw_compare_and_set_##name) {             \
-        Value expected = SLOT(d);                  \
-        Value value = SLOT(e);                     \
-        PRODUCE(value_int(exchanged));             \
     }
-RAW_STEPS(int, TYPE_INT, __sync_bool_compare_and_swap((int32_t *)RAW_ADDRESS(), expected.i, value.i))
-RAW_STEPS(long, TYPE_LONG, __sync_bool_compare_and_swap((int64_t *)RAW_ADDRESS(), expected.l, value.l))
-RAW_STEPS(ref, TYPE_REFERENCE,
-          barrier_compare_exchange(RAW_ADDRESS(), expected.ref, value.ref) == expected.ref)
+// The operand of an exchange or an addition is both `d` and `e`.
+#define RAW_NUMBER_STEPS(name, type, c_type, member)                                                       \
+    RAW_STEPS(name, type)                                                                                  \
+    STEP(raw_compare_and_set_##name) {                                                                     \
+        PRODUCE(value_int(                                                                                 \
+            __sync_bool_compare_and_swap((c_type *)RAW_ADDRESS(), SLOT(d).member, SLOT(e).member)));       \
+    }                                                                                                      \
+    STEP(raw_exchange_##name) {                                                                            \
+        PRODUCE(                                                                                           \
+            value_##name(__atomic_exchange_n((c_type *)RAW_ADDRESS(), SLOT(d).member, __ATOMIC_SEQ_CST))); \
+    }                                                                                                      \
+    STEP(raw_add_##name) {                                                                                 \
+        PRODUCE(value_##name(__sync_fetch_and_add((c_type *)RAW_ADDRESS(), SLOT(d).member)));              \
+    }
+RAW_GET_STEP(boolean, TYPE_BOOLEAN)
+RAW_GET_STEP(char, TYPE_CHAR)
+RAW_STEPS(byte, TYPE_BYTE)
+RAW_STEPS(short, TYPE_SHORT)
+RAW_STEPS(ref, TYPE_REFERENCE)
+RAW_NUMBER_STEPS(int, TYPE_INT, int32_t, i)
+RAW_NUMBER_STEPS(long, TYPE_LONG, int64_t, l)
+
+STEP(raw_compare_and_set_ref) {
+    Ref expected = SLOT(d).ref;
+    PRODUCE(value_int(barrier_compare_exchange(RAW_ADDRESS(), expected, SLOT(e).ref) == expected));
+}
+
+STEP(raw_exchange_ref) {
+    PRODUCE(value_ref(barrier_exchange(RAW_ADDRESS(), SLOT(d).ref)));
+}
+
+// StringUTF16.getChar and putChar, whose callers have checked the index.
+#define UTF16_UNIT() (((uint16_t *)ARRAY_ELEMENTS(uint8_t, SLOT(b).ref))[SLOT(c).i])
+
+STEP(load_utf16) {
+    PRODUCE(value_int(UTF16_UNIT()));
+}
+
+STEP(store_utf16) {
+    UTF16_UNIT() = (uint16_t)SLOT(a).i;
+    CONTINUE();
+}
+
+// On x86-64 every load acquires and every store releases, unless the compiler has dropped it.
+STEP(compiler_fence) {
+    CONTINUE();
+}
 
 // Objects. In a type test, `d` is the class's display index.
 

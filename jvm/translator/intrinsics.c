@@ -6,11 +6,14 @@
 
 #include <string.h>
 
+// What an access promises about other accesses. A volatile load is an ordered one.
+typedef enum { PLAIN, ORDERED, VOLATILE } Ordering;
+
 typedef struct Intrinsic {
     const char *holder, *name, *descriptor;
     bool (*translate)(Translator *translator, const struct Intrinsic *intrinsic, const Method *method);
     Operation operation;
-    bool is_volatile;
+    Ordering ordering;
 } Intrinsic;
 
 static bool as_operation(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
@@ -61,74 +64,115 @@ static bool is_compile_constant(Translator *translator, UNUSED const Intrinsic *
     return true;
 }
 
-// The arguments are the Unsafe, an object, an offset, and none, one or two values.
-static bool access_raw(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
-    unsigned count = method->argument_slots;
-    unsigned value_slots = count - 4;
-    translate_null_check(translator, count);
-    Instruction instruction = {.b = operand_use(translator, count - 1)};
-    instruction.c = operand_use(translator, count - 2);
+// After any receiver, the arguments are an object, an offset or index, and none, one or two values.
+static bool emit_access(Translator *translator, const Intrinsic *intrinsic, const Method *method,
+                        unsigned offset_slots) {
+    unsigned count = method->argument_slots, object = count - !method_is_static(method);
+    unsigned value_slots = object - 1 - offset_slots;
+    Instruction instruction = {.b = operand_use(translator, object), .number = intrinsic->ordering != PLAIN};
+    instruction.c = operand_use(translator, object - 1);
     if (method->return_type == TYPE_VOID) {
+        BasicType type = operand_at(translator, value_slots)->type;
         instruction.a = operand_use(translator, value_slots);
-        emit(translator, intrinsic->operation, instruction);
+        emit(translator, intrinsic->operation, instruction)->info.type = stack_type(type);
         operand_drop(translator, count);
-        if (intrinsic->is_volatile)
+        if (intrinsic->ordering == VOLATILE)
             emit(translator, OP_fence, (Instruction){0});
         return true;
     }
     if (value_slots) {
         instruction.d = operand_use(translator, value_slots);
-        instruction.e = operand_use(translator, value_slots / 2);
+        instruction.e = operand_use(translator, type_slot_count(operand_at(translator, value_slots)->type));
     }
     emit_result(translator, intrinsic->operation, instruction, count, method->return_type);
     return true;
 }
 
+static bool access_raw(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
+    translate_null_check(translator, method->argument_slots);
+    return emit_access(translator, intrinsic, method, type_slot_count(TYPE_LONG));
+}
+
+static bool access_utf16(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
+    return emit_access(translator, intrinsic, method, type_slot_count(TYPE_INT));
+}
+
+// clang-format off
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define OBJECT "Ljava/lang/Object;"
-#define RAW_ACCESSORS(Name, name, type)                                                                   \
-    {UNSAFE, "get" Name, "(" OBJECT "J)" type, access_raw, OP_raw_get_##name, false},                     \
-        {UNSAFE, "get" Name "Volatile", "(" OBJECT "J)" type, access_raw, OP_raw_get_##name, false},      \
-        {UNSAFE, "put" Name, "(" OBJECT "J" type ")V", access_raw, OP_raw_put_##name, false},             \
-        {UNSAFE, "put" Name "Release", "(" OBJECT "J" type ")V", access_raw, OP_raw_put_##name, false},   \
-        {UNSAFE, "put" Name "Opaque", "(" OBJECT "J" type ")V", access_raw, OP_raw_put_##name, false},    \
-        {UNSAFE, "put" Name "Volatile", "(" OBJECT "J" type ")V", access_raw, OP_raw_put_##name, true}, { \
-        UNSAFE, "compareAndSet" Name, "(" OBJECT "J" type type ")Z", access_raw,                          \
-            OP_raw_compare_and_set_##name, false                                                          \
-    }
+#define RAW(method, values, result, operation, ordering) \
+    {UNSAFE, method, "(" OBJECT "J" values ")" result, access_raw, OP_raw_##operation, ordering}
+#define RAW_ACCESSORS(Name, loaded, stored, type)                \
+    RAW("get" Name, "", type, get_##loaded, PLAIN),              \
+    RAW("get" Name "Volatile", "", type, get_##loaded, ORDERED), \
+    RAW("put" Name, type, "V", put_##stored, PLAIN),             \
+    RAW("put" Name "Release", type, "V", put_##stored, ORDERED), \
+    RAW("put" Name "Opaque", type, "V", put_##stored, ORDERED),  \
+    RAW("put" Name "Volatile", type, "V", put_##stored, VOLATILE)
+#define RAW_UNALIGNED(Name, loaded, stored, type)               \
+    RAW("get" Name "Unaligned", "", type, get_##loaded, PLAIN), \
+    RAW("put" Name "Unaligned", type, "V", put_##stored, PLAIN)
+#define RAW_UPDATES(method, type, operation)           \
+    RAW(method, type, type, operation, ORDERED),           \
+    RAW(method "Acquire", type, type, operation, ORDERED), \
+    RAW(method "Release", type, type, operation, ORDERED)
+#define RAW_ATOMICS_OF(Name, name, type)                                        \
+    RAW("compareAndSet" Name, type type, "Z", compare_and_set_##name, ORDERED), \
+    RAW_UPDATES("getAndSet" Name, type, exchange_##name)
+// clang-format on
 
 #define BIT_OPERATIONS(Class, type, descriptor)                                                      \
-    {"java/lang/" Class, "bitCount", "(" descriptor ")I", as_operation, OP_bit_count_##type, false}, \
+    {"java/lang/" Class, "bitCount", "(" descriptor ")I", as_operation, OP_bit_count_##type, PLAIN}, \
         {"java/lang/" Class, "numberOfLeadingZeros",  "(" descriptor ")I",                           \
-         as_operation,       OP_leading_zeros_##type, false},                                        \
+         as_operation,       OP_leading_zeros_##type, PLAIN},                                        \
         {"java/lang/" Class, "numberOfTrailingZeros",  "(" descriptor ")I",                          \
-         as_operation,       OP_trailing_zeros_##type, false},                                       \
+         as_operation,       OP_trailing_zeros_##type, PLAIN},                                       \
     {                                                                                                \
         "java/lang/" Class, "reverseBytes", "(" descriptor ")" descriptor, as_operation,             \
-            OP_reverse_bytes_##type, false                                                           \
+            OP_reverse_bytes_##type, PLAIN                                                           \
     }
 
 static const Intrinsic intrinsics[] = {
     BIT_OPERATIONS("Integer", int, "I"),
     BIT_OPERATIONS("Long", long, "J"),
-    {"java/lang/Math", "floor", "(D)D", as_operation, OP_floor_double, false},
-    {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, false},
-    {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, false},
-    {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, false},
-    {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, false},
-    {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, false},
-    {"java/lang/Math", "sqrt", "(D)D", as_operation, OP_sqrt_double, false},
-    {"java/lang/StrictMath", "sqrt", "(D)D", as_operation, OP_sqrt_double, false},
-    {"java/lang/Float", "floatToRawIntBits", "(F)I", as_operation, OP_move, false},
-    {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation, OP_move, false},
-    {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation, OP_move, false},
-    {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, false},
+    {"java/lang/Math", "floor", "(D)D", as_operation, OP_floor_double, PLAIN},
+    {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, PLAIN},
+    {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, PLAIN},
+    {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, PLAIN},
+    {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, PLAIN},
+    {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, PLAIN},
+    {"java/lang/Math", "sqrt", "(D)D", as_operation, OP_sqrt_double, PLAIN},
+    {"java/lang/StrictMath", "sqrt", "(D)D", as_operation, OP_sqrt_double, PLAIN},
+    {"java/lang/Float", "floatToRawIntBits", "(F)I", as_operation, OP_move, PLAIN},
+    {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation, OP_move, PLAIN},
+    {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation, OP_move, PLAIN},
+    {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, PLAIN},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT ")Z", is_compile_constant, OP_move,
-     false},
-    {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, false},
-    RAW_ACCESSORS("Int", int, "I"),
-    RAW_ACCESSORS("Long", long, "J"),
-    RAW_ACCESSORS("Reference", ref, OBJECT),
+     PLAIN},
+    {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
+    {"java/lang/StringUTF16", "getChar", "([BI)C", access_utf16, OP_load_utf16, PLAIN},
+    {"java/lang/StringUTF16", "putChar", "([BII)V", access_utf16, OP_store_utf16, PLAIN},
+    {UNSAFE, "loadFence", "()V", as_operation, OP_compiler_fence, PLAIN},
+    {UNSAFE, "storeFence", "()V", as_operation, OP_compiler_fence, PLAIN},
+    {UNSAFE, "fullFence", "()V", as_operation, OP_fence, PLAIN},
+    RAW_ACCESSORS("Boolean", boolean, byte, "Z"),
+    RAW_ACCESSORS("Byte", byte, byte, "B"),
+    RAW_ACCESSORS("Char", char, short, "C"),
+    RAW_ACCESSORS("Short", short, short, "S"),
+    RAW_ACCESSORS("Int", int, int, "I"),
+    RAW_ACCESSORS("Long", long, long, "J"),
+    RAW_ACCESSORS("Float", int, int, "F"),
+    RAW_ACCESSORS("Double", long, long, "D"),
+    RAW_ACCESSORS("Reference", ref, ref, OBJECT),
+    RAW_UNALIGNED("Char", char, short, "C"),
+    RAW_UNALIGNED("Short", short, short, "S"),
+    RAW_UNALIGNED("Int", int, int, "I"),
+    RAW_UNALIGNED("Long", long, long, "J"),
+    RAW_ATOMICS_OF("Int", int, "I"),
+    RAW_ATOMICS_OF("Long", long, "J"),
+    RAW_ATOMICS_OF("Reference", ref, OBJECT),
+    RAW_UPDATES("getAndAddInt", "I", add_int),
+    RAW_UPDATES("getAndAddLong", "J", add_long),
 };
 
 bool translate_intrinsic(Translator *translator, const Method *method) {

@@ -105,6 +105,8 @@ typedef enum {
     X86_CMOV = 0x40 | ESCAPED,
     X86_SET = 0x90 | ESCAPED | BYTE_REGISTERS, // plus the Flags
     X86_LOCK_CMPXCHG = 0xb1 | ESCAPED | LOCKED,
+    X86_LOCK_XADD = 0xc1 | ESCAPED | LOCKED,
+    X86_XCHG = 0x87,
     X86_SSE_ROUND = 0x0b | ESCAPED_3A | PREFIX_66,
     X86_BSF = 0xbc | ESCAPED,
     X86_BSR = 0xbd | ESCAPED,

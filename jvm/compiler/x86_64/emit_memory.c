@@ -101,6 +101,16 @@ static void emit_compare_and_set(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
+static void emit_update(Generator *generator, Node *node, Encoding encoding) {
+    Place place = raw_place(generator, node);
+    Register result = take_register(generator, node);
+    emit_move(generator, in_register(RAX), node->inputs[2]);
+    ASSEMBLE(generator, encoding | width_of(node->memory_type), RAX, place);
+    assemble_move(&generator->assembler, in_register(result), in_register(RAX));
+    emit_write_barrier(generator, place, node->inputs[2]);
+    define(generator, node, result);
+}
+
 bool emit_access(Generator *generator, Node *node) {
     switch (node->kind) {
     case NODE_CURRENT_THREAD:
@@ -109,6 +119,9 @@ bool emit_access(Generator *generator, Node *node) {
     case NODE_LOAD_FIELD ... NODE_LOAD_RAW: emit_load(generator, node, node->memory_type); break;
     case NODE_STORE_FIELD ... NODE_STORE_RAW: emit_store(generator, node); break;
     case NODE_COMPARE_AND_SET: emit_compare_and_set(generator, node); break;
+    case NODE_EXCHANGE: emit_update(generator, node, X86_XCHG); break;
+    case NODE_FETCH_AND_ADD: emit_update(generator, node, X86_LOCK_XADD); break;
+    case NODE_COMPILER_FENCE: break;
     // Cheaper than mfence, and on a word that nothing is about to read.
     case NODE_FENCE:
         assemble_arithmetic(&generator->assembler, X86_ADD | LOCKED, memory_at(RSP, -64), 0);
