@@ -1,5 +1,6 @@
 // Making short Latin-1 strings and appending to builders. Longer or wider text is left to Java, whose loops
 // are the other intrinsics.
+#include "jvm/compiler/compiler.h"
 #include "jvm/jdk/intrinsics/scan.h"
 #include "jvm/runtime/strings.h"
 
@@ -155,11 +156,9 @@ static const Builtin latin1_intrinsics[] = {
     {0},
 };
 
-static const Builtin builder_intrinsics[] = {
-    {"append", "(" J_STRING ")" J_BUILDER, append_string},
-    {"append", "(C)" J_BUILDER, append_char},
-    {0},
-};
+static const Builtin builder_intrinsics[] = {{"append", "(" J_STRING ")" J_BUILDER, append_string}, {0}};
+// Inlined into compiled code, the bytecode of these costs less than a call of C.
+static const Builtin builder_intrinsics_for_interpreter[] = {{"append", "(C)" J_BUILDER, append_char}, {0}};
 
 static const Builtin concatenation_intrinsics[] = {
     {"simpleConcat", "(" J_OBJECT J_OBJECT ")" J_STRING, concatenate}, {0}};
@@ -167,5 +166,7 @@ static const Builtin concatenation_intrinsics[] = {
 void string_building_intrinsics_start(void) {
     intrinsics_register("java/lang/StringLatin1", latin1_intrinsics);
     intrinsics_register("java/lang/AbstractStringBuilder", builder_intrinsics);
+    if (!compiler_is_enabled())
+        intrinsics_register("java/lang/AbstractStringBuilder", builder_intrinsics_for_interpreter);
     intrinsics_register("java/lang/StringConcatHelper", concatenation_intrinsics);
 }
