@@ -5,8 +5,7 @@
 #include "jvm/interpreter/call.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
-
-#include <emmintrin.h>
+#include "jvm/runtime/vectors.h"
 
 enum { COPIED_BETWEEN_POLLS = 64 * KIB, CHECKED_BETWEEN_POLLS = 4096, SHORTEST_FOR_MEMMOVE = 512 };
 
@@ -20,29 +19,12 @@ enum { COPIED_BETWEEN_POLLS = 64 * KIB, CHECKED_BETWEEN_POLLS = 4096, SHORTEST_F
         *(Unaligned *)((to) + (size) - sizeof(type)) = tail;              \
     } while (0)
 
-enum { VECTOR = sizeof(__m128i), STEP = 2 * VECTOR };
-
-// The empty statement keeps the compiler from turning the loops below into memmove.
-static void move_long(char *to, const char *from, size_t size) {
-    bool is_forward = (uintptr_t)to - (uintptr_t)from >= size;
-    size_t last = is_forward ? size - STEP : 0;
-    __m128i low = _mm_loadu_si128((const __m128i *)(from + last));
-    __m128i high = _mm_loadu_si128((const __m128i *)(from + last + VECTOR));
-    size_t offset = size - STEP - last, stride = is_forward ? STEP : -(size_t)STEP;
-    for (size_t steps = (size - 1) / STEP; steps > 0; steps--, offset += stride) {
-        MOVE_ENDS(__m128i, to + offset, from + offset, STEP);
-        __asm__("");
-    }
-    _mm_storeu_si128((__m128i *)(to + last), low);
-    _mm_storeu_si128((__m128i *)(to + last + VECTOR), high);
-}
-
 // memmove may split an element between two instructions, and this never does.
 ALWAYS_INLINE void move_elements(char *to, const char *from, size_t size) {
-    if (size > STEP)
-        move_long(to, from, size);
-    else if (size >= VECTOR)
-        MOVE_ENDS(__m128i, to, from, size);
+    if (size > VECTOR_PAIR)
+        vectors_moving(to, from, size);
+    else if (size >= VECTOR_SIZE)
+        MOVE_ENDS(Vector, to, from, size);
     else if (size >= sizeof(uint64_t))
         MOVE_ENDS(uint64_t, to, from, size);
     else if (size >= sizeof(uint32_t))

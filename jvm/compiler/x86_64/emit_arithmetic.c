@@ -1,6 +1,6 @@
 // Machine code for arithmetic, conversions and tests.
-#include "jvm/compiler/x86_64/features.h"
 #include "jvm/compiler/x86_64/generator.h"
+#include "jvm/runtime/features.h"
 
 static void emit_with_operand(Generator *generator, unsigned encoding, Register left, Node *right) {
     if (is_immediate(right))

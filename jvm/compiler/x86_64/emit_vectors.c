@@ -1,7 +1,7 @@
 // Machine code for a VECTOR_LOOP: with AVX2 where there is that, and otherwise with SSE2.
 #include "jvm/compiler/vectorize.h"
-#include "jvm/compiler/x86_64/features.h"
 #include "jvm/compiler/x86_64/generator.h"
+#include "jvm/runtime/features.h"
 
 #define PACKED(opcode) ((opcode) | ESCAPED | PREFIX_66)
 

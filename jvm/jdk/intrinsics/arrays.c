@@ -46,9 +46,9 @@ BUILTIN(hash_ints) {
 
 // `*pattern` repeats an element, and every store is of whole elements.
 static inline size_t scan_filling(void *bytes, UNUSED const void *unused, size_t size, uint64_t *pattern) {
+    if (vectors_filling(bytes, NULL, size, *pattern) == size)
+        return size;
     char *next = bytes;
-    for (size_t i = 0; i < size / VECTOR_SIZE; i++, next += VECTOR_SIZE)
-        _mm_storeu_si128((__m128i *)next, _mm_set1_epi64x((int64_t)*pattern));
     for (size_t width = sizeof *pattern; width; width /= 2) {
         if (size & width) {
             value_store(next,

@@ -9,6 +9,7 @@ void intrinsics_start(void);
 
 void array_intrinsics_start(void);
 void big_integer_intrinsics_start(void);
+void checksum_intrinsics_start(void);
 void cipher_intrinsics_start(void);
 void digest_intrinsics_start(void);
 void number_intrinsics_start(void);

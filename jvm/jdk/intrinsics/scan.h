@@ -1,12 +1,11 @@
-// Loops over arrays: 16 bytes at a time, and with safepoints between the parts of a long one.
+// Loops over arrays: a vector at a time, and with safepoints between the parts of a long one.
 #pragma once
 
 #include "jvm/jdk/intrinsics/intrinsics.h"
 #include "jvm/jni/values.h"
+#include "jvm/runtime/vectors.h"
 
-#include <emmintrin.h>
-
-enum { UNITS_BETWEEN_POLLS = 32 * KIB, VECTOR_SIZE = sizeof(__m128i) };
+enum { UNITS_BETWEEN_POLLS = 32 * KIB };
 enum { BYTES = 0, CHARS = 1, INTS = 2, LONGS = 3 }; // shifts
 
 // Units of 1 << `shift` bytes in an object that may move, or outside the heap if the object is null.
@@ -38,19 +37,10 @@ ALWAYS_INLINE size_t scan(JavaThread *thread, Scanner *scanner, Run first, Run s
     }
 }
 
-static inline __m128i vector_at(const void *address, size_t offset) {
-    return _mm_loadu_si128((const __m128i *)((const char *)address + offset));
-}
-
 // Passes equal bytes.
 static inline size_t scan_equal(void *first, const void *second, size_t count, UNUSED uint64_t *state) {
     const uint8_t *a = first, *b = second;
-    size_t i = 0;
-    for (; i + VECTOR_SIZE <= count; i += VECTOR_SIZE) {
-        unsigned unequal = _mm_movemask_epi8(_mm_cmpeq_epi8(vector_at(a, i), vector_at(b, i))) ^ 0xffff;
-        if (unequal)
-            return i + __builtin_ctz(unequal);
-    }
+    size_t i = vectors_equal_bytes(first, second, count, 0);
     for (; i + sizeof(uint32_t) <= count; i += sizeof(uint32_t)) {
         uint32_t difference = *(const Unaligned32 *)(a + i) ^ *(const Unaligned32 *)(b + i);
         if (difference)

@@ -73,15 +73,8 @@ BUILTIN(hash_utf16) {
 }
 
 ALWAYS_INLINE size_t pass_others(const void *units, size_t count, uint16_t wanted, unsigned shift) {
-    __m128i pattern = shift ? _mm_set1_epi16((int16_t)wanted) : _mm_set1_epi8((int8_t)wanted);
-    size_t i = 0;
-    for (; i + (VECTOR_SIZE >> shift) <= count; i += VECTOR_SIZE >> shift) {
-        __m128i vector = vector_at(units, i << shift);
-        unsigned found =
-            _mm_movemask_epi8(shift ? _mm_cmpeq_epi16(vector, pattern) : _mm_cmpeq_epi8(vector, pattern));
-        if (found)
-            return i + (__builtin_ctz(found) >> shift);
-    }
+    size_t i = shift ? vectors_other_chars(NULL, units, count, wanted)
+                     : vectors_other_bytes(NULL, units, count, wanted);
     while (i < count && (shift ? ((const uint16_t *)units)[i] : ((const uint8_t *)units)[i]) != wanted)
         i++;
     return i;
@@ -172,9 +165,7 @@ BUILTIN(index_of_latin1_in_utf16) {
 
 static inline size_t scan_ascii(UNUSED void *unused, const void *bytes, size_t count,
                                 UNUSED uint64_t *state) {
-    size_t i = 0;
-    while (i + VECTOR_SIZE <= count && !_mm_movemask_epi8(vector_at(bytes, i)))
-        i += VECTOR_SIZE;
+    size_t i = vectors_ascii(NULL, bytes, count, 0);
     while (i < count && ((const int8_t *)bytes)[i] >= 0)
         i++;
     return i;
@@ -189,11 +180,7 @@ BUILTIN(has_negatives) {
 }
 
 static inline size_t scan_widening(void *to, const void *from, size_t count, UNUSED uint64_t *state) {
-    size_t i = 0;
-    for (; i + VECTOR_SIZE / 2 <= count; i += VECTOR_SIZE / 2) {
-        __m128i bytes = _mm_loadl_epi64((const __m128i *)((const char *)from + i));
-        _mm_storeu_si128((__m128i *)((uint16_t *)to + i), _mm_unpacklo_epi8(bytes, _mm_setzero_si128()));
-    }
+    size_t i = vectors_widening(to, from, count, 0);
     for (; i < count; i++)
         ((uint16_t *)to)[i] = ((const uint8_t *)from)[i];
     return count;
@@ -201,14 +188,7 @@ static inline size_t scan_widening(void *to, const void *from, size_t count, UNU
 
 // Stops at the first character above `*limit`, which is one less than a power of two.
 static inline size_t scan_narrowing(void *to, const void *from, size_t count, uint64_t *limit) {
-    size_t i = 0;
-    for (__m128i low_bits = _mm_set1_epi16((int16_t)*limit); i + VECTOR_SIZE / 2 <= count;
-         i += VECTOR_SIZE / 2) {
-        __m128i units = vector_at(from, 2 * i);
-        if (_mm_movemask_epi8(_mm_cmpeq_epi16(_mm_and_si128(units, low_bits), units)) != 0xffff)
-            break;
-        _mm_storel_epi64((__m128i *)((char *)to + i), _mm_packus_epi16(units, units));
-    }
+    size_t i = vectors_narrowing(to, from, count, *limit);
     for (; i < count && ((const uint16_t *)from)[i] <= *limit; i++)
         ((uint8_t *)to)[i] = ((const uint16_t *)from)[i];
     return i;
