@@ -72,10 +72,17 @@ char *host_java_home(void) {
     return home;
 }
 
-char *host_companion_file(const char *name) {
-    char *command = realpath("/proc/self/exe", NULL);
-    if (!command)
+const char *host_command_path(void) {
+    static char *path;
+    if (!path)
+        path = realpath("/proc/self/exe", NULL);
+    if (!path)
         fail("cannot tell where this command is: %s", strerror(errno));
+    return path;
+}
+
+char *host_companion_file(const char *name) {
+    char *command = text_format("%s", host_command_path());
     char *path = text_format("%s/%s", dirname(command), name);
     if (access(path, R_OK) != 0)
         fail("%s: %s; `make` builds it", path, strerror(errno));

@@ -7,6 +7,7 @@
 char *host_java_home(void);
 // NULL if PATH has no such program.
 char *host_find_program(const char *name);
+const char *host_command_path(void);
 // A file that was built with the command, and lies beside it.
 char *host_companion_file(const char *name);
 

@@ -9,12 +9,13 @@
 #include "tools/report/report.h"
 #include "tools/run.h"
 #include "tools/run_request.h"
-
-#define IBRIK_VERSION "0.1.0"
+#include "tools/sweep/sweep.h"
+#include "tools/version.h"
 
 static const char introduction[] =
     "Usage: ibrik run [OPTIONS] JAVA-ARGUMENTS\n"
     "       ibrik report [--help] LOG...\n"
+    "       ibrik sweep [--help] JAVA-ARGUMENTS\n"
     "       ibrik --help | --help=markdown | --version\n"
     "\n"
     "Boots a JVM with no operating system under it, in QEMU, and runs a Java 17 program there as\n"
@@ -74,6 +75,8 @@ int main(int count, char **arguments) {
         return puts("ibrik " IBRIK_VERSION) < 0;
     if (!strcmp(arguments[1], "report"))
         return report_command(count - 1, arguments + 1);
+    if (!strcmp(arguments[1], "sweep"))
+        return sweep_command(arguments + 2);
     if (strcmp(arguments[1], "run") != 0)
         fail("'%s' is not a command; to run a program, put `run` first, or see `ibrik --help`", arguments[1]);
     if (count == 2)

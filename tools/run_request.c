@@ -10,6 +10,7 @@
 
 #include "jvm/options/options.h"
 #include "tools/host.h"
+#include "tools/option_syntax.h"
 
 // QEMU needs x2APIC for more cores, and has a PCI slot for each shared folder.
 enum { CPU_COUNT_LIMIT = 255, WRITABLE_DIRECTORY_LIMIT = 24 };
@@ -22,21 +23,6 @@ static void set_cpus(RunRequest *request, const char *text) {
     if (!isdigit((unsigned char)*text) || *end || count < 1 || count > CPU_COUNT_LIMIT)
         fail("--cpus needs a number from 1 to %d, not '%s'", CPU_COUNT_LIMIT, text);
     request->cpu_count = count;
-}
-
-// Zero if it is not a size.
-static size_t parse_size(const char *text) {
-    static const char units[] = "KMGT";
-    char *unit;
-    size_t size = strtoull(text, &unit, 10);
-    if (!isdigit((unsigned char)*text))
-        return 0;
-    if (!*unit)
-        return size;
-    const char *known = strchr(units, toupper((unsigned char)*unit));
-    if (!known || (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
-        return 0;
-    return __builtin_mul_overflow(size, KIB << 10 * (known - units), &size) ? SIZE_MAX : size;
 }
 
 static void set_memory(RunRequest *request, const char *text) {
@@ -123,26 +109,10 @@ void run_request_print_options(void) {
 }
 
 static const RunOption *find_option(const char *argument) {
-    size_t length = strcspn(argument, "=");
     for (const RunOption *option = run_options; option < run_options + COUNT_OF(run_options); option++)
-        if (strlen(option->name) == length && strncmp(option->name, argument, length) == 0)
+        if (is_option(argument, option->name))
             return option;
     return NULL;
-}
-
-// Returns the arguments that follow the option and its value.
-static char **apply_option(RunRequest *request, const RunOption *option, char **arguments) {
-    const char *equals = strchr(*arguments++, '=');
-    const char *value = equals ? equals + 1 : NULL;
-    if (value && !*option->value_name)
-        fail("%s takes no value", option->name);
-    if (!value && *option->value_name) {
-        value = *arguments++;
-        if (!value)
-            fail("%s needs a value: %s %s", option->name, option->name, option->value_name);
-    }
-    option->apply(request, value);
-    return arguments;
 }
 
 // The JVM parses its arguments again. Doing it here too reports mistakes without a boot.
@@ -178,7 +148,7 @@ void run_request_parse(RunRequest *request, char **arguments) {
     request->working_directory = real_directory(".", "working directory");
     share_writable(&request->writable_directories, request->working_directory);
     for (const RunOption *option; *arguments && (option = find_option(*arguments));)
-        arguments = apply_option(request, option, arguments);
+        option->apply(request, take_option(&arguments, option->name, option->value_name));
     request->arguments = arguments + (*arguments && strcmp(*arguments, "--") == 0);
     while (request->arguments[request->argument_count])
         request->argument_count++;

@@ -56,6 +56,12 @@ void words_add(Words *words, const char *format, ...) {
     words->items[words->count] = NULL;
 }
 
+void words_destroy(Words *words) {
+    for (size_t i = 0; i < words->count; i++)
+        free(words->items[i]);
+    free(words->items);
+}
+
 Status read_whole_file(const char *path, char **contents, size_t *size) {
     FILE *file = fopen(path, "re");
     if (!file)

@@ -21,6 +21,7 @@ typedef struct {
 } Words;
 
 void words_add(Words *words, const char *format, ...) PRINTF_LIKE(2);
+void words_destroy(Words *words);
 #define WORDS_ADD_OPTION(words, name, ...) (words_add(words, name), words_add(words, __VA_ARGS__))
 
 // The caller frees `*contents`, which has a NUL after its `*size` bytes.

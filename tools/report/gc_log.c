@@ -238,7 +238,7 @@ static void read_message(GcLog *log, LogLine *line) {
     case MESSAGE_CORE:
     case MESSAGE_COUNTERS: read_noise(log, line->message); break;
     case MESSAGE_HOST_NOISE: notes_add(log->notes, "%s: the host's noise is not counted", log->path); break;
-    case MESSAGE_EXIT: break;
+    case MESSAGE_EXIT: log->has_exit_line = true; break;
     }
 }
 

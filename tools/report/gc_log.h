@@ -21,8 +21,9 @@ typedef struct {
     char *error; // if there is one, the rest is incomplete
     char *collector;
     json_t *notes, *noise;
+    uint64_t damaged_line_count;
 
-    bool has_time;
+    bool has_time, has_exit_line;
     int64_t start, end;       // of the whole log, by its own clock
     int64_t last_pause_end;   // later than the log says, if rounded times made pauses overlap
     int64_t last_change_time; // of the last line with heap sizes
@@ -35,7 +36,7 @@ typedef struct {
     double allocated, promoted, peak_before, peak_after, peak_capacity;
 
     // For the reader only.
-    uint64_t line_number, known_line_count, damaged_line_count;
+    uint64_t line_number, known_line_count;
     double region_size, last_after;
     Spaces spaces;
 } GcLog;

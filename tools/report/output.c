@@ -36,14 +36,18 @@ static const char *plotting_library(void) {
     return library;
 }
 
-void outputs_add_file(Outputs *outputs, const char *path) {
+static void check_file(const char *path) {
     if (format_of(path) == FORMAT_PAGE)
         plotting_library();
     char *copy = text_format("%s", path);
     if (access(access(path, F_OK) == 0 ? path : dirname(copy), W_OK) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     free(copy);
-    words_add(&outputs->files, "%s", path);
+}
+
+void outputs_check(const Outputs *outputs) {
+    for (size_t i = 0; i < outputs->files.count; i++)
+        check_file(outputs->files.items[i]);
 }
 
 // With no '<' in it, no name can end the script element that holds the data.

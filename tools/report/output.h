@@ -19,10 +19,6 @@ typedef struct {
     json_t *notes;  // for standard error and the page
 } Findings;
 
-#define OUTPUT_OPTIONS_HELP                                                                 \
-    "  -o, --output FILE   also write FILE, a .html page, .csv or .json; can be repeated\n" \
-    "  --csv, --json       print that instead of the text\n"
-
-// Ends the command at once, before any long work, if such a file cannot be written.
-void outputs_add_file(Outputs *outputs, const char *path);
+// Ends the command at once, before any long work, if a file cannot be written.
+void outputs_check(const Outputs *outputs);
 void outputs_write(const Outputs *outputs, const Findings *findings);

@@ -1,4 +1,4 @@
-// Draws the findings of `ibrik report`. Names reach the page only as text nodes and canvas text.
+// Draws the findings of `ibrik report` and `ibrik sweep`. Names reach the page only as text nodes and canvas text.
 "use strict";
 
 const {data, tables, notes} = JSON.parse(document.getElementById("findings").textContent);
@@ -15,6 +15,8 @@ function add(parent, tag, text = "") {
 }
 
 function cellText(cell) {
+    if (typeof cell === "boolean")
+        return cell ? "yes" : "no";
     if (typeof cell !== "number")
         return cell ?? "–";
     return Number.isInteger(cell) ? String(cell) : cell.toFixed(3);
@@ -41,6 +43,27 @@ const whiteBackground = {
     },
 };
 
+// For points that have a `margin`.
+const errorBars = {
+    id: "errorBars",
+    afterDatasetDraw({ctx, data: {datasets}, scales}, {index}) {
+        ctx.strokeStyle = datasets[index].borderColor;
+        ctx.lineWidth = 1;
+        ctx.beginPath();
+        for (const {x, y, margin} of datasets[index].data.filter(point => point?.margin)) {
+            const middle = scales.x.getPixelForValue(x);
+            const ends = [y - margin, y + margin].map(end => scales.y.getPixelForValue(Math.max(end, scales.y.min)));
+            ctx.moveTo(middle, ends[0]);
+            ctx.lineTo(middle, ends[1]);
+            for (const end of ends) {
+                ctx.moveTo(middle - 3, end);
+                ctx.lineTo(middle + 3, end);
+            }
+        }
+        ctx.stroke();
+    },
+};
+
 function addChart(title, type, chartData, options) {
     if (!chartData.datasets.some(dataset => dataset.data.length))
         return;
@@ -57,7 +80,7 @@ function addChart(title, type, chartData, options) {
     const chart = new Chart(canvas, {
         type,
         data: chartData,
-        plugins: [whiteBackground],
+        plugins: [whiteBackground, errorBars],
         options: {animation: false, maintainAspectRatio: false, devicePixelRatio: 3, plugins: {legend}, ...options},
     });
     button.onclick = () =>
@@ -147,6 +170,24 @@ function drawLogs() {
     addBars("Noise", "Count on all cores", noiseOfAllCores);
 }
 
+function addSweepPlot(title, unit, key, lowest) {
+    const byName = new Map();
+    for (const row of data.configurations.filter(row => row.succeeded)) {
+        const name = `${row.collector}, ${row.jvm}`, point = {x: row.multiple, y: row[key], margin: row[`${key}_ci95`]};
+        byName.set(name, [...byName.get(name) ?? [], point]);
+    }
+    const highest = Math.max(...[...byName.values()].flat().map(({y, margin}) => y + margin));
+    addPlot(title, axis("Heap (multiples of the minimum)", {beginAtZero: false, grace: "5%"}),
+            axis(unit, {min: lowest, suggestedMax: highest}),
+            [...byName].map(([name, points], index) => series(name, index, points)));
+}
+
+function drawSweep() {
+    addSweepPlot("Lower-bound overhead", "Time / least time without pauses", "overhead", 1);
+    addSweepPlot("Total time", "Time (ms)", "time_ms", 0);
+    addSweepPlot("Time paused", "Time (ms)", "pause_ms", 0);
+}
+
 notes.forEach(note => add(document.getElementById("notes"), "p", note));
 tables.forEach((table, index) => addTable(document.getElementById(index ? "tables" : "lead"), table));
-drawLogs();
+(data.logs ? drawLogs : drawSweep)();

@@ -17,7 +17,9 @@ static const char help[] =
     "\n"
     "  ibrik run '-Xlog:gc*,safepoint:file=gc.log' -jar app.jar\n"
     "  ibrik report gc.log -o report.html\n"
-    "\n" OUTPUT_OPTIONS_HELP;
+    "\n"
+    "  -o, --output FILE   also write FILE, a .html page, .csv or .json; can be repeated\n"
+    "  --csv, --json       print that instead of the text\n";
 
 // These map a name to a value, and are compared in one table for all logs.
 static const char *const compared_sections[] = {"summary", "pause_percentiles_ms",
@@ -33,18 +35,13 @@ static json_t *all_keys(const json_t *objects) {
     return keys;
 }
 
-static void append_member(json_t *row, const json_t *object, const char *key) {
-    json_t *member = json_object_get(object, key);
-    json_array_append(row, member ? member : json_null());
-}
-
 static void add_comparison(json_t *tables, const json_t *logs, const char *section) {
     json_t *table = table_create(table_label(section)), *headings = table_add_row(table);
     json_t *columns = json_array();
     json_array_append_new(headings, json_string(""));
     for (size_t i = 0; i < json_array_size(logs); i++) {
-        append_member(headings, json_array_get(logs, i), "log");
-        append_member(columns, json_array_get(logs, i), section);
+        table_add_member(headings, json_array_get(logs, i), "log");
+        table_add_member(columns, json_array_get(logs, i), section);
     }
     json_t *keys = all_keys(columns), *value;
     const char *key;
@@ -52,7 +49,7 @@ static void add_comparison(json_t *tables, const json_t *logs, const char *secti
         json_t *row = table_add_row(table);
         json_array_append_new(row, table_label(key));
         for (size_t i = 0; i < json_array_size(columns); i++)
-            append_member(row, json_array_get(columns, i), key);
+            table_add_member(row, json_array_get(columns, i), key);
     }
     if (json_object_size(keys) > 0)
         json_array_append(tables, table);
@@ -75,7 +72,7 @@ static void add_details(json_t *tables, const json_t *log, const char *section) 
         json_t *row = table_add_row(table);
         json_array_append_new(row, json_string(name));
         json_object_foreach (keys, key, value)
-            append_member(row, measures, key);
+            table_add_member(row, measures, key);
     }
     json_array_append_new(tables, table);
 }
@@ -124,7 +121,7 @@ static void parse_options(Outputs *outputs, int count, char **arguments) {
                                             {0}};
     for (int option; (option = getopt_long(count, arguments, ":o:h", options, NULL)) != -1;) {
         switch (option) {
-        case 'o': outputs_add_file(outputs, optarg); break;
+        case 'o': words_add(&outputs->files, "%s", optarg); break;
         case 'c': outputs->printed = FORMAT_CSV; break;
         case 'j': outputs->printed = FORMAT_JSON; break;
         case 'h': exit(fputs(help, stdout) < 0);
@@ -139,6 +136,7 @@ static void parse_options(Outputs *outputs, int count, char **arguments) {
 int report_command(int count, char **arguments) {
     Outputs outputs = {0};
     parse_options(&outputs, count, arguments);
+    outputs_check(&outputs);
     json_t *logs = json_array(), *notes = json_array();
     for (int i = optind; i < count; i++) {
         GcLog *log = gc_log_read(arguments[i]);

@@ -17,6 +17,11 @@ json_t *table_add_row(json_t *table) {
     return row;
 }
 
+void table_add_member(json_t *row, const json_t *object, const char *key) {
+    json_t *member = json_object_get(object, key);
+    json_array_append(row, member ? member : json_null());
+}
+
 json_t *table_label(const char *key) {
     static const char *const units[][2] = {
         {"_mb_per_s", " (MB/s)"}, {"_ms", " (ms)"}, {"_s", " (s)"}, {"_mb", " (MB)"}, {"_percent", " (%)"}};
@@ -41,6 +46,8 @@ json_t *table_label(const char *key) {
 static char *cell_text(const json_t *cell) {
     if (json_is_string(cell))
         return text_format("%s", json_string_value(cell));
+    if (json_is_boolean(cell))
+        return text_format("%s", json_is_true(cell) ? "yes" : "no");
     if (!json_is_number(cell))
         return text_format("-");
     return text_format("%.*f", json_is_real(cell) ? 3 : 0, json_number_value(cell));
@@ -53,33 +60,45 @@ static int character_count(const char *text) {
     return count;
 }
 
-static int column_width(const json_t *rows, size_t column) {
-    int width = 0;
+typedef struct {
+    int width;
+    bool is_flush_right;
+} Column;
+
+static Column measure_column(const json_t *rows, size_t index) {
+    Column column = {0};
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        char *text = cell_text(json_array_get(json_array_get(rows, i), column));
-        width = MAX(width, character_count(text));
+        const json_t *cell = json_array_get(json_array_get(rows, i), index);
+        char *text = cell_text(cell);
+        column.width = MAX(column.width, character_count(text));
+        column.is_flush_right |= !json_is_string(cell);
         free(text);
     }
-    return width;
+    return column;
+}
+
+static void print_row(FILE *file, const json_t *row, const Column *columns) {
+    int blanks = 0;
+    for (size_t i = 0; i < json_array_size(row); i++) {
+        char *text = cell_text(json_array_get(row, i));
+        int padding = columns[i].width - character_count(text);
+        fprintf(file, "  %*s%s", blanks + (columns[i].is_flush_right ? padding : 0), "", text);
+        blanks = columns[i].is_flush_right ? 0 : padding;
+        free(text);
+    }
+    fputc('\n', file);
 }
 
 void table_print(FILE *file, const json_t *table) {
     const json_t *rows = json_object_get(table, "rows");
     size_t column_count = json_array_size(json_array_get(rows, 0));
-    int *widths = allocate_zeroed(column_count * sizeof *widths);
-    for (size_t column = 0; column < column_count; column++)
-        widths[column] = column_width(rows, column);
+    Column *columns = allocate_zeroed(column_count * sizeof *columns);
+    for (size_t i = 0; i < column_count; i++)
+        columns[i] = measure_column(rows, i);
     fprintf(file, "%s\n", member_text(table, "title"));
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (size_t column = 0; column < column_count; column++) {
-            char *text = cell_text(json_array_get(json_array_get(rows, i), column));
-            int padding = widths[column] - character_count(text);
-            fprintf(file, "  %*s%s%*s", column ? padding : 0, "", text, column ? 0 : padding, "");
-            free(text);
-        }
-        fputc('\n', file);
-    }
-    free(widths);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        print_row(file, json_array_get(rows, i), columns);
+    free(columns);
 }
 
 static void print_csv_text(FILE *file, const char *text) {

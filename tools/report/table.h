@@ -1,5 +1,5 @@
 // A table is a JSON object with a "title" and "rows", of which the first holds the headings. A cell is a
-// string, a number, or null for what is not known.
+// string, a number, a truth value, or null for what is not known.
 #pragma once
 
 #include <jansson.h>
@@ -8,6 +8,7 @@
 json_t *table_create(json_t *title);
 // Returns the new row, an empty array that the table owns.
 json_t *table_add_row(json_t *table);
+void table_add_member(json_t *row, const json_t *object, const char *key);
 // A heading for people from a key for programs: "total_pause_ms" gives "Total pause (ms)".
 json_t *table_label(const char *key);
 

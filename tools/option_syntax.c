@@ -1,0 +1,35 @@
+#include "tools/option_syntax.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool is_option(const char *argument, const char *name) {
+    size_t length = strcspn(argument, "=");
+    return strlen(name) == length && strncmp(name, argument, length) == 0;
+}
+
+const char *take_option(char ***arguments, const char *name, const char *value_name) {
+    const char *equals = strchr(*(*arguments)++, '=');
+    if (equals && !*value_name)
+        fail("%s takes no value", name);
+    if (equals || !*value_name)
+        return equals ? equals + 1 : NULL;
+    if (!**arguments)
+        fail("%s needs a value: %s %s", name, name, value_name);
+    return *(*arguments)++;
+}
+
+size_t parse_size(const char *text) {
+    static const char units[] = "KMGT";
+    char *unit;
+    size_t size = strtoull(text, &unit, 10);
+    if (!isdigit((unsigned char)*text))
+        return 0;
+    if (!*unit)
+        return size;
+    const char *known = strchr(units, toupper((unsigned char)*unit));
+    if (!known || (unit[1] && strcasecmp(unit + 1, "B") != 0 && strcasecmp(unit + 1, "iB") != 0))
+        return 0;
+    return __builtin_mul_overflow(size, KIB << 10 * (known - units), &size) ? SIZE_MAX : size;
+}

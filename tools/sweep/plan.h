@@ -1,0 +1,21 @@
+// The command line of `ibrik sweep`, checked, with every default filled in.
+#pragma once
+
+#include "tools/report/output.h"
+
+typedef struct {
+    const char *directory;
+    Words jvms, collectors, multiples;
+    unsigned first_repetition, last_repetition;
+    unsigned minimum_heap; // megabytes; zero if it is to be found
+    unsigned timeout;      // seconds
+    unsigned seed;
+    unsigned cpu_count; // zero for all
+    Words run_options;
+    bool prints_commands, merges;
+    Outputs outputs;
+    char **arguments; // for the JVM, or the folders to merge; they end with a NULL
+} Plan;
+
+// `arguments` follow `sweep`, and end with a NULL. Bad input ends the command.
+void plan_parse(Plan *plan, char **arguments);

@@ -1,0 +1,7 @@
+// A sweep's results by configuration: means, confidence intervals and lower-bound overheads.
+#pragma once
+
+#include "tools/report/output.h"
+
+// `results` is an array that is not empty.
+Findings summary_of_results(json_t *results);

@@ -1,0 +1,146 @@
+#include "tools/sweep/trial.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/host.h"
+#include "tools/report/gc_log.h"
+#include "tools/report/log_line.h"
+#include "tools/report/values.h"
+#include "tools/sweep/child.h"
+#include "tools/sweep/provenance.h"
+
+char *trial_name(const Trial *trial) {
+    return text_format("%s-%s-%uM-%u", trial->jvm, trial->collector, trial->heap, trial->repetition);
+}
+
+static json_t *texts(char *const *words) {
+    json_t *array = json_array();
+    for (; words && *words; words++)
+        json_array_append_new(array, value_text(*words));
+    return array;
+}
+
+json_t *trial_experiment(const Plan *plan) {
+    return json_pack("{sososo}", "arguments", texts(plan->arguments), "cpus",
+                     plan->cpu_count ? json_integer(plan->cpu_count) : json_null(), "run_options",
+                     texts(plan->run_options.items));
+}
+
+static void add_hotspot(Words *command, const Plan *plan) {
+    char *home = host_java_home();
+    words_add(command, "%s/bin/java", home);
+    if (plan->cpu_count)
+        words_add(command, "-XX:ActiveProcessorCount=%u", plan->cpu_count);
+    free(home);
+}
+
+static void add_ibrik(Words *command, const Trial *trial, const Plan *plan, const char *folder) {
+    words_add(command, "%s", host_command_path());
+    words_add(command, "run");
+    WORDS_ADD_OPTION(command, "--writable", "%s", folder);
+    if (strcmp(trial->jvm, "hosted") == 0)
+        words_add(command, "--hosted");
+    if (plan->cpu_count)
+        WORDS_ADD_OPTION(command, "--cpus", "%u", plan->cpu_count);
+    for (size_t i = 0; i < plan->run_options.count; i++)
+        words_add(command, "%s", plan->run_options.items[i]);
+}
+
+static Words command_of(const Trial *trial, const Plan *plan, const char *folder, const char *log_path) {
+    Words command = {0};
+    bool is_hotspot = strcmp(trial->jvm, "hotspot") == 0;
+    if (is_hotspot)
+        add_hotspot(&command, plan);
+    else
+        add_ibrik(&command, trial, plan, folder);
+    words_add(&command, "-XX:+Use%sGC", trial->collector);
+    words_add(&command, "-Xms%um", trial->heap);
+    words_add(&command, "-Xmx%um", trial->heap);
+    words_add(&command, "-Xlog:gc*,safepoint:file=%s:uptimenanos,level,tags:filecount=0", log_path);
+    for (char **argument = plan->arguments; *argument; argument++)
+        words_add(&command, "%s", *argument);
+    return command;
+}
+
+static void keep_first_complaint(void *context, const Line *line) {
+    static const char *const signs[] = {"Error", "Exception", "ibrik: ", "Unrecognized", "panic"};
+    char **complaint = context;
+    for (size_t i = 0; i < COUNT_OF(signs) && !*complaint; i++)
+        if (strstr(line->text, signs[i]))
+            *complaint = text_format(": %.160s", line->text);
+}
+
+static char *describe_status(int status, const char *output_path) {
+    char *complaint = NULL;
+    free(lines_visit(output_path, keep_first_complaint, &complaint));
+    char *description = text_format("exit status %d%s", status, complaint ? complaint : "");
+    free(complaint);
+    return description;
+}
+
+// NULL for a run that can be counted.
+static char *find_failure(const Trial *trial, const Ending *ending, const GcLog *log,
+                          const char *output_path) {
+    if (ending->has_timed_out)
+        return text_format("timed out");
+    if (ending->status != 0)
+        return describe_status(ending->status, output_path);
+    if (log->error)
+        return text_format("%s", log->error);
+    if (!log->collector || strcmp(log->collector, trial->collector) != 0)
+        return text_format("this JVM has no collector %s", trial->collector);
+    if (!log->has_exit_line || log->damaged_line_count > 0)
+        return text_format("%s is incomplete", log->path);
+    return NULL;
+}
+
+static void put_measurements(json_t *result, const GcLog *log, const char *failure) {
+    double unit = failure ? NAN : MILLISECOND; // a failed run has no figures
+    json_object_set_new(result, "failure", failure ? value_text(failure) : json_null());
+    json_object_set_new(result, "time_ms", value_number((double)log->end / unit));
+    json_object_set_new(result, "pause_ms", value_number((double)log->pauses.total / unit));
+    json_object_set_new(result, "longest_pause_ms", value_number((double)log->pauses.longest / unit));
+    json_object_set_new(result, "pauses", failure ? json_null() : json_integer(log->pauses.count));
+}
+
+static json_t *describe(const Trial *trial, const Plan *plan, const char *name, const Words *command) {
+    char date[32];
+    strftime(date, sizeof date, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
+    return json_pack("{sssssssisisisssosososo}", "name", name, "jvm", trial->jvm, "collector",
+                     trial->collector, "heap_mb", trial->heap, "minimum_heap_mb", plan->minimum_heap,
+                     "repetition", trial->repetition, "started", date, "experiment", trial_experiment(plan),
+                     "command", texts(command->items), "machine", provenance_machine(), "version",
+                     provenance_version());
+}
+
+json_t *trial_perform(const Trial *trial, const Plan *plan, const char *folder) {
+    char *name = trial_name(trial);
+    char *log_path = text_format("%s/%s.log", folder, name),
+         *output_path = text_format("%s/%s.out", folder, name);
+    Words command = command_of(trial, plan, folder, log_path);
+    json_t *result = describe(trial, plan, name, &command);
+    fprintf(stderr, "%s: ", name);
+    unlink(log_path); // that of an interrupted run
+    Ending ending = child_run(&command, output_path, plan->timeout);
+    GcLog *log = gc_log_read(log_path);
+    char *failure = find_failure(trial, &ending, log, output_path);
+    json_object_set_new(result, "exit_status", json_integer(ending.status));
+    json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
+    put_measurements(result, log, failure);
+    if (failure)
+        fprintf(stderr, "FAILED, %s\n", member_text(result, "failure"));
+    else
+        fprintf(stderr, "%.0f ms\n", member_number(result, "time_ms"));
+    gc_log_destroy(log);
+    words_destroy(&command);
+    free(failure);
+    free(output_path);
+    free(log_path);
+    free(name);
+    return result;
+}

@@ -1,0 +1,18 @@
+// One run of a sweep, and the result that docs/sweeps.md describes.
+#pragma once
+
+#include "tools/sweep/plan.h"
+
+typedef struct {
+    const char *jvm, *collector;
+    const char *multiple; // as the user wrote it
+    unsigned heap;        // megabytes
+    unsigned repetition;
+} Trial;
+
+// Such as "booted-Serial-64M-3". The caller frees it.
+char *trial_name(const Trial *trial);
+// What all the results of a sweep have in common.
+json_t *trial_experiment(const Plan *plan);
+// Leaves the log and the output in `folder`, tells standard error how it went, and returns the result.
+json_t *trial_perform(const Trial *trial, const Plan *plan, const char *folder);

@@ -1,0 +1,3 @@
+#pragma once
+
+#define IBRIK_VERSION "0.1.0"
