@@ -48,15 +48,26 @@ static void hoist_side(Graph *graph, Block *block, const Block *first, const Blo
             append(graph, block, first->nodes.items[i]);
 }
 
+static bool is_bit(const Node *node) {
+    return node_is_constant(node) && node->type == TYPE_INT && node->number <= 1;
+}
+
+static Node *choose(Graph *graph, const Node *branch, Node *if_taken, Node *otherwise) {
+    bool is_outcome = is_bit(if_taken) && is_bit(otherwise) && if_taken != otherwise;
+    Node *inputs[] = {branch->inputs[0], branch->inputs[1], if_taken, otherwise};
+    Node *choice = node_new(graph, is_outcome ? NODE_TEST : NODE_SELECT, if_taken->type,
+                            is_outcome ? 2 : COUNT_OF(inputs), inputs);
+    choice->test =
+        (Test){branch->test.relation, branch->test.is_negated != (is_outcome && otherwise->number)};
+    return choice;
+}
+
 static void convert(Graph *graph, Block *block, Block *merge, unsigned taken_input) {
     Node *branch = block->nodes.items[--block->nodes.count];
     FOR_EACH (arm, block->successors)
         hoist_side(graph, block, arm, merge);
     FOR_EACH (phi, merge->phis) {
-        Node *inputs[] = {branch->inputs[0], branch->inputs[1], phi->inputs[taken_input],
-                          phi->inputs[!taken_input]};
-        phi->replacement = node_new(graph, NODE_SELECT, phi->type, COUNT_OF(inputs), inputs);
-        phi->replacement->test = branch->test;
+        phi->replacement = choose(graph, branch, phi->inputs[taken_input], phi->inputs[!taken_input]);
         phi->replacement->is_non_null = phi->is_non_null;
         append(graph, block, phi->replacement);
     }

@@ -16,6 +16,7 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
             new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
             new Suite("host", "host", true, false, interpreting(BOOTED, Target.LINUX)),
             new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
+            new Suite("compiler", "interpreter", true, false, atPeak(HOSTED, C1, Target.HOTSPOT)),
             new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
             new Suite("applications-compiled", "../applications", false, false, List.of(HOSTED, C1, Target.HOTSPOT)),
             new Suite("applications-booted", "../applications", false, false, List.of(BOOTED, Target.LINUX)),
@@ -38,6 +39,14 @@ record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, Lis
                                 Project.command(side.options(), common,
                                         side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages")),
                                 side.products()))
+                .toList();
+    }
+
+    /** Both sides have compiled the programs, and touched their heaps, before the timing starts. */
+    private static List<Target> atPeak(Target... sides) {
+        return collecting("Parallel", 256, sides).stream()
+                .map(side -> side.withOption("-Dwarmups=15").withOption("-Drounds=30"))
+                .map(side -> new Target(side.name().replaceAll(" -D.*", ""), side.launcher(), side.options(), side.products()))
                 .toList();
     }
 

@@ -12,11 +12,13 @@ abstract class Benchmark {
     }
 
     /**
-     * The number of rounds is the first argument, or else the property {@code rounds}. An untimed round comes first.
+     * The number of rounds is the first argument, or else the property {@code rounds}. Untimed rounds come first.
      */
     final void measure(String[] arguments, long checksum) {
         int rounds = arguments.length > 0 ? Integer.parseInt(arguments[0]) : Integer.getInteger("rounds", 10);
-        check(checksum);
+        for (int i = Integer.getInteger("warmups", 1); i > 0; i--) {
+            check(checksum);
+        }
         long start = System.nanoTime();
         for (int i = 0; i < rounds; i++) {
             check(checksum);
