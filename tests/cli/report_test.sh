@@ -75,6 +75,9 @@ test_damage_is_named() {
     sed '10s/20.000ms/2hello/' gc.log >mixed.log
     capture "$ibrik" report --json mixed.log
     expect_json '.logs[0] | .summary.pauses == 2 and (.notes[0] | startswith("mixed.log:10: "))'
+    sed '6s/10.000ms/4000000000000ms/' gc.log >absurd.log
+    capture "$ibrik" report --json absurd.log
+    expect_json '.logs[0].notes[0] | startswith("absurd.log:6: ")'
     sed 's/^[^ ]*\] //; s/^[^ ]* *\] //' gc.log >bare.log
     capture "$ibrik" report --json bare.log
     expect_json '.logs[0] | .summary.total_pause_ms == 130 and .summary.duration_s == null and (.notes | length) == 1'

@@ -138,8 +138,10 @@ static void record_phase(GcLog *log, const char *name, const char *end, int64_t 
         tallies_add(&log->phases, name, end - name, duration);
 }
 
-static bool has_sizes_in_name(const char *name, const char *end) {
-    return memchr(name, '>', end - name) && memmem(name, end - name, "M->", 3);
+// Sizes that did not parse, the start of another line, or centuries that would overflow the sums.
+static bool is_garbled_pause(const GcLog *log, const char *name, const char *end, int64_t duration) {
+    return (memchr(name, '>', end - name) && memmem(name, end - name, "M->", 3)) || strstr(name, " GC(") ||
+           duration > INT64_MAX / 4 - log->pauses.total;
 }
 
 static void read_collection(GcLog *log, const LogLine *line) {
@@ -157,7 +159,7 @@ static void read_collection(GcLog *log, const LogLine *line) {
         return;
     }
     bool has_change = take_change(name, &end, &sample);
-    if (is_pause && (has_sizes_in_name(name, end) || strstr(name, " GC("))) {
+    if (is_pause && is_garbled_pause(log, name, end, duration)) {
         note_damage(log, "damaged");
         return;
     }

@@ -64,7 +64,8 @@ static bool scan_date(const char **cursor, int64_t *time) {
     }
     at += sizeof minute;
     struct tm zone = {0};
-    if (!scan_decimal(&at, SECOND, time) || !(at = strptime(at, "%z", &zone)))
+    if (minute_start < 0 || minute_start > UINT32_MAX || !scan_decimal(&at, SECOND, time) ||
+        *time > 61L * SECOND || !(at = strptime(at, "%z", &zone)))
         return false;
     *time += (minute_start - zone.tm_gmtoff) * SECOND;
     *cursor = at;
