@@ -15,10 +15,16 @@ enum { BLOCK_FRAMES = LARGE_PAGE_SIZE / SMALL_PAGE_SIZE, RESERVE_FRAMES = 512 };
 uintptr_t physical_direct_map;
 static size_t total_frames, block_count;
 
+// The last search that failed in a block. Until a frame there is freed, one that asks no less fails too.
+typedef struct {
+    uint16_t count, alignment; // zero if there was none
+} Refusal;
+
 static struct {
     SpinLock lock;
     uint64_t *used;
     uint16_t *block_free_frames;
+    Refusal *block_refusals;
     size_t free_frames;
     size_t lowest_open_block; // no frame below this block is free
     size_t whole_blocks_end;  // from here on, no block is wholly free
@@ -37,6 +43,7 @@ static void free_within_block(size_t first, size_t count) {
     bitmap_change(frames.used, first, count, false);
     frames.free_frames += count;
     frames.block_free_frames[block] += count;
+    frames.block_refusals[block] = (Refusal){0};
     frames.lowest_open_block = MIN(frames.lowest_open_block, block);
     if (frames.block_free_frames[block] == BLOCK_FRAMES)
         frames.whole_blocks_end = MAX(frames.whole_blocks_end, block + 1);
@@ -64,12 +71,15 @@ static size_t find_run(size_t count, size_t alignment) {
     while (frames.block_free_frames[frames.lowest_open_block] == 0)
         frames.lowest_open_block++;
     for (size_t block = frames.lowest_open_block; block < block_count; block++) {
-        if (frames.block_free_frames[block] < count)
+        Refusal *refusal = &frames.block_refusals[block];
+        if (frames.block_free_frames[block] < count ||
+            (refusal->count && count >= refusal->count && alignment >= refusal->alignment))
             continue;
         size_t start = block * BLOCK_FRAMES;
         size_t first = bitmap_find_clear_run(frames.used, start, start + BLOCK_FRAMES, count, alignment);
         if (first != BITMAP_NO_RUN)
             return first;
+        *refusal = (Refusal){(uint16_t)count, (uint16_t)alignment};
     }
     return BITMAP_NO_RUN;
 }
@@ -112,7 +122,8 @@ void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size
     physical_direct_map = direct_map;
     block_count = align_up(ranges[count - 1].end, LARGE_PAGE_SIZE) / LARGE_PAGE_SIZE;
     size_t bitmap_size = bitmap_bytes(block_count * BLOCK_FRAMES);
-    size_t records_size = align_up(bitmap_size + block_count * sizeof(uint16_t), SMALL_PAGE_SIZE);
+    size_t records_size =
+        align_up(bitmap_size + block_count * (sizeof(uint16_t) + sizeof(Refusal)), SMALL_PAGE_SIZE);
 
     // The allocator's own records come out of the first range that can hold them.
     size_t home = 0;
@@ -120,6 +131,7 @@ void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size
         ASSERT(++home < count);
     frames.used = memset(physical_to_pointer(ranges[home].start), 0xFF, bitmap_size);
     frames.block_free_frames = memset((char *)frames.used + bitmap_size, 0, records_size - bitmap_size);
+    frames.block_refusals = (Refusal *)(frames.block_free_frames + block_count);
 
     for (size_t i = 0; i < count; i++) {
         uintptr_t start = ranges[i].start + (i == home ? records_size : 0);
