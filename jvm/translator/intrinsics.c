@@ -1,10 +1,14 @@
 // Methods of the JDK that hot code carries out with an instruction of its own, in place of a call.
+#include "jvm/heap/barrier.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/loader.h"
+#include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/translator/translator.h"
 
 #include <string.h>
+
+#define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
 
 // What an access promises about other accesses. A volatile load is an ordered one.
 typedef enum { PLAIN, ORDERED, VOLATILE } Ordering;
@@ -61,6 +65,23 @@ static bool is_compile_constant(Translator *translator, UNUSED const Intrinsic *
                                 UNUSED const Method *method) {
     Operand *object = operand_at(translator, 1);
     *object = operand_constant(TYPE_INT, value_int(object->is_constant));
+    return true;
+}
+
+// VarForm.getMemberName(int mode). In its bytecode the constant meets the slow path's result and is lost, and
+// with it the inlining of every access through a VarHandle.
+static bool get_member_name(Translator *translator, UNUSED const Intrinsic *intrinsic, const Method *method) {
+    const Operand *form = operand_at(translator, 2), *mode = operand_at(translator, 1);
+    if (!form->is_constant || !form->is_non_null || !mode->is_constant)
+        return false;
+    const Field *field = class_lookup_field_named(method->holder, "memberName_table", "[" MEMBER_NAME);
+    Ref table = field ? field_get_ref(form->value.ref, field->offset) : 0;
+    bool is_in_table = table && (uint32_t)mode->value.i < (uint32_t)array_length(table);
+    Ref member_name = is_in_table ? array_get_ref(table, mode->value.i) : 0;
+    if (!member_name)
+        return false;
+    operand_drop(translator, 2);
+    operand_push(translator, operand_constant(TYPE_REFERENCE, value_ref(member_name)));
     return true;
 }
 
@@ -149,6 +170,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, PLAIN},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT ")Z", is_compile_constant, OP_move,
      PLAIN},
+    {"java/lang/invoke/VarForm", "getMemberName", "(I)" MEMBER_NAME, get_member_name, OP_move, PLAIN},
     {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
     {"java/lang/StringUTF16", "getChar", "([BI)C", access_utf16, OP_load_utf16, PLAIN},
     {"java/lang/StringUTF16", "putChar", "([BII)V", access_utf16, OP_store_utf16, PLAIN},
