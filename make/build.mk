@@ -92,7 +92,7 @@ booted_unit_sources = $(BOOTED_SOURCES) $(filter-out tests/unit/hosted/%,$(call 
 
 .SECONDEXPANSION:
 build/unit/%-sanitized: $$(call objects,sanitized,$$(call hosted_unit_sources,$$*)) build/objects/sanitized/jvm.a
-	$(call link_hosted,$(SANITIZERS))
+	$(call link_hosted,$(SANITIZERS),$(if $(filter all assembler,$*),-lZydis))
 build/unit/%.elf: $$(call objects,booted,$$(call booted_unit_sources,$$*)) build/objects/booted/jvm.a linker.ld
 	$(link_booted)
 

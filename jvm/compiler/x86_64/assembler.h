@@ -89,7 +89,7 @@ typedef enum {
     X86_SUB = 0x2b,
     X86_XOR = 0x33,
     X86_CMP = 0x3b,
-    X86_OR_BYTE = 0x0a,
+    X86_OR_BYTE = 0x0a | BYTE_REGISTERS,
     X86_TEST = 0x85,
     X86_LOAD = 0x8b,
     X86_LEA = 0x8d,
