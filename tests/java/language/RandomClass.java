@@ -8,7 +8,7 @@ import jdk.internal.org.objectweb.asm.Type;
 
 /**
  * A random class that implements IntToLongFunction. It has a static field, an instance field and an array of each
- * primitive type, and methods that each call only earlier ones. Odd seeds give old class files, with subroutines.
+ * primitive type, and methods that each call only earlier ones. One seed in four gives an old class file, with subroutines.
  */
 final class RandomClass implements Opcodes {
     static final Type[] COMPUTED = {Type.INT_TYPE, Type.LONG_TYPE, Type.FLOAT_TYPE, Type.DOUBLE_TYPE};
@@ -30,7 +30,7 @@ final class RandomClass implements Opcodes {
         random = new Random(seed * 0x9e3779b97f4a7c15L);
         name = "Random" + seed;
         type = Type.getObjectType(name);
-        hasSubroutines = seed % 2 == 1;
+        hasSubroutines = seed % 4 == 1;
         writer = new ClassWriter(hasSubroutines ? ClassWriter.COMPUTE_MAXS : ClassWriter.COMPUTE_FRAMES) {
             @Override
             protected String getCommonSuperClass(String first, String second) {

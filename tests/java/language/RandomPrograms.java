@@ -1,10 +1,11 @@
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// ibrik-options: -XX:CompileThreshold=300 -Xbatch
 import java.lang.invoke.MethodHandles;
 import java.util.function.IntToLongFunction;
 
 /**
- * Runs randomly generated classes, cold and hot. For a longer search, give both JVMs a first seed and a count.
+ * Runs randomly generated classes through every tier. For a longer search, give both JVMs a first seed and a count.
  * A third argument saves each class, for javap.
  */
 public class RandomPrograms {
