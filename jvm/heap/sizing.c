@@ -10,7 +10,7 @@
 #define LARGEST_HEAP (30 * GIB) // references reach 32 GiB, and classes lie there too
 #define SMALLEST_REGION (64 * KIB)
 #define SMALLEST_DEFAULT_START (32 * MIB)
-enum { REGIONS_WANTED = 512, YOUNG_REGIONS_WANTED = 64, REGIONS_AT_MOST = 16384 };
+enum { REGIONS_WANTED = 2048, YOUNG_REGIONS_WANTED = 64, REGIONS_AT_MOST = 16384 };
 
 Sizing sizing;
 
