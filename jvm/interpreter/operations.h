@@ -119,104 +119,115 @@ typedef enum {
     RAW_ACCESSES(X, _, type)    \
     X(_, raw_compare_and_set_##type, PURE | READS_BCDE) X(_, raw_exchange_##type, PURE | READS_BCDE)
 
-#define OTHER_OPERATIONS(X, _)                                                                           \
-    X(_, div_int, CHECKED | READS_BC)                                                                    \
-    X(_, rem_int, CHECKED | READS_BC)                                                                    \
-    X(_, shl_int, PURE | READS_BC)                                                                       \
-    X(_, shr_int, PURE | READS_BC)                                                                       \
-    X(_, ushr_int, PURE | READS_BC)                                                                      \
-    X(_, neg_int, PURE | READS_B)                                                                        \
-    X(_, or_int_constant, PURE | READS_B)                                                                \
-    X(_, xor_int_constant, PURE | READS_B)                                                               \
-    X(_, div_int_constant, PURE | READS_B)                                                               \
-    X(_, rem_int_constant, PURE | READS_B)                                                               \
-    X(_, sub_long, PURE | READS_BC)                                                                      \
-    X(_, mul_long, PURE | READS_BC)                                                                      \
-    X(_, div_long, CHECKED | READS_BC)                                                                   \
-    X(_, rem_long, CHECKED | READS_BC)                                                                   \
-    X(_, and_long, PURE | READS_BC)                                                                      \
-    X(_, or_long, PURE | READS_BC)                                                                       \
-    X(_, shl_long, PURE | READS_BC)                                                                      \
-    X(_, shr_long, PURE | READS_BC)                                                                      \
-    X(_, ushr_long, PURE | READS_BC)                                                                     \
-    X(_, neg_long, PURE | READS_B)                                                                       \
-    X(_, add_long_constant, PURE | READS_B)                                                              \
-    X(_, div_long_constant, PURE | READS_B)                                                              \
-    X(_, rem_long_constant, PURE | READS_B)                                                              \
-    X(_, or_long_constant, PURE | READS_B)                                                               \
-    X(_, xor_long_constant, PURE | READS_B)                                                              \
-    X(_, shl_long_constant, PURE | READS_B)                                                              \
-    X(_, shr_long_constant, PURE | READS_B)                                                              \
-    X(_, div_float, PURE | READS_BC)                                                                     \
-    X(_, rem_float, PURE | READS_BC)                                                                     \
-    X(_, neg_float, PURE | READS_B)                                                                      \
-    X(_, div_double, PURE | READS_BC)                                                                    \
-    X(_, rem_double, PURE | READS_BC)                                                                    \
-    X(_, neg_double, PURE | READS_B)                                                                     \
-    X(_, sqrt_double, PURE | READS_B)                                                                    \
-    X(_, bit_count_int, PURE | READS_B)                                                                  \
-    X(_, bit_count_long, PURE | READS_B)                                                                 \
-    X(_, leading_zeros_int, PURE | READS_B)                                                              \
-    X(_, leading_zeros_long, PURE | READS_B)                                                             \
-    X(_, trailing_zeros_int, PURE | READS_B)                                                             \
-    X(_, trailing_zeros_long, PURE | READS_B)                                                            \
-    X(_, reverse_bytes_int, PURE | READS_B)                                                              \
-    X(_, reverse_bytes_long, PURE | READS_B)                                                             \
-    X(_, floor_double, PURE | READS_B)                                                                   \
-    X(_, ceil_double, PURE | READS_B)                                                                    \
-    X(_, multiply_high, PURE | READS_BC)                                                                 \
-    X(_, int_to_byte, PURE | READS_B)                                                                    \
-    X(_, int_to_char, PURE | READS_B)                                                                    \
-    X(_, int_to_short, PURE | READS_B)                                                                   \
-    X(_, int_to_float, PURE | READS_B)                                                                   \
-    X(_, int_to_double, PURE | READS_B)                                                                  \
-    X(_, long_to_float, PURE | READS_B)                                                                  \
-    X(_, long_to_double, PURE | READS_B)                                                                 \
-    X(_, float_to_int, PURE | READS_B)                                                                   \
-    X(_, float_to_long, PURE | READS_B)                                                                  \
-    X(_, float_to_double, PURE | READS_B)                                                                \
-    X(_, double_to_int, PURE | READS_B)                                                                  \
-    X(_, double_to_long, PURE | READS_B)                                                                 \
-    X(_, double_to_float, PURE | READS_B)                                                                \
-    X(_, compare_long, PURE | READS_BC)                                                                  \
-    X(_, compare_float, PURE | READS_BC)                                                                 \
-    X(_, compare_double, PURE | READS_BC)                                                                \
-    X(_, if_eq_long, BRANCH | READS_BC)                                                                  \
-    X(_, if_ne_long, BRANCH | READS_BC)                                                                  \
-    X(_, if_lt_long, BRANCH | READS_BC)                                                                  \
-    X(_, if_le_long, BRANCH | READS_BC)                                                                  \
-    FLOATING_BRANCHES(X, _, float)                                                                       \
-    FLOATING_BRANCHES(X, _, double)                                                                      \
-    X(_, lookup_switch, SAFEPOINT | ENDS | READS_B)                                                      \
-    X(_, get_char, CHECKED | READS_B)                                                                    \
-    X(_, get_short, CHECKED | READS_B)                                                                   \
-    X(_, put_byte, SAFEPOINT | READS_AB)                                                                 \
-    X(_, put_short, SAFEPOINT | READS_AB)                                                                \
-    X(_, put_any, SAFEPOINT | READS_AB)                                                                  \
-    X(_, fence, 0)                                                                                       \
-    X(_, load_char, CHECKED | READS_BC)                                                                  \
-    X(_, load_short, CHECKED | READS_BC)                                                                 \
-    X(_, store_short, SAFEPOINT | READS_ABC)                                                             \
-    X(_, store_ref, SAFEPOINT | READS_ABC)                                                               \
-    X(_, instance_of, CHECKED | READS_B)                                                                 \
-    X(_, new_instance, CHECKED)                                                                          \
-    X(_, new_array, CHECKED | READS_B)                                                                   \
-    X(_, new_multi_array, CHECKED)                                                                       \
-    X(_, register_finalizer, SAFEPOINT | READS_B)                                                        \
-    X(_, unbox, PURE | READS_B)                                                                          \
-    X(_, monitor_enter, SAFEPOINT | READS_B)                                                             \
-    X(_, monitor_exit, SAFEPOINT | READS_B)                                                              \
-    X(_, throw, SAFEPOINT | ENDS | READS_B)                                                              \
-    X(_, class_of, CHECKED | READS_B)                                                                    \
-    X(_, current_thread, PURE)                                                                           \
-    X(_, raw_get_boolean, PURE | READS_BC)                                                               \
-    X(_, raw_get_char, PURE | READS_BC) RAW_ACCESSES(X, _, byte) RAW_ACCESSES(X, _, short)               \
-        RAW_ATOMICS(X, _, int) RAW_ATOMICS(X, _, long) RAW_ATOMICS(X, _, ref)                            \
-            X(_, raw_add_int, PURE | READS_BCDE) X(_, raw_add_long, PURE | READS_BCDE)                   \
-                X(_, load_utf16, PURE | READS_BC) X(_, store_utf16, READS_ABC) X(_, compiler_fence, 0)   \
-                    X(_, call_builtin, CHECKED) X(_, try_intrinsic, SAFEPOINT) X(_, keep_alive, READS_B) \
-                        X(_, count_to_compile, SAFEPOINT) X(_, reserve_frame, SAFEPOINT)                 \
-                            X(_, count_entry, SAFEPOINT) X(_, count_loop, SAFEPOINT)
+#define OTHER_OPERATIONS(X, _)                      \
+    X(_, div_int, CHECKED | READS_BC)               \
+    X(_, rem_int, CHECKED | READS_BC)               \
+    X(_, shl_int, PURE | READS_BC)                  \
+    X(_, shr_int, PURE | READS_BC)                  \
+    X(_, ushr_int, PURE | READS_BC)                 \
+    X(_, neg_int, PURE | READS_B)                   \
+    X(_, or_int_constant, PURE | READS_B)           \
+    X(_, xor_int_constant, PURE | READS_B)          \
+    X(_, div_int_constant, PURE | READS_B)          \
+    X(_, rem_int_constant, PURE | READS_B)          \
+    X(_, sub_long, PURE | READS_BC)                 \
+    X(_, mul_long, PURE | READS_BC)                 \
+    X(_, div_long, CHECKED | READS_BC)              \
+    X(_, rem_long, CHECKED | READS_BC)              \
+    X(_, and_long, PURE | READS_BC)                 \
+    X(_, or_long, PURE | READS_BC)                  \
+    X(_, shl_long, PURE | READS_BC)                 \
+    X(_, shr_long, PURE | READS_BC)                 \
+    X(_, ushr_long, PURE | READS_BC)                \
+    X(_, neg_long, PURE | READS_B)                  \
+    X(_, add_long_constant, PURE | READS_B)         \
+    X(_, div_long_constant, PURE | READS_B)         \
+    X(_, rem_long_constant, PURE | READS_B)         \
+    X(_, or_long_constant, PURE | READS_B)          \
+    X(_, xor_long_constant, PURE | READS_B)         \
+    X(_, shl_long_constant, PURE | READS_B)         \
+    X(_, shr_long_constant, PURE | READS_B)         \
+    X(_, div_float, PURE | READS_BC)                \
+    X(_, rem_float, PURE | READS_BC)                \
+    X(_, neg_float, PURE | READS_B)                 \
+    X(_, div_double, PURE | READS_BC)               \
+    X(_, rem_double, PURE | READS_BC)               \
+    X(_, neg_double, PURE | READS_B)                \
+    X(_, sqrt_double, PURE | READS_B)               \
+    X(_, bit_count_int, PURE | READS_B)             \
+    X(_, bit_count_long, PURE | READS_B)            \
+    X(_, leading_zeros_int, PURE | READS_B)         \
+    X(_, leading_zeros_long, PURE | READS_B)        \
+    X(_, trailing_zeros_int, PURE | READS_B)        \
+    X(_, trailing_zeros_long, PURE | READS_B)       \
+    X(_, reverse_bytes_int, PURE | READS_B)         \
+    X(_, reverse_bytes_long, PURE | READS_B)        \
+    X(_, floor_double, PURE | READS_B)              \
+    X(_, ceil_double, PURE | READS_B)               \
+    X(_, multiply_high, PURE | READS_BC)            \
+    X(_, int_to_byte, PURE | READS_B)               \
+    X(_, int_to_char, PURE | READS_B)               \
+    X(_, int_to_short, PURE | READS_B)              \
+    X(_, int_to_float, PURE | READS_B)              \
+    X(_, int_to_double, PURE | READS_B)             \
+    X(_, long_to_float, PURE | READS_B)             \
+    X(_, long_to_double, PURE | READS_B)            \
+    X(_, float_to_int, PURE | READS_B)              \
+    X(_, float_to_long, PURE | READS_B)             \
+    X(_, float_to_double, PURE | READS_B)           \
+    X(_, double_to_int, PURE | READS_B)             \
+    X(_, double_to_long, PURE | READS_B)            \
+    X(_, double_to_float, PURE | READS_B)           \
+    X(_, compare_long, PURE | READS_BC)             \
+    X(_, compare_float, PURE | READS_BC)            \
+    X(_, compare_double, PURE | READS_BC)           \
+    X(_, if_eq_long, BRANCH | READS_BC)             \
+    X(_, if_ne_long, BRANCH | READS_BC)             \
+    X(_, if_lt_long, BRANCH | READS_BC)             \
+    X(_, if_le_long, BRANCH | READS_BC)             \
+    FLOATING_BRANCHES(X, _, float)                  \
+    FLOATING_BRANCHES(X, _, double)                 \
+    X(_, lookup_switch, SAFEPOINT | ENDS | READS_B) \
+    X(_, get_char, CHECKED | READS_B)               \
+    X(_, get_short, CHECKED | READS_B)              \
+    X(_, put_byte, SAFEPOINT | READS_AB)            \
+    X(_, put_short, SAFEPOINT | READS_AB)           \
+    X(_, put_any, SAFEPOINT | READS_AB)             \
+    X(_, fence, 0)                                  \
+    X(_, load_char, CHECKED | READS_BC)             \
+    X(_, load_short, CHECKED | READS_BC)            \
+    X(_, store_short, SAFEPOINT | READS_ABC)        \
+    X(_, store_ref, SAFEPOINT | READS_ABC)          \
+    X(_, instance_of, CHECKED | READS_B)            \
+    X(_, new_instance, CHECKED)                     \
+    X(_, new_array, CHECKED | READS_B)              \
+    X(_, new_multi_array, CHECKED)                  \
+    X(_, register_finalizer, SAFEPOINT | READS_B)   \
+    X(_, unbox, PURE | READS_B)                     \
+    X(_, monitor_enter, SAFEPOINT | READS_B)        \
+    X(_, monitor_exit, SAFEPOINT | READS_B)         \
+    X(_, throw, SAFEPOINT | ENDS | READS_B)         \
+    X(_, class_of, CHECKED | READS_B)               \
+    X(_, current_thread, PURE)                      \
+    X(_, raw_get_boolean, PURE | READS_BC)          \
+    X(_, raw_get_char, PURE | READS_BC)             \
+    RAW_ACCESSES(X, _, byte)                        \
+    RAW_ACCESSES(X, _, short)                       \
+    RAW_ATOMICS(X, _, int)                          \
+    RAW_ATOMICS(X, _, long)                         \
+    RAW_ATOMICS(X, _, ref)                          \
+    X(_, raw_add_int, PURE | READS_BCDE)            \
+    X(_, raw_add_long, PURE | READS_BCDE)           \
+    X(_, load_utf16, PURE | READS_BC)               \
+    X(_, store_utf16, READS_ABC)                    \
+    X(_, compiler_fence, 0)                         \
+    X(_, call_builtin, CHECKED)                     \
+    X(_, try_intrinsic, SAFEPOINT)                  \
+    X(_, keep_alive, READS_B)                       \
+    X(_, count_to_compile, SAFEPOINT)               \
+    X(_, reserve_frame, SAFEPOINT)                  \
+    X(_, count_entry, SAFEPOINT)                    \
+    X(_, count_loop, SAFEPOINT)
 
 #define OPERATIONS(X, _) \
     FREQUENT_OPERATIONS(X, _) CLOSING_OPERATIONS(X, _) CALL_OPERATIONS(X, _) OTHER_OPERATIONS(X, _)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
+# shellcheck shell=bash disable=SC2154,SC2034 # harness.sh sets the variables
 # The machine behaves as a process: streams, signals and the exit status.
 
 exit_with_statuses() {
