@@ -15,9 +15,10 @@ typedef enum {
     RECORD_USER = 'u',
     RECORD_GROUP = 'g',
     RECORD_UMASK = 'm',
-    RECORD_SEED = 's',     // random digits from the host
-    RECORD_TIME = 'c',     // nanoseconds since 1970, as the machine starts
-    RECORD_TERMINAL = 't', // a standard descriptor that is a terminal
+    RECORD_SEED = 's',          // random digits from the host
+    RECORD_DETERMINISTIC = 'D', // the seed of a run that must repeat exactly
+    RECORD_TIME = 'c',          // nanoseconds since 1970, as the machine starts
+    RECORD_TERMINAL = 't',      // a standard descriptor that is a terminal
     // The path of a shared folder. The Nth of these is the 9P device whose tag is N in decimal, from 0.
     RECORD_READ_ONLY_SHARE = 'r',
     RECORD_WRITABLE_SHARE = 'w',

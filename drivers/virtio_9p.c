@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "drivers/deterministic.h"
 #include "drivers/virtio.h"
 #include "kernel/lock.h"
 #include "kernel/virtual.h"
 #include "kernel/x86_64/device.h"
+#include "kernel/x86_64/time.h"
 
 enum { FEATURE_MOUNT_TAG = 1, TAG_SIZE = 32 };
 enum { NOTICE_HEAD = 0, CALL_HEAD = 2, CALL_BUFFER_LIMIT = VIRTQUEUE_SIZE - CALL_HEAD };
@@ -51,7 +53,7 @@ Status virtio_9p_start(PciFunction function) {
         return status;
     }
     read_tag(self, device.configuration);
-    virtqueue_set_interrupts(&self->queue, true);
+    virtqueue_set_interrupts(&self->queue, !deterministic_is_on);
     virtio_start(&device);
     self->next = devices;
     devices = self;
@@ -107,6 +109,20 @@ static void submit_buffers(Virtio9p *self, uint16_t head) {
     self->buffer_count = 0;
 }
 
+static bool submit_and_poll(void *device) {
+    Virtio9p *self = device;
+    if (self->buffer_count > 0)
+        submit_buffers(self, self->is_call_pending ? CALL_HEAD : NOTICE_HEAD);
+    return is_call_answered(self) && is_notice_answered(self);
+}
+
+static void submit(Virtio9p *self, uint16_t head) {
+    if (deterministic_is_on)
+        time_stand_still_until(submit_and_poll, self);
+    else
+        submit_buffers(self, head);
+}
+
 void virtio_9p_call(Virtio9p *device, Plan9Message *message) {
     size_t reply_limit = message->data_received ? PLAN9_READ_REPLY_HEADER_SIZE : PLAN9_MESSAGE_LIMIT;
     spin_lock(&device->lock);
@@ -118,7 +134,7 @@ void virtio_9p_call(Virtio9p *device, Plan9Message *message) {
     if (message->data_received)
         add_pages(device, message->data_received, message->data_size, true);
     device->is_call_pending = true;
-    submit_buffers(device, CALL_HEAD);
+    submit(device, CALL_HEAD);
     interrupt_wait_until(is_call_answered, device, DEADLINE_NEVER);
     message->size = MIN(device->reply_size, reply_limit);
     memcpy(message->bytes, device->reply, message->size);
@@ -132,6 +148,6 @@ void virtio_9p_notify(Virtio9p *device, const Plan9Message *message) {
     add_buffer(device, device->notice, message->size, false);
     add_buffer(device, device->notice_reply, sizeof device->notice_reply, true);
     device->is_notice_pending = true;
-    submit_buffers(device, NOTICE_HEAD);
+    submit(device, NOTICE_HEAD);
     spin_unlock(&device->lock);
 }

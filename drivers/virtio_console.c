@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "drivers/deterministic.h"
 #include "drivers/virtio.h"
 #include "kernel/clock.h"
 #include "kernel/lock.h"
 #include "kernel/x86_64/device.h"
+#include "kernel/x86_64/time.h"
 
 enum { FEATURE_MULTIPORT = 1 << 1, CONTROL_TRANSMIT_QUEUE = 3 };
 enum { EVENT_DEVICE_READY = 0, EVENT_PORT_READY = 3, EVENT_PORT_OPEN = 6 };
@@ -98,11 +100,22 @@ static bool is_all_sent(void *argument UNUSED) {
     return is_idle;
 }
 
+static bool send_and_poll(void *unsent) {
+    ConsoleMessage **message = unsent;
+    if (*message && try_to_send(*message))
+        *message = NULL;
+    return !*message && is_all_sent(NULL);
+}
+
 // The host is seldom behind, so polling then is cheaper than an interrupt for every message. The wait is on
 // a condition because the thread's permit belongs to its program.
 void virtio_console_send(ConsoleMessage message) {
     static Mutex mutex;
     static Condition never_signalled;
+    if (deterministic_is_on) {
+        time_stand_still_until(send_and_poll, &(ConsoleMessage *){&message});
+        return;
+    }
     while (!try_to_send(&message)) {
         mutex_lock(&mutex);
         condition_wait(&never_signalled, &mutex, clock_monotonic() + RETRY_NANOSECONDS);

@@ -2,6 +2,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/context.h"
+#include "kernel/events.h"
 #include "kernel/machine.h"
 
 enum { ROUNDS_PER_CLOCK_READING = 32, ROUNDS_BEFORE_NAP = 1000 };
@@ -116,7 +117,7 @@ void core_set_alarm(Core *core, uint64_t deadline) {
 
 void core_timer_expired(void) {
     Core *core = core_current();
-    core->counters.timer_interrupts++;
+    events_count(&core->counters.timer_interrupts, "timer");
     core->armed = DEADLINE_NEVER;
     if (clock_monotonic() >= core->alarm)
         core->requests |= REQUEST_SCHEDULE;

@@ -33,6 +33,9 @@ typedef struct {
 
 CpuCounters cpu_counters(unsigned index);
 
+// From now on the length of each time slice is drawn from a sequence that `seed` picks. For one core.
+void cpu_vary_time_slices(uint64_t seed);
+
 // Sends an IPI to every other core that is not idle, and returns once each has reached a point where its
 // thread could be preempted. Until cpu_resume_world, no other thread runs. If another core is first, the
 // caller is stopped with the rest and then has its turn, so this is itself a preemption point. Nothing may

@@ -1,6 +1,7 @@
 #include "kernel/fault.h"
 
 #include "kernel/core.h"
+#include "kernel/events.h"
 #include "kernel/panic.h"
 
 // What a diversion needs for the registers, and a panic for its message.
@@ -58,6 +59,6 @@ uintptr_t fault_divert(Registers registers, void *address, bool is_write) {
         panic_at(registers, "%s at address %#lx", is_overflow ? "stack overflow" : "page fault",
                  (uintptr_t)address);
     }
-    core_current()->counters.page_faults++;
+    events_count(&core_current()->counters.page_faults, "page fault");
     return core_divert((Diversion){registers, handle, address, is_write});
 }

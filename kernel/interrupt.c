@@ -4,6 +4,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/core.h"
+#include "kernel/events.h"
 
 // Most requests to a virtual device are answered within this, and halting would add a wake-up to each.
 #define SPIN_TIME (200 * MICROSECOND)
@@ -28,7 +29,7 @@ Status interrupt_allocate(unsigned *number, InterruptHandler *handler, void *arg
 
 void interrupt_arrived(unsigned number) {
     Core *core = core_current();
-    core->counters.device_interrupts++;
+    events_count(&core->counters.device_interrupts, "device");
     if (interrupts[number].handler) {
         pending |= 1U << number;
         core->requests |= REQUEST_HANDLERS;

@@ -4,6 +4,7 @@
 // A port's entry point sets up memory and the first core, and then calls kernel_main.
 #pragma once
 
+#include "kernel/hardware_counters.h"
 #include "kernel/thread.h"
 #include "kernel/virtual.h"
 
@@ -27,6 +28,10 @@ void machine_freeze_other_cpus(void);
 // Time. The port also defines clock_monotonic and clock_wall.
 // Makes this core call core_timer_expired once, at about `deadline`. Replaces the last request.
 void machine_arm_timer(uint64_t deadline);
+
+// Starts this core's performance counters, and returns a bit for each HardwareCounter that it has.
+unsigned machine_start_counters(void);
+uint64_t machine_read_counter(HardwareCounter counter);
 
 // The memory management unit follows an edit of the page tables. Hardware needs at most a TLB shootdown;
 // Linux needs to be told everything.

@@ -4,6 +4,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/context.h"
+#include "kernel/events.h"
 #include "kernel/interrupt.h"
 #include "kernel/machine.h"
 #include "kernel/panic.h"
@@ -34,6 +35,21 @@ uint64_t cpu_busy_time(void) {
     return total;
 }
 
+static uint64_t slice_state; // zero unless slices vary
+
+void cpu_vary_time_slices(uint64_t seed) {
+    slice_state = seed * 2 + 1;
+}
+
+// Short slices are as likely as long ones, so that brief threads interleave too.
+static uint64_t next_slice(void) {
+    if (LIKELY(!slice_state))
+        return TIME_SLICE;
+    slice_state *= UINT64_C(0xd1342543de82ef95); // an odd state stays odd
+    uint64_t longest = TIME_SLICE >> (slice_state >> 61);
+    return longest - (slice_state >> 24) % (longest / 2);
+}
+
 static void update_alarm(Core *core) {
     uint64_t first_wake_up = core->first_wake_up;
     core_set_alarm(core, MIN(core->slice_end, first_wake_up));
@@ -44,7 +60,7 @@ static void start_slice_if_contended(Core *core) {
     if (core->queue_length == 0)
         core->slice_end = DEADLINE_NEVER;
     else if (core->slice_end == DEADLINE_NEVER)
-        core->slice_end = clock_monotonic() + TIME_SLICE;
+        core->slice_end = clock_monotonic() + next_slice();
     update_alarm(core);
 }
 
@@ -89,6 +105,8 @@ static void switch_to(Core *core, KernelThread *next, void (*settle)(KernelThrea
     KernelThread *self = kernel_thread_current();
     uint64_t now = clock_monotonic();
     charge_time(self, next, now);
+    if (self != &core->idle)
+        events_record(EVENT_THREAD, self->thread.name, core->running_since, now);
     core->counters.context_switches++;
     core->counters.migrations += next->last_core && next->last_core != core;
     next->last_core = core;
@@ -97,7 +115,7 @@ static void switch_to(Core *core, KernelThread *next, void (*settle)(KernelThrea
     core->running_since = now;
     // A stop of the world does not renew a slice, or frequent stops would starve the queue.
     if (!core->stopped_thread)
-        core->slice_end = core->queue_length ? now + TIME_SLICE : DEADLINE_NEVER;
+        core->slice_end = core->queue_length ? now + next_slice() : DEADLINE_NEVER;
     if (next == core->stopped_thread)
         core->stopped_thread = NULL;
     update_alarm(core);

@@ -22,6 +22,7 @@ typedef struct Thread {
     struct ThreadStorage *storage;  // belongs to thread_storage.c
     struct StreamWait *stream_wait; // these two belong to files/stream.c
     bool is_signalled;
+    const char *name; // on a timeline; NULL, or lasting until the exit
 } Thread;
 
 #define DEADLINE_NEVER UINT64_MAX

@@ -3,6 +3,8 @@
 #include "kernel/world.h"
 
 #include "kernel/clock.h"
+#include "kernel/events.h"
+#include "kernel/hardware_counters.h"
 #include "kernel/panic.h"
 #include "kernel/scheduler.h"
 
@@ -32,18 +34,29 @@ static void await_reports(Core *self) {
         core_wait(self, SPIN_TIME);
 }
 
+static void set_stopped(Core *core, bool is_stopped) {
+    hardware_counters_charge(core->is_in_stopped_world);
+    core->is_in_stopped_world = is_stopped;
+}
+
+static void do_work(unsigned worker) {
+    uint64_t start = events_time();
+    world.work(worker, world.argument);
+    events_record(EVENT_STOPPED_WORK, "collector", start, events_time());
+}
+
 static void work_until_resumed(Core *core) {
-    core->is_in_stopped_world = true;
+    set_stopped(core, true);
     while (core->state != CORE_RESUMING) {
         unsigned worker = atomic_exchange(&core->worker_number, 0);
         if (worker) {
-            world.work(worker, world.argument);
+            do_work(worker);
             report_to_stopper();
         } else {
             core_wait(core, SPIN_TIME);
         }
     }
-    core->is_in_stopped_world = false;
+    set_stopped(core, false);
     core->state = CORE_RUNNING;
 }
 
@@ -95,7 +108,7 @@ void cpu_stop_world(void) {
     for (unsigned ticket = world.next_ticket++, rounds = 0; world.turn != ticket; cpu_relax(&rounds))
         scheduler_allow_stop();
     world.stopper = self;
-    self->is_in_stopped_world = true;
+    set_stopped(self, true);
     for_other_cores(self, stop_core);
     await_reports(self);
 }
@@ -120,17 +133,17 @@ static void start_workers(unsigned worker_count, void (*work)(unsigned worker, v
 
 void cpu_run_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument) {
     start_workers(worker_count, work, argument);
-    work(0, argument);
+    do_work(0);
     await_reports(core_current());
 }
 
 void cpu_share_stopped(unsigned worker_count, void (*work)(unsigned worker, void *argument), void *argument) {
     Core *self = core_current();
     start_workers(worker_count, work, argument);
-    work(0, argument);
+    do_work(0);
     for (unsigned worker = 1; worker < worker_count; worker++) {
         if (atomic_exchange(&core_of_worker(self, worker)->worker_number, 0)) {
-            work(worker, argument);
+            do_work(worker);
             world.awaited--;
         }
     }
@@ -140,7 +153,7 @@ void cpu_share_stopped(unsigned worker_count, void (*work)(unsigned worker, void
 void cpu_resume_world(void) {
     Core *self = core_current();
     ASSERT(self->is_in_stopped_world);
-    self->is_in_stopped_world = false;
+    set_stopped(self, false);
     for_other_cores(self, resume_core);
     world.turn++;
     core_flag_requests(self);

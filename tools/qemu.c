@@ -87,8 +87,12 @@ static void add_share(Words *command, int launch, unsigned index, const char *pa
 static void add_launch_and_shares(Words *command, const RunRequest *request) {
     int launch = memory_file_create("launch");
     describe_program(launch, request);
-    add_seed(launch);
-    add_time(launch);
+    if (request->is_deterministic) {
+        add_number_record(launch, RECORD_DETERMINISTIC, request->seed);
+    } else {
+        add_seed(launch);
+        add_time(launch);
+    }
     const Words *writable = &request->writable_directories;
     unsigned index = 0;
     if (strcmp(writable->items[0], "/") != 0)
@@ -96,6 +100,14 @@ static void add_launch_and_shares(Words *command, const RunRequest *request) {
     for (size_t i = 0; i < writable->count; i++)
         add_share(command, launch, index++, writable->items[i], true);
     WORDS_ADD_OPTION(command, "-fw_cfg", "name=%s,file=%s", LAUNCH_FILE_NAME, descriptor_path(launch));
+}
+
+// Each instruction takes a nanosecond, and a halted core skips to its next timer.
+static void add_instruction_counting(Words *command, uint32_t seed) {
+    WORDS_ADD_OPTION(command, "-accel", "tcg,thread=single");
+    WORDS_ADD_OPTION(command, "-icount", "shift=0,sleep=off");
+    WORDS_ADD_OPTION(command, "-rtc", "base=2025-01-01T00:00:00,clock=vm");
+    WORDS_ADD_OPTION(command, "-seed", "%u", seed);
 }
 
 // The firmware probes every device that the board has, so it has few.
@@ -106,7 +118,10 @@ static void add_board(Words *command, const RunRequest *request) {
     words_add(command, "-no-reboot");
     WORDS_ADD_OPTION(command, "-display", "none");
     WORDS_ADD_OPTION(command, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off,vmport=off,usb=off");
-    WORDS_ADD_OPTION(command, "-accel", "%s", is_emulated ? "tcg,thread=multi" : "kvm");
+    if (request->is_deterministic)
+        add_instruction_counting(command, request->seed);
+    else
+        WORDS_ADD_OPTION(command, "-accel", "%s", is_emulated ? "tcg,thread=multi" : "kvm");
     WORDS_ADD_OPTION(command, "-cpu", "%s", is_emulated ? "max" : "host");
     WORDS_ADD_OPTION(command, "-smp", "%u", request->cpu_count);
     WORDS_ADD_OPTION(command, "-m", "%zuM", request->memory_size / MIB);

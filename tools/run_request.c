@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +88,19 @@ static void set_gdb(RunRequest *request, const char *value UNUSED) {
     request->waits_for_gdb = true;
 }
 
+static void set_deterministic(RunRequest *request, const char *value UNUSED) {
+    request->is_deterministic = request->is_emulated = true;
+}
+
+static void set_seed(RunRequest *request, const char *text) {
+    char *end;
+    unsigned long seed = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || seed > UINT32_MAX)
+        fail("--seed needs a number from 0 to %u, not '%s'", UINT32_MAX, text);
+    request->seed = seed;
+    request->has_seed = true;
+}
+
 typedef struct {
     const char *name, *value_name; // the latter is empty for a switch
     void (*apply)(RunRequest *request, const char *value);
@@ -98,13 +113,15 @@ static const RunOption run_options[] = {
     {"--writable", "DIR", add_writable, "let the program change DIR as well as the working directory"},
     {"--hosted", "", set_hosted, "run the same kernel and JVM as a Linux process, without QEMU"},
     {"--emulate", "", set_emulated, "emulate the processor even where KVM works"},
+    {"--deterministic", "", set_deterministic, "run the same way every time, on one emulated core"},
+    {"--seed", "N", set_seed, "which of those ways (default: 0)"},
     {"--gdb", "", set_gdb, "run under gdb"},
     {"--kernel", "FILE", set_kernel, "use another build of the kernel"},
 };
 
 void run_request_print_options(void) {
     for (const RunOption *option = run_options; option < run_options + COUNT_OF(run_options); option++)
-        printf("  %s %-*s %s\n", option->name, 15 - (int)strlen(option->name), option->value_name,
+        printf("  %s %-*s %s\n", option->name, 17 - (int)strlen(option->name), option->value_name,
                option->description);
 }
 
@@ -143,8 +160,45 @@ static void choose_memory(RunRequest *request, const Options *parsed) {
     request->memory_size = MIN(align_up(MAX(needed, USUAL_MEMORY), MIB), limit);
 }
 
+static void choose_cpus(RunRequest *request) {
+    if (request->has_seed && !request->is_deterministic)
+        fail("--seed needs --deterministic");
+    if (request->is_deterministic && request->is_hosted)
+        fail("--deterministic needs QEMU, so it cannot be used with --hosted");
+    if (request->is_deterministic && request->cpu_count > 1)
+        fail("--deterministic runs on one core, so it cannot be used with --cpus %u", request->cpu_count);
+    if (!request->cpu_count)
+        request->cpu_count = request->is_deterministic ? 1 : MIN(host_cpu_count(), CPU_COUNT_LIMIT);
+}
+
+static bool is_in_writable_folder(const RunRequest *request, const char *path) {
+    char *copy = text_format("%s", path), *folder = realpath(dirname(copy), NULL);
+    bool is_writable = false;
+    for (size_t i = 0; folder && i < request->writable_directories.count; i++)
+        is_writable |= path_is_within(folder, request->writable_directories.items[i]);
+    free(folder);
+    free(copy);
+    return is_writable;
+}
+
+// Creating a file and replacing one take different instructions, so a first run would differ from the rest.
+// If this fails so will the JVM, which says why.
+static void make_empty(const RunRequest *request, const char *path) {
+    if (path && is_in_writable_folder(request, path))
+        close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK, 0666));
+}
+
+static void make_logs_empty(const RunRequest *request, const Options *parsed) {
+    make_empty(request, parsed->timeline_file);
+    for (size_t i = 0; i < parsed->log_selection_count; i++) {
+        const char *output = parsed->log_selections[i].output;
+        if (strcmp(output, "stdout") != 0 && strcmp(output, "stderr") != 0 && !strchr(output, '%'))
+            make_empty(request, output);
+    }
+}
+
 void run_request_parse(RunRequest *request, char **arguments) {
-    *request = (RunRequest){.cpu_count = MIN(host_cpu_count(), CPU_COUNT_LIMIT)};
+    *request = (RunRequest){0};
     request->working_directory = real_directory(".", "working directory");
     share_writable(&request->writable_directories, request->working_directory);
     for (const RunOption *option; *arguments && (option = find_option(*arguments));)
@@ -153,10 +207,13 @@ void run_request_parse(RunRequest *request, char **arguments) {
     while (request->arguments[request->argument_count])
         request->argument_count++;
     request->java_home = host_java_home();
+    choose_cpus(request);
 
     Options parsed;
     parse_java_options(&parsed, request);
     choose_memory(request, &parsed);
+    if (request->is_deterministic)
+        make_logs_empty(request, &parsed);
     options_destroy(&parsed);
     if (!request->kernel)
         request->kernel = host_companion_file(request->is_hosted ? "ibrik-hosted" : "ibrik.efi");

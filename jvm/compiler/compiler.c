@@ -156,6 +156,7 @@ static bool enqueue(Request *request) {
         if (thread_create(&compiler_thread, COMPILER_STACK_SIZE, serve_queue, NULL))
             return false;
         thread_pin(compiler_thread);
+        compiler_thread->name = "compiler";
         thread_start(compiler_thread);
     }
     list_append(&queue, &request->node);

@@ -12,6 +12,7 @@
 #include "jvm/heap/verify.h"
 #include "jvm/jni/critical.h"
 #include "jvm/linker/class_log.h"
+#include "jvm/measuring/timeline.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
@@ -61,6 +62,7 @@ static void begin(Pause *pause) {
 }
 
 static void end(Pause *pause) {
+    timeline_record_pause(pause);
     pause->resumed = last_resumed = clock_monotonic();
     cpu_resume_world();
     if (pause->count > 0) {

@@ -3,6 +3,7 @@
 #include "jvm/heap/heap.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/jni/entry.h"
+#include "jvm/measuring/window.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
@@ -30,6 +31,7 @@ JVM_FUNCTION(jboolean, JVM_IsUseContainerSupport, void) {
 
 JVM_FUNCTION(void, JVM_Halt, jint status) {
     ENTER_JVM(jni_env(java_thread_current()));
+    window_finish();
     heap_finish();
     system_exit(status & UINT8_MAX);
 }

@@ -47,6 +47,8 @@
     X(TEXT, HeapDumpPath, heap_dump_path, 0, 0, 0, "the file or folder for that dump")                      \
     X(NUMBER, SoftRefLRUPolicyMSPerMB, soft_ref_lru_policy_ms_per_mb, 1000, 0, UINT32_MAX,                  \
       "how long an unused soft reference lasts, for each free MB")                                          \
+    X(TEXT, TimelineFile, timeline_file, 0, 0, 0, "write what each core did, in Chrome's trace format")     \
+    X(NUMBER, TimelineEvents, timeline_events, 100000, 1, GIB, "the events that it keeps for each core")    \
     X(BOOLEAN, AlwaysPreTouch, always_pre_touch, false, 0, 1, "map the initial heap at start")              \
     X(BOOLEAN, VerifyBeforeGC, verify_before_gc, false, 0, 1, "check the heap before each collection")      \
     X(BOOLEAN, VerifyAfterGC, verify_after_gc, false, 0, 1, "check the heap after each collection")         \

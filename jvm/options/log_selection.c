@@ -7,7 +7,7 @@ static const char level_names[] = "off error warning info debug trace"; // in th
 static const char decorator_names[] =
     "none time t utctime utc uptime u timemillis tm uptimemillis um timenanos tn uptimenanos un hostname hn "
     "pid p tid ti level l tags tg";
-// All of HotSpot's. Most of them never log anything here.
+// All of HotSpot's, and `noise`. Most of them never log anything here.
 static const char tag_names[] =
     "add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds "
     "census class classhisto cleanup codecache compaction compilation condy constantpool constraints "
@@ -15,7 +15,8 @@ static const char tag_names[] =
     "event exceptions exit fingerprint free freelist gc handshake hashtables heap humongous ihop iklass "
     "indy init inlining install interpreter itables jfr jit jni jvmci jvmti lambda library liveness load "
     "loader logging malloc map mark marking membername memops metadata metaspace methodcomparator "
-    "methodhandles mirror mmu module monitorinflation monitormismatch nestmates nmethod nmt normalize numa "
+    "methodhandles mirror mmu module monitorinflation monitormismatch nestmates nmethod nmt noise normalize "
+    "numa "
     "objecttagging obsolete oldobject oom oopmap oops oopstorage os owner pagesize parser patch path perf "
     "periodic phases plab placeholders preorder preview promotion protectiondomain ptrqueue purge record "
     "redefine ref refine region reloc remset resolve safepoint sampling scavenge sealed setting smr "

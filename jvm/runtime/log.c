@@ -137,6 +137,13 @@ void log_start(void) {
             fatal_at_start("No memory for the log");
 }
 
+bool log_is_enabled(const char *tags) {
+    for (const Output *output = outputs; output; output = output->next)
+        if (options_log_selection(&output->view, tags, LOG_INFO))
+            return true;
+    return false;
+}
+
 bool log_is_verbose(const char *tags) {
     MUTEX_GUARD(&mutex);
     const Output *output = find_output("stdout");

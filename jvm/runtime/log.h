@@ -7,6 +7,9 @@
 // Opens the outputs. Says why and exits if it cannot.
 void log_start(void);
 
+// Whether any output gets these tags at the level info. During start-up.
+bool log_is_enabled(const char *tags);
+
 // False if nothing is being logged; then the caller skips its lines and log_end.
 bool log_begin(void);
 // `time` is clock_monotonic's, of the event. `tags` are joined by '+'.

@@ -8,6 +8,7 @@
 #include "jvm/jni/native.h"
 #include "jvm/linker/class_space.h"
 #include "jvm/linker/load.h"
+#include "jvm/measuring/window.h"
 #include "jvm/options/options.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/runtime/launcher.h"
@@ -89,6 +90,7 @@ static _Noreturn void shut_down(JavaThread *thread, int status) {
     java_thread_await_others(is_adopted);
     if (is_adopted)
         CALL_KNOWN(thread, Shutdown, shutdown, VALUE_VOID);
+    window_finish();
     heap_finish();
     system_exit(status);
 }
@@ -99,6 +101,7 @@ static void run_main_thread(void *argument) {
     class_space_reserve(); // first, since it needs lower addresses than the heap
     heap_start();
     print_and_free(1, options_flag_report(&options));
+    window_start();
     compiler_start();
     jdk_start();
     invoke_start();

@@ -3,6 +3,7 @@
 #include "jvm/classfile/names.h"
 #include "jvm/linker/members.h"
 #include "jvm/linker/well_known.h"
+#include "jvm/measuring/timeline.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/runtime/strings.h"
 #include "jvm/threads/java_stack.h"
@@ -92,6 +93,7 @@ static void call_run(JavaThread *thread) {
 static void run_thread(void *argument) {
     JavaThread *thread = argument;
     java_thread_enter(thread);
+    timeline_name_thread(thread);
     thread->body(thread);
     java_thread_finish(thread);
     java_thread_leave(thread);
@@ -155,8 +157,10 @@ bool java_thread_adopt(JavaThread *thread, const char *name, Handle group, bool 
         return false;
     KNOWN_FIELD(int32_t, *object, Thread, priority) = NORMAL_PRIORITY;
     connect(thread, *object, is_daemon);
-    if (construct(thread, object, group ? group : main_group, name, is_daemon))
+    if (construct(thread, object, group ? group : main_group, name, is_daemon)) {
+        timeline_name_thread(thread);
         return true;
+    }
     disconnect(thread);
     return false;
 }

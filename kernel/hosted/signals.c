@@ -6,6 +6,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/core.h"
+#include "kernel/events.h"
 #include "kernel/fault.h"
 #include "kernel/hosted/port.h"
 
@@ -41,7 +42,7 @@ static void dispatch(int signal_number) {
     if (signal_number == SIGNAL_TIMER) {
         core_timer_expired();
     } else if (signal_number == SIGNAL_IPI) {
-        core_current()->counters.interprocessor_interrupts++;
+        events_count(&core_current()->counters.interprocessor_interrupts, "IPI");
         core_take_interrupt();
     } else {
         for (unsigned numbers = atomic_exchange(&raised_interrupts, 0); numbers; numbers &= numbers - 1)

@@ -64,6 +64,25 @@ void time_delay(uint64_t duration) {
         machine_pause();
 }
 
+void time_stand_still_until(bool (*done)(void *argument), void *argument) {
+    Thread *self = thread_current();
+    thread_defer_preemption(self);
+    bool were_enabled = interrupts_disable();
+    if (processor.has_deadline_timer)
+        msr_write(MSR_TIME_STAMP_DEADLINE, 0);
+    else
+        apic_start_timer(0);
+    uint64_t start = time_stamp_read();
+    while (!done(argument))
+        machine_pause();
+    handover.time_stamp += time_stamp_read() - start;
+    if (core_current()->armed != DEADLINE_NEVER)
+        machine_arm_timer(core_current()->armed);
+    if (were_enabled)
+        interrupts_enable();
+    thread_allow_preemption(self);
+}
+
 // A timer that fires early is merely set again, so a far deadline is reached in steps. The wait is rounded
 // up, or the error in the rates would often cost a second interrupt.
 void machine_arm_timer(uint64_t deadline) {

@@ -16,4 +16,8 @@ void time_compare_as_new(void);
 // For a host that knows the time better than the firmware does.
 void time_set_wall_at_reset(uint64_t nanoseconds);
 
+// Stops the clock and the timer until `done`, which does not block and is called with interrupts off. For a
+// machine with one core.
+void time_stand_still_until(bool (*done)(void *argument), void *argument);
+
 uint64_t time_seconds_since_1970(CalendarTime time);

@@ -1,5 +1,6 @@
 #include "kernel/x86_64/vectors.h"
 
+#include "kernel/events.h"
 #include "kernel/fault.h"
 #include "kernel/interrupt.h"
 #include "kernel/page_table.h"
@@ -29,7 +30,8 @@ static bool grow_stack(const void *address) {
     thread_defer_preemption(thread);
     bool has_grown = virtual_touch(address);
     thread->preemption_deferrals--;
-    core_current()->counters.page_faults += has_grown;
+    if (has_grown)
+        events_count(&core_current()->counters.page_faults, "stack growth");
     return has_grown;
 }
 
@@ -64,10 +66,10 @@ static void take_interrupt(unsigned vector) {
     if (vector == VECTOR_TIMER) {
         core_timer_expired();
     } else if (vector == VECTOR_REQUEST) {
-        core_current()->counters.interprocessor_interrupts++;
+        events_count(&core_current()->counters.interprocessor_interrupts, "IPI");
         core_take_interrupt();
     } else if (vector == VECTOR_SHOOTDOWN) {
-        core_current()->counters.interprocessor_interrupts++;
+        events_count(&core_current()->counters.interprocessor_interrupts, "TLB shootdown");
         tlb_catch_up();
     } else if (vector - VECTOR_FIRST_DEVICE < INTERRUPT_LIMIT) {
         interrupt_arrived(vector - VECTOR_FIRST_DEVICE);

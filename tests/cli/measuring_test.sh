@@ -17,3 +17,66 @@ test_the_first_out_of_memory_error_dumps_the_heap() {
     expect_success "java.lang.OutOfMemoryError: Java heap space" "Dumping heap to dumps/java_pid1.hprof ..." \
         "Unable to create dumps/java_pid1.hprof: File exists" caught caught
 }
+
+test_a_lone_thread_takes_no_interrupt() {
+    run --deterministic -Xint -Xlog:noise::none -cp "$classes" Spinner
+    expect_status 0
+    expect_match '^Window: [0-9.]+ms, marked by the program$'
+    expect_match '^CPU 0: timer=0 device=0 ipi=0 page-faults=0 context-switches=0 '
+    expect_match "^The host's noise is not counted$"
+}
+
+test_noise_covers_the_whole_run_by_default() {
+    run --emulate --cpus 1 -Xlog:noise -version
+    expect_match '\[noise\] Window: [0-9.]+ms, whole run$'
+    expect_match '\[noise\] CPU 0: .* page-faults=[1-9][0-9]* context-switches=[0-9]+ migrations=0 smi=unavailable$'
+    expect_match '\[noise\] Counters: unavailable$'
+}
+
+expect_in_timeline() {
+    jq --exit-status "$1" timeline.json >/dev/null || fail "expected of the timeline: $1"
+}
+
+test_the_timeline_shows_the_window() {
+    run --cpus 2 -Xmn4m -XX:TimelineFile=timeline.json -cp "$classes" Racers
+    expect_status 0
+    expect_in_timeline '[.traceEvents[] | select(.ph == "M").args.name] == ["Pauses", "CPU 0", "CPU 1"]'
+    expect_in_timeline '["main", "racer \"\u20ac\"\n", "timer", "collector", "Pause Young"] - [.traceEvents[].name] == []'
+    expect_in_timeline 'all(.traceEvents[]; .name != "Pause Full") and .otherData.droppedEvents == 0'
+}
+
+test_the_timeline_reports_what_it_lacks() {
+    run --hosted -XX:TimelineFile=timeline.json -XX:TimelineEvents=1 -cp "$classes" Racers
+    expect_in_timeline '.otherData.droppedEvents > 0'
+    expect_match "^The timeline dropped $(jq .otherData.droppedEvents timeline.json) events" "$err"
+    run --hosted -XX:TimelineFile=missing/timeline.json -version
+    expect_status 1
+    cat "$out" "$err" | expect_match "Error opening timeline file 'missing/timeline.json'" -
+}
+
+test_a_seed_picks_one_run() {
+    race() {
+        run --deterministic --seed "$1" -Xmn4m '-Xlog:gc*,safepoint:file=gc.log:uptimenanos' -cp "$classes" Racers
+        expect_status 0
+        expect_match 'Pause Young' gc.log
+    }
+    race 1
+    local output log
+    output=$(<"$out") log=$(<gc.log)
+    race 1
+    expect_success "$output"
+    [[ $(<gc.log) == "$log" ]] || fail "expected the same log"
+    race 2
+    [[ $output != "$(head --lines 1 "$out")"* ]] || fail "expected another schedule"
+}
+
+test_determinism_refuses_what_it_cannot_give() {
+    run --seed 1 -version
+    expect_refusal "--seed needs --deterministic"
+    run --deterministic --seed x -version
+    expect_refusal "--seed needs a number"
+    run --deterministic --hosted -version
+    expect_refusal "--hosted"
+    run --deterministic --cpus 2 -version
+    expect_refusal "one core"
+}
