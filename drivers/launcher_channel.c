@@ -131,6 +131,7 @@ Status launcher_channel_start(unsigned terminals) {
     Status status = thread_create(&receiver, RECEIVER_STACK_SIZE, receive_frames, NULL);
     if (status != STATUS_OK)
         return status;
+    thread_pin(receiver);
     thread_start(receiver);
     send_frame(FRAME_READY, 0, NULL, 0);
     return STATUS_OK;

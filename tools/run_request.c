@@ -88,6 +88,10 @@ static void set_gdb(RunRequest *request, const char *value UNUSED) {
     request->waits_for_gdb = true;
 }
 
+static void set_isolated(RunRequest *request, const char *value UNUSED) {
+    request->is_isolated = true;
+}
+
 static void set_deterministic(RunRequest *request, const char *value UNUSED) {
     request->is_deterministic = request->is_emulated = true;
 }
@@ -113,6 +117,7 @@ static const RunOption run_options[] = {
     {"--writable", "DIR", add_writable, "let the program change DIR as well as the working directory"},
     {"--hosted", "", set_hosted, "run the same kernel and JVM as a Linux process, without QEMU"},
     {"--emulate", "", set_emulated, "emulate the processor even where KVM works"},
+    {"--isolate", "", set_isolated, "keep core 0 for the compiler and devices, and the rest for the program"},
     {"--deterministic", "", set_deterministic, "run the same way every time, on one emulated core"},
     {"--seed", "N", set_seed, "which of those ways (default: 0)"},
     {"--gdb", "", set_gdb, "run under gdb"},
@@ -197,6 +202,19 @@ static void make_logs_empty(const RunRequest *request, const Options *parsed) {
     }
 }
 
+// Core 0 already takes every device interrupt.
+static void isolate(RunRequest *request) {
+    if (request->cpu_count < 2)
+        fail("--isolate needs at least two cores");
+    Words arguments = {0};
+    words_add(&arguments, "-XX:CompilerCore=0");
+    words_add(&arguments, "-XX:ActiveProcessorCount=%u", request->cpu_count - 1);
+    for (char **argument = request->arguments; *argument; argument++)
+        words_add(&arguments, "%s", *argument);
+    request->arguments = arguments.items;
+    request->argument_count = (int)arguments.count;
+}
+
 void run_request_parse(RunRequest *request, char **arguments) {
     *request = (RunRequest){0};
     request->working_directory = real_directory(".", "working directory");
@@ -208,6 +226,8 @@ void run_request_parse(RunRequest *request, char **arguments) {
         request->argument_count++;
     request->java_home = host_java_home();
     choose_cpus(request);
+    if (request->is_isolated)
+        isolate(request);
 
     Options parsed;
     parse_java_options(&parsed, request);

@@ -7,7 +7,7 @@ typedef struct {
     unsigned cpu_count;
     size_t memory_size;
     bool is_hosted, is_emulated, waits_for_gdb;
-    bool is_deterministic, has_seed;
+    bool is_isolated, is_deterministic, has_seed;
     uint32_t seed;
     char *kernel; // a UEFI application, or a Linux program when hosted
     char *java_home, *working_directory;

@@ -107,6 +107,7 @@ static bool ensure_flusher(void) {
         is_flusher_running = false;
         return false;
     }
+    thread_pin(thread);
     thread_start(thread);
     thread_release(thread);
     return true;

@@ -80,3 +80,12 @@ test_determinism_refuses_what_it_cannot_give() {
     run --deterministic --cpus 2 -version
     expect_refusal "one core"
 }
+
+test_isolation_keeps_the_compiler_and_the_program_apart() {
+    run --cpus 2 --isolate -XX:TimelineFile=timeline.json -cp "$classes" Racers
+    expect_status 0
+    expect_in_timeline '[.traceEvents[] | select(.name == "compiler" or .name == "device").tid] | unique == [1]'
+    expect_in_timeline '[.traceEvents[] | select(.name | test("^(main|racer)")).tid] | unique == [2]'
+    run --cpus 1 --isolate -version
+    expect_refusal "--isolate needs at least two cores"
+}
