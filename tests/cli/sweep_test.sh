@@ -32,6 +32,8 @@ test_every_jvm() {
     expect_json '[.runs[].jvm] == ["booted", "hotspot"] and all(.runs[];
         .pauses > 0 and .pause_ms < .time_ms and .time_ms < .wall_ms and .machine.cores > 0 and
         (.version.jdk | startswith("17")) and (.command | index("-Xmx16m")))'
+    capture "$ibrik" report --json sweep/runs/booted-Parallel-16M-1.log
+    expect_json '.logs[0].noise | .["CPU 0"].device > 0 and .["Whole run"].length_ms > 0'
 }
 
 test_failures_are_recorded() {

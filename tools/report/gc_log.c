@@ -189,6 +189,8 @@ static void read_safepoint(GcLog *log, const char *at) {
 // Such as "CPU 0: timer=12 device=3 smi=unavailable".
 static void read_noise(GcLog *log, const char *message) {
     const char *at = strchr(message, ':'), *equals;
+    if (strcmp(message, "Counters: unavailable") == 0)
+        notes_add(log->notes, "%s: hardware counters were unavailable", log->path);
     if (!strchr(at, '=') || json_object_size(log->noise) == NOISE_ROW_LIMIT)
         return;
     json_t *counts = json_object();

@@ -22,9 +22,19 @@ void table_add_member(json_t *row, const json_t *object, const char *key) {
     json_array_append(row, member ? member : json_null());
 }
 
+static const char *with_acronyms(const char *key) {
+    static const char *const spellings[][2] = {{"jvm", "JVM"}, {"jdk", "JDK"}, {"has_kvm", "KVM"},
+                                               {"ipi", "IPI"}, {"smi", "SMI"}, {"tlb-misses", "TLB-misses"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strcmp(key, spellings[i][0]) == 0)
+            return spellings[i][1];
+    return key;
+}
+
 json_t *table_label(const char *key) {
     static const char *const units[][2] = {
         {"_mb_per_s", " (MB/s)"}, {"_ms", " (ms)"}, {"_s", " (s)"}, {"_mb", " (MB)"}, {"_percent", " (%)"}};
+    key = with_acronyms(key);
     size_t length = strlen(key);
     const char *unit = "";
     for (size_t i = 0; i < COUNT_OF(units) && !*unit; i++) {

@@ -83,13 +83,7 @@ static json_t *summarise_configurations(const json_t *results) {
 }
 
 static json_t *heading_for_people(const char *key) {
-    if (strstr(key, "_ci95"))
-        return json_string("±");
-    static const char *const spellings[][2] = {{"jvm", "JVM"}, {"jdk", "JDK"}, {"has_kvm", "KVM"}};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (strcmp(key, spellings[i][0]) == 0)
-            return json_string(spellings[i][1]);
-    return table_label(key);
+    return strstr(key, "_ci95") ? json_string("±") : table_label(key);
 }
 
 // A row for each object, and a column for each key of the first.
@@ -159,7 +153,7 @@ Findings summary_of_results(json_t *results) {
         json_array_append_new(tables, tabulate("Failures", failed, table_label));
         notes_add(notes, "%zu of %zu runs failed", json_array_size(failed), json_array_size(runs));
     }
-    json_array_append_new(tables, tabulate("Machines", used, heading_for_people));
+    json_array_append_new(tables, tabulate("Machines", used, table_label));
     note_differences(notes, used, "processor", "processor");
     note_differences(notes, used, "cores", "number of cores");
     note_differences(notes, runs, "version", "build of Ibrik or version of the JDK");

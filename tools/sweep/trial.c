@@ -61,7 +61,8 @@ static Words command_of(const Trial *trial, const Plan *plan, const char *folder
     words_add(&command, "-XX:+Use%sGC", trial->collector);
     words_add(&command, "-Xms%um", trial->heap);
     words_add(&command, "-Xmx%um", trial->heap);
-    words_add(&command, "-Xlog:gc*,safepoint:file=%s:uptimenanos,level,tags:filecount=0", log_path);
+    words_add(&command, "-Xlog:gc*,safepoint%s:file=%s:uptimenanos,level,tags:filecount=0",
+              is_hotspot ? "" : ",noise", log_path);
     for (char **argument = plan->arguments; *argument; argument++)
         words_add(&command, "%s", *argument);
     return command;
