@@ -34,7 +34,7 @@ void timeline_start(void) {
 
 // A symbol, because the name must outlast the thread, and many threads may share it.
 void timeline_name_thread(JavaThread *thread) {
-    if (!options.timeline_file)
+    if (!options.timeline_file || thread->kernel_thread->name)
         return;
     char *text = string_to_utf8(thread, GET_REF(thread->object, Thread, name));
     const Symbol *name = text ? symbol_from(text) : NULL;

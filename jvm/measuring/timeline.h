@@ -8,7 +8,7 @@
 void timeline_start(void);
 void timeline_write(Window window);
 
-// Gives the calling thread its Java name on the timeline. Can collect.
+// Gives the calling thread its Java name on the timeline, unless it has one. Can collect.
 void timeline_name_thread(JavaThread *thread);
 // Never blocks.
 void timeline_record_pause(const Pause *pause);

@@ -45,6 +45,13 @@ test_the_timeline_shows_the_window() {
     expect_in_timeline 'all(.traceEvents[]; .name != "Pause Full") and .otherData.droppedEvents == 0'
 }
 
+test_the_main_thread_keeps_its_name_to_the_end() {
+    run --hosted -XX:TimelineFile=timeline.json -cp "$classes" Spinner
+    expect_in_timeline 'any(.traceEvents[]; .name == "main")'
+    run --hosted -XX:TimelineFile=timeline.json -Xmx16m -cp "$classes" Hoarder
+    expect_in_timeline 'all(.traceEvents[]; .name != "DestroyJavaVM")'
+}
+
 test_the_timeline_reports_what_it_lacks() {
     run --hosted -XX:TimelineFile=timeline.json -XX:TimelineEvents=1 -cp "$classes" Racers
     expect_in_timeline '.otherData.droppedEvents > 0'
