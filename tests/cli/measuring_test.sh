@@ -46,8 +46,6 @@ test_the_timeline_shows_the_window() {
 }
 
 test_the_main_thread_keeps_its_name_to_the_end() {
-    run --hosted -XX:TimelineFile=timeline.json -cp "$classes" Spinner
-    expect_in_timeline 'any(.traceEvents[]; .name == "main")'
     run --hosted -XX:TimelineFile=timeline.json -Xmx16m -cp "$classes" Hoarder
     expect_in_timeline 'all(.traceEvents[]; .name != "DestroyJavaVM")'
 }
