@@ -1,4 +1,5 @@
 #include "jvm/options/parser.h"
+#include "kernel/panic.h"
 #include "tests/unit/test.h"
 
 #include <errno.h>
@@ -216,6 +217,7 @@ static void write_random_word(char *word) {
     while (options_table[row_count].names)
         row_count++;
     const char *names = random_below(4) ? options_table[random_below(row_count)].names : "";
+    ASSERT(names); // only the row after the last has none
     char *end = mempcpy(word, names, strcspn(names, " "));
     *end = '\0';
     for (unsigned count = random_below(3) * random_below(4); count > 0; count--)

@@ -72,7 +72,11 @@ public class Extremes implements Opcodes {
         deep();
         wide();
         ownArgument();
-        DraftLoader loader = new DraftLoader("brink", Draft.ofClass("B"), Draft.ofClass("C", "B").method(ACC_PUBLIC, "m"));
+        Draft base = Draft.ofClass("B"), derived = Draft.ofClass("C", "B").method(ACC_PUBLIC, "m");
+        // ASM adds constants when it first writes a class, and a stack overflow there would leave half of one.
+        base.bytes();
+        derived.bytes();
+        DraftLoader loader = new DraftLoader("brink", base, derived);
         Show.value("at the brink", callM(atTheBrink(loader)));
     }
 }
