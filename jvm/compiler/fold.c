@@ -98,9 +98,28 @@ static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t righ
     }
 }
 
+// Doubling and halving are exact, so these give the very same results sooner.
+static Node *fold_floating(Simplifier *simplifier, Node *node) {
+    bool is_float = node->type == TYPE_FLOAT;
+    Node *left = node->inputs[0];
+    double right = is_float ? value_of(node->inputs[1]).f : value_of(node->inputs[1]).d;
+    if (right != 2)
+        return node;
+    switch (node->number) {
+        EITHER_PRECISION(mul)
+            : return binary(simplifier, is_float ? OP_add_float : OP_add_double, left, left);
+        EITHER_PRECISION(div)
+            : return binary(simplifier, is_float ? OP_mul_float : OP_mul_double, left,
+                            graph_constant(simplifier->graph, node->type,
+                                           is_float ? value_float(0.5F) : value_double(0.5)));
+    default: return node;
+    }
+}
+
 static bool operation_is_commutative(Operation operation) {
     switch (operation) {
-        EITHER_WIDTH(add)
+        EITHER_PRECISION(mul)
+            : EITHER_WIDTH(add)
             : EITHER_WIDTH(mul) : EITHER_WIDTH(and) : EITHER_WIDTH(or) : EITHER_WIDTH(xor) : return true;
     default: return false;
     }
@@ -115,10 +134,13 @@ static Node *fold_arithmetic(Simplifier *simplifier, Node *node) {
         return graph_constant(simplifier->graph, node->type, result);
     if (node->number == OP_long_to_int && left->kind == NODE_UNARY && left->number == OP_int_to_long)
         return left->inputs[0];
-    if (node_is_constant(left) && operation_is_commutative((Operation)node->number))
+    if (node_is_constant(left) && !node_is_constant(right) &&
+        operation_is_commutative((Operation)node->number))
         return binary(simplifier, (Operation)node->number, right, left);
-    bool has_constant = node->kind == NODE_BINARY && node_is_constant(right) && !type_is_floating(node->type);
-    return has_constant ? fold_with_constant(simplifier, node, constant_number(right)) : node;
+    if (node->kind != NODE_BINARY || !node_is_constant(right))
+        return node;
+    return type_is_floating(node->type) ? fold_floating(simplifier, node)
+                                        : fold_with_constant(simplifier, node, constant_number(right));
 }
 
 static Class *class_named_by(const Node *node) {

@@ -160,7 +160,7 @@ typedef struct {
     Instruction instruction;
     Operation operation;
     BasicType type;
-    bool is_unresolved, is_expected, is_volatile, needs_fence, holds_lock;
+    bool is_unresolved, is_expected, is_volatile, needs_fence, holds_lock, has_met_null;
     uint16_t catcher_count;
     Catcher *catchers;
     uint32_t *live; // a bit for each slot that it or a later instruction reads

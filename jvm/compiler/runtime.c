@@ -18,11 +18,6 @@ Value runtime_call_interpreter(JavaThread *thread, Method *method) {
     return call_run_frame(thread, method, frame, method->entry);
 }
 
-Value runtime_call_builtin(JavaThread *thread, BuiltinFunction builtin, Value *locals) {
-    HANDLE_SCOPE(thread);
-    return builtin(thread, locals);
-}
-
 Value runtime_poll(JavaThread *thread) {
     java_stack_poll(thread);
     control_serve(thread);

@@ -5,7 +5,6 @@
 #include "jvm/interpreter/call.h"
 
 Value runtime_call_interpreter(JavaThread *thread, Method *method);
-Value runtime_call_builtin(JavaThread *thread, BuiltinFunction builtin, Value *locals);
 // Finishes the newest compiled frame's method in the interpreter, and returns its result. The oldest frame of
 // a run is only rebuilt, for compiled_run to go on with.
 Value runtime_deoptimize(JavaThread *thread);

@@ -61,6 +61,7 @@ static void read_instruction(Graph *graph, uint32_t index) {
     const InstructionInfo *info = &graph->code->infos[index];
     SourceInstruction *copy = &graph->source[index];
     *copy = (SourceInstruction){graph->code->instructions[index], info->operation, info->type,
+                                .has_met_null = info->has_met_null,
                                 .is_expected = info->is_visited || !info->is_watched ||
                                                graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
     if (info->is_unresolved || is_field_access(info->operation))

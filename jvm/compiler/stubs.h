@@ -6,6 +6,7 @@
 #pragma once
 
 #include "jvm/compiler/x86_64/assembler.h"
+#include "jvm/interpreter/call.h"
 #include "jvm/threads/java_thread.h"
 
 enum { ARGUMENT_REGISTER_COUNT = 6, THREAD_REGISTER = R15 };
@@ -17,7 +18,6 @@ typedef Value (*RuntimeFunction)(JavaThread *thread);
 typedef struct {
     Value (*enter)(JavaThread *thread, const Value *arguments, const void *code);
     const void *call_interpreter; // called as a method is
-    const void *call_builtin;     // the same, with the function in rax and its locals in rdx
     const void *call_runtime;     // the RuntimeFunction in rax; keeps all other registers but rcx
     const void *deoptimize;       // does not return to its caller, but to that one's
 } Stubs;
@@ -25,6 +25,8 @@ typedef struct {
 extern Stubs stubs;
 
 Status stubs_start(void);
+// To be called with the locals in rsi. Each builtin gets a copy, so that its own call is predicted.
+void stubs_write_builtin_call(Assembler *assembler, BuiltinFunction builtin);
 
 #define THREAD_FIELD(member) memory_at((Register)THREAD_REGISTER, offsetof(JavaThread, member))
 

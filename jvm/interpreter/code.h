@@ -86,7 +86,7 @@ typedef struct {
     bool is_cold : 1;         // laid out after the rest
     bool is_watched : 1;      // a branch leads here, and the first arrival is noted
     uint8_t scope;
-    bool is_visited;
+    bool is_visited, has_met_null;
     uint16_t bci;
     uint32_t map; // where its reference map starts in Code.maps
 } InstructionInfo;

@@ -13,6 +13,7 @@
 #include "jvm/threads/monitor.h"
 
 SLOW_PATH(slow_null_pointer) {
+    ((InstructionInfo *)code_info(code_of(frame, pc), pc))->has_met_null = true;
     THROW(thread, NullPointerException, NULL);
     return pc;
 }

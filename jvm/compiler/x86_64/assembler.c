@@ -189,7 +189,7 @@ void assemble_jump(Assembler *assembler, Flags flags, CodeLabel label) {
 }
 
 void assemble_call(Assembler *assembler, const void *address) {
-    assemble_number(assembler, 0xe8, 1);
+    assemble_number(assembler, X86_CALL, 1);
     add_fixup(assembler, 0, address);
 }
 

@@ -155,7 +155,15 @@ typedef enum {
 } Variant;
 
 // Instructions of one byte.
-enum { X86_PUSH = 0x50, X86_POP = 0x58, X86_CDQ = 0x99, X86_RET = 0xc3, X86_STC = 0xf9, X86_REX_W = 0x48 };
+enum {
+    X86_PUSH = 0x50,
+    X86_POP = 0x58,
+    X86_CDQ = 0x99,
+    X86_RET = 0xc3,
+    X86_CALL = 0xe8,
+    X86_STC = 0xf9,
+    X86_REX_W = 0x48
+};
 
 enum {
     X86_VZEROUPPER = 0x77f8c5,

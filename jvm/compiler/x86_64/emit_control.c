@@ -39,14 +39,16 @@ static void emit_entry_poll(Generator *generator, const Node *node) {
     assembler_bind(&generator->assembler, done);
 }
 
-// Whether the guard tests for null an object that the very next instruction loads from.
+// Whether the guard tests for null an object that the very next instruction loads from. A fault is slow, so
+// it serves only where there has never been a null.
 static bool is_checked_by_fault(const Generator *generator, const Node *guard) {
     const Node *object = guard->inputs[0];
     const Node *next = generator->values.items[guard->id + 1];
     bool loads = next->kind == NODE_LOAD_FIELD || next->kind == NODE_ARRAY_LENGTH ||
                  (next->kind == NODE_CLASS_OF && next->input_count == 1);
     return loads && next->inputs[0] == object && next->number < (int64_t)SMALL_PAGE_SIZE &&
-           !node_is_constant(object) && node_is_constant(guard->inputs[1]) && guard->test.is_negated;
+           !node_is_constant(object) && node_is_constant(guard->inputs[1]) && guard->test.is_negated &&
+           !generator->graph->source[guard->instruction].has_met_null;
 }
 
 static void emit_guard(Generator *generator, const Node *node) {
@@ -57,7 +59,7 @@ static void emit_guard(Generator *generator, const Node *node) {
     else
         holds = emit_test(generator, node);
     CodeLabel failed = begin_slow_path(generator);
-    emit_deoptimization(generator, node, SAFEPOINT_FAILED_CHECK);
+    emit_deoptimization(generator, node, is_implicit ? SAFEPOINT_UNEXPECTED : SAFEPOINT_FAILED_CHECK);
     end_slow_path(generator, 0);
     if (is_implicit)
         record_detour(generator, NULL, failed);
@@ -101,9 +103,12 @@ static void emit_builtin(Generator *generator, Node *node) {
     give_up_registers(generator, node);
     assemble_constant(assembler, RAX, (uintptr_t)generator->graph->code->scopes[0].method);
     assemble_move(assembler, frame_word(offsetof(FrameHeader, method) / sizeof(Value)), in_register(RAX));
-    assemble(assembler, X86_LEA | WIDE, RDX, frame_word(FRAME_HEADER_SLOTS));
-    assemble_constant(assembler, RAX, (uint64_t)node->number);
-    assemble_call(assembler, stubs.call_builtin);
+    assemble(assembler, X86_LEA | WIDE, RSI, frame_word(FRAME_HEADER_SLOTS));
+    CodeLabel stub = begin_slow_path(generator);
+    stubs_write_builtin_call(assembler, (BuiltinFunction)node->number);
+    end_slow_path(generator, 0);
+    assemble_number(assembler, X86_CALL, 1);
+    assemble_distance(assembler, stub);
     record_call(generator, SAFEPOINT_CALL, node->instruction, node);
     take_result(generator, node);
     if (node->kind == NODE_BUILTIN)

@@ -45,22 +45,27 @@ static void return_with_carry_if_pending(Assembler *assembler) {
     assemble_number(assembler, X86_RET, 1);
 }
 
-static void call_c_with_rax(Assembler *assembler, const void *function) {
+static void write_call_interpreter(Assembler *assembler) {
+    for (unsigned i = 0; i < ARGUMENT_REGISTER_COUNT; i++)
+        assemble_move(assembler, thread_argument(i), in_register(argument_registers[i]));
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
     assemble_move(assembler, in_register(RSI), in_register(RAX));
-    assemble_constant(assembler, RAX, (uintptr_t)function);
+    assemble_constant(assembler, RAX, (uintptr_t)runtime_call_interpreter);
     call_c(assembler);
     return_with_carry_if_pending(assembler);
 }
 
-static void write_call_interpreter(Assembler *assembler) {
-    for (unsigned i = 0; i < ARGUMENT_REGISTER_COUNT; i++)
-        assemble_move(assembler, thread_argument(i), in_register(argument_registers[i]));
-    call_c_with_rax(assembler, runtime_call_interpreter);
-}
-
-static void write_call_builtin(Assembler *assembler) {
-    call_c_with_rax(assembler, runtime_call_builtin);
+// The handle scope is kept in three registers that C preserves.
+void stubs_write_builtin_call(Assembler *assembler, BuiltinFunction builtin) {
+    const Place scope[] = {THREAD_FIELD(handle_top), THREAD_FIELD(handle_end), THREAD_FIELD(handle_chunk)};
+    assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
+    for (unsigned i = 0; i < COUNT_OF(scope); i++)
+        assemble_move(assembler, in_register(R12 + i), scope[i]);
+    assemble_constant(assembler, RAX, (uintptr_t)builtin);
+    call_c(assembler);
+    for (unsigned i = 0; i < COUNT_OF(scope); i++)
+        assemble_move(assembler, scope[i], in_register(R12 + i));
+    return_with_carry_if_pending(assembler);
 }
 
 // Partner: compiled_saved_register.
@@ -105,8 +110,7 @@ static const void *install(Scratch *scratch, void (*write)(Assembler *assembler)
 
 static void install_all(void *scratch) {
     stubs = (Stubs){install(scratch, write_enter), install(scratch, write_call_interpreter),
-                    install(scratch, write_call_builtin), install(scratch, write_call_runtime),
-                    install(scratch, write_deoptimize)};
+                    install(scratch, write_call_runtime), install(scratch, write_deoptimize)};
 }
 
 Status stubs_start(void) {
