@@ -13,7 +13,7 @@ enum { GRANULE_SIZE = 128, COMMIT_GRANULES = 256 * KIB / GRANULE_SIZE };
 static SpinLock lock;
 static uint8_t *base;
 static CompiledCode **owners;
-static size_t granule_count, committed_count, used_count;
+static size_t granule_count, committed_count;
 static size_t stub_count;   // the first granules, which have no owner
 static size_t search_start; // where the last allocation ended
 
@@ -54,7 +54,6 @@ uint8_t *code_cache_allocate(CompiledCode *owner, size_t size) {
     }
     for (size_t i = start; i < start + needed; i++)
         owners[i] = owner;
-    used_count += needed;
     search_start = start + needed;
     if (!owner)
         stub_count = search_start;
@@ -72,7 +71,6 @@ static void free_where(bool (*is_dead)(CompiledCode *code, const void *argument)
         CompiledCode *code = owners[i];
         size_t end = i + (code ? granules_for(code->size) : 1);
         if (code && is_dead(code, argument)) {
-            used_count -= end - i;
             search_start = MIN(search_start, i);
             while (i < end)
                 owners[i++] = NULL;
@@ -110,8 +108,4 @@ void code_cache_visit(void (*visit)(CompiledCode *code)) {
     for (size_t i = stub_count; i < committed_count; i++)
         if (owners[i] && owners[i] != owners[i - 1])
             visit(owners[i]);
-}
-
-size_t code_cache_used_bytes(void) {
-    return used_count * GRANULE_SIZE;
 }

@@ -15,5 +15,3 @@ void code_cache_free_code_of(void *loader);
 
 // In a stopped world.
 void code_cache_visit(void (*visit)(CompiledCode *code));
-
-size_t code_cache_used_bytes(void);
