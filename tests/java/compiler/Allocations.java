@@ -1,7 +1,10 @@
-// ibrik-options: -Xbatch -XX:+UseEpsilonGC -Xmx32m
+// ibrik-options: -Xbatch -XX:+UseEpsilonGC -Xmx32m -XX:-DeoptimizeALot
 // expect: 200000010000000
 
-/** Twenty million objects fit in a heap that is never collected, because compiled code does not make them. */
+/**
+ * Twenty million objects fit in a heap that is never collected, because compiled code does not make them.
+ * Deoptimisation does make them, so it may not be forced here.
+ */
 public class Allocations {
     record Pair(long left, long right) {
         Pair plus(Pair other) {
