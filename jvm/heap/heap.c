@@ -20,10 +20,6 @@ void heap_collect(UNUSED JavaThread *thread, CollectionCause cause) {
     pause_collect(cause, EFFORT_FULL);
 }
 
-const char *heap_collector_name(void) {
-    return heap_plan->name;
-}
-
 size_t heap_used_bytes(void) {
     MemoryUsage pools[POOL_LIMIT];
     measure_pools(pools);

@@ -31,7 +31,6 @@ void heap_finish(void);
 // A full collection. A safepoint.
 void heap_collect(JavaThread *thread, CollectionCause cause);
 
-const char *heap_collector_name(void);
 size_t heap_used_bytes(void);
 size_t heap_committed_bytes(void);
 size_t heap_maximum_bytes(void);

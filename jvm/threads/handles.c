@@ -53,13 +53,6 @@ static const Ref *end_of_use(const JavaThread *thread, const HandleChunk *chunk)
     return chunk == thread->handle_chunk ? thread->handle_top : chunk->handles + HANDLES_PER_CHUNK;
 }
 
-bool handles_contain(const JavaThread *thread, Handle handle) {
-    for (const HandleChunk *chunk = thread->handle_chunk; chunk; chunk = chunk->older)
-        if (handle >= chunk->handles && handle < end_of_use(thread, chunk))
-            return true;
-    return false;
-}
-
 void handles_visit(const JavaThread *thread, RootVisitor *visitor) {
     for (HandleChunk *chunk = thread->handle_chunk; chunk; chunk = chunk->older)
         for (Ref *handle = chunk->handles; handle < end_of_use(thread, chunk); handle++)

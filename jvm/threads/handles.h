@@ -19,8 +19,6 @@ void handles_destroy(JavaThread *thread);
 void handles_visit(const JavaThread *thread, RootVisitor *visitor);
 void handles_grow(JavaThread *thread);
 void handles_shrink(const HandleMark *mark);
-// Whether `handle` is one of the thread's, from handle_new.
-bool handles_contain(const JavaThread *thread, Handle handle);
 
 // Lives until the enclosing scope ends; its holder may overwrite it. Never collects.
 static inline Ref *handle_new(JavaThread *thread, Ref ref) {
