@@ -46,6 +46,11 @@ bool keyboard_read(KeyEvent *event, uint64_t deadline);
 // Ends the reader's wait, or else its next. Never blocks.
 void keyboard_wake_reader(void);
 
+// For the self-check, after keyboard_start. usb_describe lists the keyboards on USB.
+void keyboard_describe(int descriptor);
+
 // For drivers, from a thread or an interrupt handler. A key is named by its usage on the keyboard page (HID
 // Usage Tables 1.12, chapter 10). To press a key that is down, or release one that is up, does nothing.
 void keyboard_report(uint8_t usage, bool is_down);
+// LOCK_NUM and LOCK_CAPS, for the lights.
+unsigned keyboard_locks(void);

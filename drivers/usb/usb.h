@@ -11,3 +11,5 @@ void usb_start(void);
 // Starts USB if need be, and blocks until what is plugged in now has been set up or given up on. Every disk
 // is then registered as a block device. Each step has a time-out, so this ends.
 void usb_settle(void);
+// Settles, and prints a line for each controller and each device.
+void usb_describe(int descriptor);
