@@ -7,14 +7,14 @@ test_the_reference_page_is_current() {
 }
 
 test_a_hotspot_deployment_starts() {
-    JAVA_TOOL_OPTIONS=-Dcolour=red run -server -Xms32m -Xmx64m -XX:+UseG1GC -XX:+UseStringDeduplication \
+    JAVA_TOOL_OPTIONS=-Dcolour=red run -server -Xms32m -Xmx64m -XX:+UseShenandoahGC -XX:+UseStringDeduplication \
         -XX:StringTableSize=65536 -XX:+PrintCommandLineFlags -cp "$classes" Probe settings
     expect_status 0
     grep --quiet -- "-XX:MaxHeapSize=$((64 << 20)) .*-XX:+UseParallelGC" "$out" || fail "expected the flags"
     grep --quiet --line-regexp red "$out" || fail "expected the property"
     diff - "$err" <<'END' || fail "expected each notice once"
 Picked up JAVA_TOOL_OPTIONS: -Dcolour=red
-Ibrik warning: -XX:+UseG1GC is not implemented, and selects nothing
+Ibrik warning: -XX:+UseShenandoahGC is not implemented, and selects nothing
 Ibrik warning: these options have no effect here: -XX:+UseStringDeduplication -XX:StringTableSize=65536
 END
 }

@@ -153,13 +153,13 @@ TEST(bad_options_are_refused_by_name) {
 }
 
 TEST(hotspot_tuning_is_listed_in_one_line) {
-    REQUIRE(PARSE("-server", "-XX:+UnlockExperimentalVMOptions", "-XX:G1NewSizePercent=5",
+    REQUIRE(PARSE("-server", "-XX:+UnlockExperimentalVMOptions", "-XX:G1ConfidencePercent=5",
                   "-XX:-TieredCompilation", "-Xshare:off", "Main"));
     CHECK_STRING(joined(parsed.notices), "Ibrik warning: these options have no effect here: "
-                                         "-XX:G1NewSizePercent=5 -XX:-TieredCompilation -Xshare:off");
+                                         "-XX:G1ConfidencePercent=5 -XX:-TieredCompilation -Xshare:off");
     CHECK(PARSE("-Djdk.module.addmods.0=x", "Main") && parsed.notices.count == 1);
-    REQUIRE(PARSE("-XX:+UseG1GC", "-XX:MaxPermSize=1m", "Main"));
-    CHECK(parsed.notices.count == 2 && strstr(parsed.notices.items[0], "UseG1GC"));
+    REQUIRE(PARSE("-XX:+UseShenandoahGC", "-XX:MaxPermSize=1m", "Main"));
+    CHECK(parsed.notices.count == 2 && strstr(parsed.notices.items[0], "UseShenandoahGC"));
 }
 
 TEST(the_last_matching_log_selection_counts) {
