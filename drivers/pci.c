@@ -2,14 +2,16 @@
 
 #include <errno.h>
 
+#include "drivers/block.h"
+#include "drivers/pci_configuration.h"
 #include "kernel/x86_64/device.h"
 
-enum { ADDRESS_PORT = 0xcf8, DATA_PORT = 0xcfc };
-enum { DEVICES_PER_BUS = 32, FUNCTIONS_PER_DEVICE = 8, BASE_REGISTER_COUNT = 6, NO_VENDOR = 0xffff };
+enum { DEVICES_PER_BUS = 32, FUNCTIONS_PER_DEVICE = 8, BASE_REGISTER_COUNT = 6 };
 
 enum {
     OFFSET_IDS = 0x00,
     OFFSET_COMMAND = 0x04,
+    OFFSET_CLASS = 0x08,       // in bits 8 to 31
     OFFSET_HEADER_TYPE = 0x0c, // in bits 16 to 23
     OFFSET_BASE_REGISTERS = 0x10,
     OFFSET_BRIDGE_BUSES = 0x18,
@@ -17,68 +19,84 @@ enum {
 };
 
 enum { HEADER_LAYOUT = 0x7f, HEADER_BRIDGE = 0x01, HEADER_MULTIFUNCTION = 0x80 };
-enum { COMMAND_MEMORY = 1 << 1, COMMAND_BUS_MASTER = 1 << 2, STATUS_HAS_CAPABILITIES = 1 << 20 };
+enum { COMMAND_MEMORY = 1 << 1, COMMAND_BUS_MASTER = 1 << 2, COMMAND_NO_INTERRUPT_PIN = 1 << 10 };
+enum { STATUS_HAS_CAPABILITIES = 1 << 20, CAPABILITY_LIMIT = 48 };
 enum { BASE_IS_PORT = 0x1, BASE_IS_64_BIT = 0x4, BASE_FLAGS = 0xf };
-enum { CAPABILITY_MSI_X = 0x11, MSI_X_BASE_REGISTER = 0x7 };
+enum { CAPABILITY_POWER = 0x01, CAPABILITY_MSI = 0x05, CAPABILITY_MSI_X = 0x11 };
+enum { POWER_CONTROL = 4, POWER_STATE = 0x3 };
+enum { MSI_ENABLE = 1 << 16, MSI_ENABLED_VECTORS = 7 << 20, MSI_IS_64_BIT = 1 << 23, MSI_HAS_MASK = 1 << 24 };
+enum { MSI_X_BASE_REGISTER = 0x7 };
 #define MSI_X_FUNCTION_MASK (1U << 30)
 #define MSI_X_ENABLE (1U << 31)
+// PCI Bus Power Management Interface Specification 1.2, table 5-6.
+#define POWER_UP_TIME (10 * MILLISECOND)
 
 typedef struct {
     uint32_t address_low, address_high, data, is_masked;
 } MessageTableEntry;
 
-static void select_register(PciFunction function, unsigned offset) {
-    port_write32(ADDRESS_PORT,
-                 1U << 31 | function.bus << 16 | function.device << 11 | function.function << 8 | offset);
+typedef Status BusVisitor(PciFunction function, void *argument);
+
+// Finding functions
+
+PciFunction pci_function_at(uint16_t segment, uint8_t bus, uint8_t device, uint8_t function) {
+    PciFunction found = {.segment = segment, .bus = bus, .device = device, .function = function};
+    uint32_t ids = pci_read(found, OFFSET_IDS);
+    found.vendor_id = ids == 0 ? PCI_NO_VENDOR : ids; // some boards give zeros for an empty slot
+    found.device_id = ids >> 16;
+    if (found.vendor_id != PCI_NO_VENDOR)
+        found.class_code = pci_read(found, OFFSET_CLASS) >> 8;
+    return found;
 }
 
-uint32_t pci_read(PciFunction function, unsigned offset) {
-    select_register(function, offset);
-    return port_read32(DATA_PORT);
-}
-
-static void write_register(PciFunction function, unsigned offset, uint32_t value) {
-    select_register(function, offset);
-    port_write32(DATA_PORT, value);
+bool pci_is_same(PciFunction first, PciFunction second) {
+    return first.segment == second.segment && first.bus == second.bus && first.device == second.device &&
+           first.function == second.function;
 }
 
 static uint8_t header_type(PciFunction function) {
     return pci_read(function, OFFSET_HEADER_TYPE) >> 16;
 }
 
-static Status enumerate_bus(uint8_t bus, PciVisitor *visit);
+static bool is_bridge(PciFunction function) {
+    return (header_type(function) & HEADER_LAYOUT) == HEADER_BRIDGE;
+}
 
-static Status enumerate_function(PciFunction function, PciVisitor *visit) {
-    if ((header_type(function) & HEADER_LAYOUT) != HEADER_BRIDGE)
-        return visit(function);
+static Status scan_bus(uint16_t segment, uint8_t bus, BusVisitor *visit, void *argument) {
+    for (unsigned device = 0; device < DEVICES_PER_BUS; device++)
+        for (unsigned index = 0, count = 1; index < count; index++) {
+            PciFunction function = pci_function_at(segment, bus, device, index);
+            if (function.vendor_id == PCI_NO_VENDOR)
+                continue;
+            if (header_type(function) & HEADER_MULTIFUNCTION)
+                count = FUNCTIONS_PER_DEVICE;
+            RETURN_IF_FAILED(visit(function, argument));
+        }
+    return STATUS_OK;
+}
+
+static Status visit_or_descend(PciFunction function, void *visitor) {
+    if (!is_bridge(function))
+        return ((PciVisitor *)visitor)(function);
     uint8_t secondary_bus = pci_read(function, OFFSET_BRIDGE_BUSES) >> 8;
-    return secondary_bus > function.bus ? enumerate_bus(secondary_bus, visit) : STATUS_OK;
-}
-
-static Status enumerate_device(PciFunction function, PciVisitor *visit) {
-    Status status = STATUS_OK;
-    for (unsigned count = 1; function.function < count && status == STATUS_OK; function.function++) {
-        uint32_t ids = pci_read(function, OFFSET_IDS);
-        function.vendor_id = ids;
-        function.device_id = ids >> 16;
-        if (function.vendor_id == NO_VENDOR)
-            continue;
-        if (header_type(function) & HEADER_MULTIFUNCTION)
-            count = FUNCTIONS_PER_DEVICE;
-        status = enumerate_function(function, visit);
-    }
-    return status;
-}
-
-static Status enumerate_bus(uint8_t bus, PciVisitor *visit) {
-    Status status = STATUS_OK;
-    for (unsigned device = 0; device < DEVICES_PER_BUS && status == STATUS_OK; device++)
-        status = enumerate_device((PciFunction){.bus = bus, .device = device}, visit);
-    return status;
+    return secondary_bus > function.bus ? scan_bus(0, secondary_bus, visit_or_descend, visitor) : STATUS_OK;
 }
 
 Status pci_enumerate(PciVisitor *visit) {
-    return enumerate_bus(0, visit);
+    return scan_bus(0, 0, visit_or_descend, visit);
+}
+
+static Status visit_unless_bridge(PciFunction function, void *visitor) {
+    return is_bridge(function) ? STATUS_OK : ((PciVisitor *)visitor)(function);
+}
+
+// Only AML says which buses have a host bridge.
+Status pci_enumerate_all(PciVisitor *visit) {
+    PciBuses buses;
+    for (unsigned i = 0; pci_bus_range(i, &buses); i++)
+        for (unsigned bus = buses.first; bus <= buses.last; bus++)
+            RETURN_IF_FAILED(scan_bus(buses.segment, bus, visit_unless_bridge, visit));
+    return STATUS_OK;
 }
 
 static unsigned capability_after(PciFunction function, unsigned previous) {
@@ -89,16 +107,55 @@ static unsigned capability_after(PciFunction function, unsigned previous) {
     return 0;
 }
 
+// A function that has gone reads as all ones, which is a list without end.
 unsigned pci_next_capability(PciFunction function, uint8_t id, unsigned previous) {
-    unsigned offset = capability_after(function, previous);
-    while (offset && (uint8_t)pci_read(function, offset) != id)
-        offset = capability_after(function, offset);
-    return offset;
+    unsigned offset = previous;
+    for (unsigned i = 0; i < CAPABILITY_LIMIT && (offset = capability_after(function, offset)); i++)
+        if ((uint8_t)pci_read(function, offset) == id)
+            return offset;
+    return 0;
+}
+
+// Enabling them
+
+// The status in the upper half is cleared by ones, so it gets zeros.
+static void change_command(PciFunction function, uint16_t set, uint16_t cleared) {
+    pci_write(function, OFFSET_COMMAND, (uint16_t)((pci_read(function, OFFSET_COMMAND) | set) & ~cleared));
+}
+
+// Leaving D3 may reset the function, and with it the addresses that the firmware gave it.
+static void power_up(PciFunction function) {
+    unsigned capability = pci_next_capability(function, CAPABILITY_POWER, 0);
+    uint32_t control = capability ? pci_read(function, capability + POWER_CONTROL) : 0;
+    if (!(control & POWER_STATE))
+        return;
+    uint32_t bases[BASE_REGISTER_COUNT];
+    for (unsigned i = 0; i < BASE_REGISTER_COUNT; i++)
+        bases[i] = pci_read(function, OFFSET_BASE_REGISTERS + 4 * i);
+    pci_write(function, capability + POWER_CONTROL, control & ~POWER_STATE);
+    block_delay(POWER_UP_TIME);
+    for (unsigned i = 0; i < BASE_REGISTER_COUNT; i++)
+        pci_write(function, OFFSET_BASE_REGISTERS + 4 * i, bases[i]);
+}
+
+// Firmware may turn DMA off in the bridges as boot services end.
+static Status enable_if_above(PciFunction function, void *bus) {
+    uint32_t buses = pci_read(function, OFFSET_BRIDGE_BUSES);
+    uint8_t secondary = buses >> 8, subordinate = buses >> 16, wanted = *(uint8_t *)bus;
+    if (is_bridge(function) && secondary <= wanted && wanted <= subordinate)
+        change_command(function, COMMAND_MEMORY | COMMAND_BUS_MASTER, 0);
+    return STATUS_OK;
 }
 
 void pci_enable(PciFunction function) {
-    uint16_t command = pci_read(function, OFFSET_COMMAND);
-    write_register(function, OFFSET_COMMAND, command | COMMAND_MEMORY | COMMAND_BUS_MASTER);
+    for (unsigned bus = 0; bus < function.bus; bus++)
+        scan_bus(function.segment, bus, enable_if_above, &function.bus);
+    power_up(function);
+    change_command(function, COMMAND_MEMORY | COMMAND_BUS_MASTER | COMMAND_NO_INTERRUPT_PIN, 0);
+}
+
+void pci_stop_transfers(PciFunction function) {
+    change_command(function, 0, COMMAND_BUS_MASTER);
 }
 
 void *pci_map(PciFunction function, unsigned base_register, uint32_t offset, uint32_t size) {
@@ -109,24 +166,45 @@ void *pci_map(PciFunction function, unsigned base_register, uint32_t offset, uin
         return NULL;
     if (base & BASE_IS_64_BIT)
         base |= (uint64_t)pci_read(function, OFFSET_BASE_REGISTERS + 4 * (base_register + 1)) << 32;
-    return device_map((base & ~(uint64_t)BASE_FLAGS) + offset, size, CACHING_NONE);
+    base &= ~(uint64_t)BASE_FLAGS;
+    return base ? device_map(base + offset, size, CACHING_NONE) : NULL;
 }
 
-Status pci_route_interrupt(PciFunction function, unsigned number) {
-    unsigned capability = pci_next_capability(function, CAPABILITY_MSI_X, 0);
-    if (!capability)
-        return ENOTSUP;
+// Interrupts
+
+static Status route_by_table(PciFunction function, unsigned capability, MessageInterrupt message) {
     uint32_t table = pci_read(function, capability + 4);
     volatile MessageTableEntry *entry =
         pci_map(function, table & MSI_X_BASE_REGISTER, table & ~MSI_X_BASE_REGISTER, sizeof *entry);
     if (!entry)
         return ENOMEM;
-    write_register(function, capability,
-                   (pci_read(function, capability) & ~MSI_X_FUNCTION_MASK) | MSI_X_ENABLE);
-    MessageInterrupt message = device_message_interrupt(number);
+    pci_write(function, capability, (pci_read(function, capability) & ~MSI_X_FUNCTION_MASK) | MSI_X_ENABLE);
     entry->address_low = message.address;
     entry->address_high = message.address >> 32;
     entry->data = message.data;
     entry->is_masked = false;
+    return STATUS_OK;
+}
+
+static void route_by_registers(PciFunction function, unsigned capability, MessageInterrupt message) {
+    uint32_t control = pci_read(function, capability);
+    unsigned data = capability + (control & MSI_IS_64_BIT ? 12 : 8);
+    pci_write(function, capability + 4, message.address);
+    if (control & MSI_IS_64_BIT)
+        pci_write(function, capability + 8, message.address >> 32);
+    pci_write(function, data, message.data);
+    if (control & MSI_HAS_MASK)
+        pci_write(function, data + 4, 0);
+    pci_write(function, capability, (control & ~MSI_ENABLED_VECTORS) | MSI_ENABLE);
+}
+
+Status pci_route_interrupt(PciFunction function, unsigned number) {
+    unsigned capability = pci_next_capability(function, CAPABILITY_MSI_X, 0);
+    if (capability)
+        return route_by_table(function, capability, device_message_interrupt(number));
+    capability = pci_next_capability(function, CAPABILITY_MSI, 0);
+    if (!capability)
+        return ENOTSUP;
+    route_by_registers(function, capability, device_message_interrupt(number));
     return STATUS_OK;
 }
