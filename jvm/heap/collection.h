@@ -21,10 +21,13 @@ typedef struct {
 typedef struct {
     CollectionCause cause;
     Effort effort;
-    size_t needed_regions; // by the allocation that is waiting
+    size_t needed_regions, needed_bytes; // by the allocation that is waiting
 
     // From the plan.
-    bool is_full;    // a plan with one generation need not say so
+    const char *name;                         // what follows "Pause" in the log; NULL for "Young" or "Full"
+    bool is_cycle_step;                       // a pause of a concurrent cycle, whose id it has
+    size_t humongous_before, humongous_after; // regions
+    bool is_full;                             // a plan with one generation need not say so
     bool has_failed; // it ran out of room to copy into, and a full collection must follow at once
     bool exceeds_overhead_limit;
     size_t desired_survivor_bytes; // zero unless objects aged
@@ -47,6 +50,10 @@ typedef struct {
 } Pause;
 
 extern const char *const collection_cause_names[];
+
+static inline const char *collection_name(const Collection *collection) {
+    return collection->name ?: collection->is_full ? "Full" : "Young";
+}
 
 // Records the time since the last phase ended.
 void collection_end_phase(Collection *collection, const char *name);

@@ -7,12 +7,10 @@
 
 Ref *discovery_pending;
 
-static Ref (*survivor)(Ref object);
-static bool is_discovering;
+static Discovery current;
 static int64_t
     soft_clock; // in milliseconds; moves at each collection, and stamps a SoftReference when it is used
 static int64_t soft_lifetime;
-static bool clears_soft;
 
 void discovery_note_free_bytes(size_t bytes) {
     soft_lifetime = (int64_t)(bytes / MIB * options.soft_ref_lru_policy_ms_per_mb);
@@ -20,27 +18,32 @@ void discovery_note_free_bytes(size_t bytes) {
     KNOWN_FIELD(int64_t, class_mirror(LOADED_CLASS(SoftReference)), SoftReference, clock) = soft_clock;
 }
 
-void discovery_begin(Ref (*tracer_survivor)(Ref), bool clears_soft_references) {
-    survivor = tracer_survivor;
-    clears_soft = clears_soft_references;
-    is_discovering = true;
+void discovery_begin(Discovery chosen) {
+    current = chosen;
+    FOR_EACH_WORKER(worker) {
+        worker->discovery = &current;
+    }
 }
 
 void discovery_end(void) {
-    is_discovering = false;
+    FOR_EACH_WORKER(worker) {
+        worker->discovery = NULL;
+    }
 }
 
-static bool is_kept(Ref reference, ReferenceStrength strength) {
+static bool is_kept(const Discovery *discovery, Ref reference, ReferenceStrength strength) {
     if (strength == STRENGTH_SOFT)
-        return !clears_soft &&
+        return !discovery->clears_soft_references &&
                soft_clock - KNOWN_FIELD(int64_t, reference, SoftReference, timestamp) <= soft_lifetime;
     // A final reference that has been queued holds its object for the finalizer.
     return strength == STRENGTH_NONE || (strength == STRENGTH_FINAL && GET_REF(reference, Reference, next));
 }
 
 bool discovery_claim(Worker *worker, Ref reference, const Class *class) {
-    Ref referent = *layout_referent(reference);
-    if (!is_discovering || !referent || is_kept(reference, class->strength) || survivor(referent))
+    const Discovery *discovery = worker->discovery;
+    Ref referent = __atomic_load_n(layout_referent(reference), __ATOMIC_RELAXED);
+    if (!discovery || !referent || is_kept(discovery, reference, class->strength) ||
+        discovery->survivor(referent))
         return false;
     ref_list_add(&worker->discovered[class->strength], reference);
     return true;
@@ -55,12 +58,15 @@ size_t discovery_count(void) {
     return count;
 }
 
-// Updates the references whose referents live, and leaves only the others in the list.
+// Updates the references whose referents live, and leaves only the others in the list. One that the program
+// has cleared since it was set aside goes too.
 static void drop_the_living(RefList *list) {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         Ref *slot = layout_referent(list->items[i]);
-        Ref referent = survivor(*slot);
+        if (!*slot)
+            continue;
+        Ref referent = current.survivor(*slot);
         if (referent)
             barrier_store(slot, referent);
         else

@@ -1,11 +1,16 @@
 // How a trace treats java.lang.ref. It sets aside each Reference whose referent it has not reached, and then
-// decides them from the strongest kind to the weakest. For a stopped world.
+// decides them from the strongest kind to the weakest. Only the setting aside may be concurrent.
 #pragma once
 
 #include "jvm/heap/workers.h"
 
-// `survivor` is the tracer's.
-void discovery_begin(Ref (*survivor)(Ref object), bool clears_soft_references);
+typedef struct Discovery {
+    Ref (*survivor)(Ref object); // the tracer's
+    bool clears_soft_references;
+} Discovery;
+
+// For the active workers.
+void discovery_begin(Discovery chosen);
 // Whether the reference was set aside. If not, the trace treats its referent as strong.
 bool discovery_claim(Worker *worker, Ref reference, const Class *class);
 // References that are first reached after this, through a resurrected object, keep their referents.

@@ -1,7 +1,7 @@
 // An item of this trace is a slot whose object is condemned.
 #include "jvm/heap/evacuate.h"
 
-#include "jvm/heap/cards.h"
+#include "jvm/heap/living.h"
 #include "jvm/heap/trace_loop.h"
 
 #include <emmintrin.h>
@@ -52,7 +52,7 @@ ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
 }
 
 ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, plan.survivors == NULL};
+    return (Tracing){worker, worker->top, .keeps_loaders = plan.survivors == NULL};
 }
 
 static char *allocate_slowly(CopyBuffer *buffer, Space *space, size_t region_limit, size_t size) {
@@ -239,8 +239,7 @@ static void scan_dirty_cards(Worker *worker, const Region *region) {
         DirtyRun run = runs[i];
         searched = (runs[i] = cards_take_dirty(region, searched)).end;
         Tracing tracing = tracing_of(worker);
-        layout_visit_between(cards_first_object(region, run.start), run.start, run.end, trace_slots,
-                             &tracing);
+        living_visit_between(region, run.start, run.end, trace_slots, &tracing);
         worker->top = tracing.top;
         if (worker->top - worker->stack > WORKER_STACK_SIZE / 8)
             drain(worker);

@@ -12,7 +12,20 @@
     X(METADATA_CLEAR_SOFT, "Metadata GC Clear Soft References") \
     X(HEAP_INSPECTION, "Heap Inspection Initiated GC")          \
     X(HEAP_DUMP, "Heap Dump Initiated GC")                      \
-    X(STRESS, "Stress")
+    X(STRESS, "Stress")                                         \
+    X(G1_EVACUATION, "G1 Evacuation Pause")                     \
+    X(G1_HUMONGOUS, "G1 Humongous Allocation")                  \
+    X(G1_COMPACTION, "G1 Compaction Pause")                     \
+    X(G1_PERIODIC, "G1 Periodic Collection")                    \
+    X(CMS_INITIAL_MARK, "CMS Initial Mark")                     \
+    X(CMS_FINAL_REMARK, "CMS Final Remark")                     \
+    X(CMS_OCCUPANCY, "CMS Concurrent Mark")                     \
+    X(WARMUP, "Warmup")                                         \
+    X(ALLOCATION_RATE, "Allocation Rate")                       \
+    X(ALLOCATION_STALL, "Allocation Stall")                     \
+    X(PROACTIVE, "Proactive")                                   \
+    X(TIMER, "Timer")                                           \
+    X(HIGH_USAGE, "High Usage")
 
 typedef enum {
 #define X(constant, name) CAUSE_##constant,

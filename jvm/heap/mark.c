@@ -7,39 +7,6 @@
 
 static bool is_parallel;
 
-// False if the first of the bits was set already.
-ALWAYS_INLINE bool claim_bits(uint64_t *word, uint64_t bits) {
-    uint64_t first = bits & -bits, old = __atomic_load_n(word, __ATOMIC_RELAXED);
-    if (!is_parallel) {
-        *word = old | bits;
-        return !(old & first);
-    }
-    while (!(old & first))
-        if (__atomic_compare_exchange_n(word, &old, old | bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return true;
-    return false;
-}
-
-ALWAYS_INLINE uint64_t low_bits(size_t count) {
-    return UINT64_MAX >> (CARD_WORDS - count);
-}
-
-// For an object that covers the start of a card.
-static __attribute__((noinline)) bool mark_across_cards(Ref object, size_t words) {
-    size_t card = object / CARD_WORDS, offset = object % CARD_WORDS;
-    if (*region_flags_of(object) & REGION_LARGE)
-        return claim_bits(&mark_bits[card], 1);
-    size_t marked = MIN(words, CARD_WORDS - offset);
-    if (!claim_bits(&mark_bits[card], low_bits(marked) << offset))
-        return false;
-    cards_record_object((const char *)ref_object(object), words << REF_SHIFT);
-    for (; words - marked >= CARD_WORDS; marked += CARD_WORDS)
-        mark_bits[++card] = UINT64_MAX;
-    if (marked < words)
-        claim_bits(&mark_bits[++card], low_bits(words - marked));
-    return true;
-}
-
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     Ref object = *slot;
     if (object && !mark_bits_test(object))
@@ -53,15 +20,12 @@ ALWAYS_INLINE Ref tracer_object(Task item) {
 ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
     Ref object = item;
     const Class *class = ref_class(object);
-    size_t words = layout_size(object, class) >> REF_SHIFT, offset = object % CARD_WORDS;
-    bool is_inside_card = offset > 0 && offset + words <= CARD_WORDS;
-    if (LIKELY(is_inside_card) ? claim_bits(&mark_bits[object / CARD_WORDS], low_bits(words) << offset)
-                               : mark_across_cards(object, words))
+    if (mark_bits_claim(object, layout_size(object, class) >> REF_SHIFT, is_parallel))
         trace_object(tracing, object, class);
 }
 
 ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, true};
+    return (Tracing){worker, worker->top, .keeps_loaders = true};
 }
 
 static void drain(Worker *worker) {

@@ -7,6 +7,40 @@
 extern uint64_t *mark_bits;
 // For each card, the marked words before it in its region. Compaction computes these.
 extern uint32_t *mark_offsets;
+// For each region, by address >> shift from address 0: the word at which concurrent marking ends there, or
+// zero. See marking.h.
+extern size_t *mark_limits;
+
+static inline size_t *mark_limit_of(Ref ref) {
+    return &mark_limits[(uintptr_t)ref_object(ref) >> regions.shift];
+}
+
+// Sets `bits` in `word`. False if the first of them was set already.
+ALWAYS_INLINE bool mark_bits_set(uint64_t *word, uint64_t bits, bool is_atomic) {
+    uint64_t first = bits & -bits, old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    if (!is_atomic) {
+        *word = old | bits;
+        return !(old & first);
+    }
+    while (!(old & first))
+        if (__atomic_compare_exchange_n(word, &old, old | bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return true;
+    return false;
+}
+
+ALWAYS_INLINE uint64_t low_bits(size_t count) {
+    return UINT64_MAX >> (CARD_WORDS - count);
+}
+
+bool mark_bits_claim_across_cards(Ref object, size_t words, bool is_atomic);
+
+// Marks an object, and records it in `card_objects`. False if it was marked already.
+ALWAYS_INLINE bool mark_bits_claim(Ref object, size_t words, bool is_atomic) {
+    size_t offset = object % CARD_WORDS;
+    if (LIKELY(offset > 0 && offset + words <= CARD_WORDS))
+        return mark_bits_set(&mark_bits[object / CARD_WORDS], low_bits(words) << offset, is_atomic);
+    return mark_bits_claim_across_cards(object, words, is_atomic);
+}
 
 static inline bool mark_bits_test(Ref ref) {
     return mark_bits[ref / CARD_WORDS] >> (ref % CARD_WORDS) & 1;

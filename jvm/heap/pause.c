@@ -16,7 +16,7 @@
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
-enum { REGIONS_FOR_EACH_WORKER = 16 }; // each one's buffers waste a little
+enum { REGIONS_FOR_EACH_WORKER = 16, BYTES_FOR_EACH_WORKER = 4 * MIB }; // each one's buffers waste a little
 
 static bool is_enabled;
 static bool is_relief_coming; // a thread is about to stop the world for an allocation
@@ -25,8 +25,9 @@ static uint64_t next_id, last_resumed;
 void pause_enable(void) {
     if (!heap_plan->collect)
         return;
-    size_t count =
-        MIN(options.parallel_gc_threads, MIN(cpu_count(), regions.count / REGIONS_FOR_EACH_WORKER));
+    size_t affordable =
+        MAX(regions.count / REGIONS_FOR_EACH_WORKER, heap_maximum_bytes() / BYTES_FOR_EACH_WORKER);
+    size_t count = MAX(MIN(options.parallel_gc_threads, MIN(cpu_count(), affordable)), (size_t)1);
     if (!workers_start(count))
         fatal_at_start("No memory for the collector's workers");
     discovery_note_free_bytes(heap_maximum_bytes());
@@ -37,6 +38,10 @@ bool pause_is_enabled(void) {
     return is_enabled;
 }
 
+uint64_t pause_next_id(void) {
+    return __atomic_fetch_add(&next_id, 1, __ATOMIC_RELAXED);
+}
+
 void collection_end_phase(Collection *collection, const char *name) {
     uint64_t now = clock_monotonic();
     if (collection->phase_count < PHASE_LIMIT)
@@ -44,11 +49,16 @@ void collection_end_phase(Collection *collection, const char *name) {
     collection->phase_start = now;
 }
 
-static void stop_world_outside_critical_sections(void) {
+static bool must_wait_for_critical_section(void) {
     const JavaThread *thread = java_thread_current();
-    for (cpu_stop_world(); jni_critical_forbids_collection(thread); cpu_stop_world()) {
+    return thread ? jni_critical_forbids_collection(thread)
+                  : __atomic_load_n(&jni_critical_threads, __ATOMIC_RELAXED) > 0;
+}
+
+static void stop_world_outside_critical_sections(void) {
+    for (cpu_stop_world(); must_wait_for_critical_section(); cpu_stop_world()) {
         cpu_resume_world();
-        while (jni_critical_forbids_collection(thread))
+        while (must_wait_for_critical_section())
             thread_yield();
     }
 }
@@ -81,9 +91,9 @@ static void after_full_collection(void) {
 }
 
 // The first collection of a pause is charged with the time it took to stop the world.
-static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, size_t needed_bytes) {
+static Collection *run(Pause *pause, const Collection *asked, void (*work)(Collection *collection)) {
     Collection *collection = &pause->collections[pause->count++];
-    *collection = (Collection){cause, effort, regions_for(needed_bytes), .id = next_id++};
+    *collection = *asked;
     collection->start = pause->count == 1 ? MAX(pause->requested, pause->previous_end) : clock_monotonic();
     tlab_retire_all();
     if (options.verify_before_gc)
@@ -93,8 +103,8 @@ static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, 
 
     workers.active = workers.limit;
     collection->phase_start = clock_monotonic();
-    heap_plan->collect(collection);
-    collection->is_full |= !heap_plan->measure;
+    work(collection);
+    collection->is_full |= !heap_plan->measure && !collection->is_cycle_step;
     if (collection->is_full)
         after_full_collection();
 
@@ -109,14 +119,32 @@ static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, 
     return collection;
 }
 
+static Collection *run_plan(Pause *pause, CollectionCause cause, Effort effort, size_t needed_bytes) {
+    Collection asked = {cause, effort, regions_for(needed_bytes), .needed_bytes = needed_bytes,
+                        .id = pause_next_id()};
+    return run(pause, &asked, heap_plan->collect);
+}
+
+bool pause_run_step(const Collection *step, bool (*is_wanted)(void), void (*work)(Collection *)) {
+    Pause pause;
+    begin(&pause);
+    if (is_wanted())
+        run(&pause, step, work);
+    end(&pause);
+    return pause.count > 0;
+}
+
 static Collection *collect(Pause *pause, CollectionCause cause, Effort effort, size_t needed_bytes) {
     Collection *collection = run_plan(pause, cause, effort, needed_bytes);
     return collection->has_failed ? run_plan(pause, cause, EFFORT_FULL, needed_bytes) : collection;
 }
 
 void pause_collect(CollectionCause cause, Effort effort) {
-    if (!is_enabled)
-        return;
+    if (is_enabled && !(heap_plan->collect_concurrently && heap_plan->collect_concurrently(cause, effort)))
+        pause_collect_now(cause, effort);
+}
+
+void pause_collect_now(CollectionCause cause, Effort effort) {
     Pause pause;
     begin(&pause);
     collect(&pause, cause, effort, 0);
@@ -141,6 +169,8 @@ static bool escalate(Pause *pause, Shortage *shortage) {
 bool pause_relieve(JavaThread *thread, Shortage *shortage) {
     if (!is_enabled)
         return false;
+    if (heap_plan->relieve)
+        return heap_plan->relieve(thread, shortage);
     for (unsigned rounds = 0; __atomic_exchange_n(&is_relief_coming, true, __ATOMIC_ACQUIRE);
          cpu_relax(&rounds)) {
         java_thread_poll(thread);

@@ -7,8 +7,15 @@
 void pause_enable(void);
 bool pause_is_enabled(void);
 
+// Collections and concurrent cycles are numbered together.
+uint64_t pause_next_id(void);
+
 // Does nothing while collection is not enabled.
 void pause_collect(CollectionCause cause, Effort effort);
+// The same, in a pause, whatever the plan's collect_concurrently would do.
+void pause_collect_now(CollectionCause cause, Effort effort);
+// For concurrent_pause. Runs `work` on a copy of `step`, if that `is_wanted` once the world has stopped.
+bool pause_run_step(const Collection *step, bool (*is_wanted)(void), void (*work)(Collection *collection));
 
 // An allocation that has found no room.
 typedef struct Shortage {

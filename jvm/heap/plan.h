@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jvm/heap/barrier.h"
-#include "jvm/heap/collection.h"
+#include "jvm/heap/pause.h"
 #include "jvm/heap/space.h"
 
 typedef struct {
@@ -17,6 +17,11 @@ typedef struct {
     char *(*allocate)(Request *request);
     // Runs in the stopped world, with all workers active. NULL if the plan never collects.
     void (*collect)(Collection *collection);
+    // These two may be NULL, are called by a Java thread in a running world, and may block. The first may
+    // serve a request for a collection in a way of its own, and returns whether it did. The second replaces
+    // pause_relieve.
+    bool (*collect_concurrently)(CollectionCause cause, Effort effort);
+    bool (*relieve)(JavaThread *thread, Shortage *shortage);
 
     // For the log and java.lang.management. A generational plan has Eden, a survivor space and the old
     // generation, and managers for young and for full collections. Any other has one of each.

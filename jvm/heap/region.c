@@ -16,6 +16,7 @@ uint8_t *barrier_cards;
 Ref *card_objects;
 uint64_t *mark_bits;
 uint32_t *mark_offsets;
+size_t *mark_limits;
 
 static SpinLock lock;
 static size_t lowest_free; // no region below it is free
@@ -55,9 +56,11 @@ Status regions_reserve(size_t heap_size, size_t region_size) {
     regions.size = region_size;
     regions.shift = __builtin_ctzl(region_size);
     regions.count = regions.free_count = heap_size >> regions.shift;
-    regions.flags = calloc((uintptr_t)(regions.start + heap_size) >> regions.shift, 1);
+    size_t end_index = (uintptr_t)(regions.start + heap_size) >> regions.shift;
+    regions.flags = calloc(end_index, sizeof *regions.flags);
+    mark_limits = calloc(end_index, sizeof *mark_limits);
     regions.table = aligned_alloc(_Alignof(Region), regions.count * sizeof(Region));
-    if (!regions.flags || !regions.table)
+    if (!regions.flags || !mark_limits || !regions.table)
         return ENOMEM;
     memset(regions.table, 0, regions.count * sizeof(Region));
     return create_side_tables();
@@ -84,7 +87,7 @@ static void decommit_run(Region *first, size_t count) {
 
 // The regions that share a large page. They get and lose their pages together where they can.
 static size_t group_size(void) {
-    return options.unmap_evacuated_regions ? 1 : LARGE_PAGE_SIZE >> regions.shift;
+    return options.unmap_evacuated_regions ? 1 : regions_for(LARGE_PAGE_SIZE);
 }
 
 static bool commit(Region *first, size_t count) {
@@ -147,6 +150,8 @@ static void set_space(Region *region, Space *space) {
             cards_clear(region_start(region), region_end(region));
     } else {
         lowest_free = MIN(lowest_free, (size_t)(region - regions.table));
+        *mark_limit_of(region_first_ref(region)) = 0;
+        region->has_unswept_dead = false;
     }
     regions.free_count += (old != NULL) - (space != NULL);
     region->space = space;
@@ -240,6 +245,7 @@ void region_assign(Region *region, Space *space) {
 }
 
 void region_release(Region *region) {
+    SPIN_GUARD(&lock);
     size_t span = span_of(region);
     for (Region *part = region; part < region + span; part++) {
         set_space(part, NULL);

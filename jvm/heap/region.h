@@ -22,6 +22,7 @@ typedef struct Region {
     uint32_t span;          // of a head: the length of its run
     uint32_t dead_bytes;    // below `top`, and known to hold no object
     bool is_committed;
+    bool has_unswept_dead; // its unmarked objects are dead, and their classes and referents may be gone
 
     // For one collection.
     bool is_vacated;
@@ -58,10 +59,11 @@ Region *region_take_large(Space *space, size_t bytes);
 // Whether region_take_large would find this many free regions in a row.
 bool regions_have_run(size_t count);
 
-// The rest is for a stopped world. Given the head of a large object, these two act on its whole run.
+// Given the head of a large object, these two act on its whole run. Outside a pause, the caller must be sure
+// that no core is allocating from the region.
 void region_assign(Region *region, Space *space);
 void region_release(Region *region);
-// Moves the pages of `count` regions to lower, free ones. The two runs do not overlap.
+// In a stopped world: moves the pages of `count` regions to lower, free ones. The two runs do not overlap.
 void regions_remap(Region *from, Region *to, size_t count);
 
 static inline char *region_start(const Region *region) {

@@ -5,6 +5,7 @@
 #include "kernel/lock.h"
 
 struct Space {
+    const char *name; // for the live view; may be NULL
     bool is_young;
     bool has_cards; // a young collection scans its dirty cards, so objects and fillers cover its regions
 

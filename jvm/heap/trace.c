@@ -4,6 +4,7 @@
 #include "jvm/linker/loader.h"
 
 static const Tracer *tracer;
+static void (*seed_trace)(Worker *worker);
 
 // Workers claim roots from these.
 static struct {
@@ -26,7 +27,9 @@ static bool is_whole_heap(void) {
 }
 
 static void visit_loader_roots(Loader *loader, RootVisitor *visitor) {
+    spin_lock(&loader->roots.lock);
     RootChunk *cursor = loader->roots.chunks;
+    spin_unlock(&loader->roots.lock);
     root_table_visit(&cursor, visitor);
 }
 
@@ -44,18 +47,28 @@ static void keep_loader(RootVisitor *visitor, Loader *loader) {
 
 static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
 
-static void drain(Worker *worker) {
-    for (tracer->drain(worker); worker->loaders; tracer->drain(worker)) {
-        Loader *loader = worker->loaders;
+RootVisitor trace_root_visitor(void (*visit_root)(RootVisitor *, Ref *)) {
+    return (RootVisitor){visit_root, keep_loader};
+}
+
+bool trace_visit_next_loader(Worker *worker) {
+    Loader *loader = worker->loaders;
+    if (loader) {
         worker->loaders = loader->next_to_trace;
         visit_loader_roots(loader, &worker->visitor);
     }
+    return loader != NULL;
+}
+
+static bool spin(unsigned *rounds) {
+    cpu_relax(rounds);
+    return true;
 }
 
 static void finish(Worker *worker) {
     do
-        drain(worker);
-    while (worker_acquire(worker));
+        tracer->drain(worker);
+    while (trace_visit_next_loader(worker) || worker_acquire(worker, spin));
 }
 
 static void visit_threads(Worker *worker) {
@@ -63,18 +76,32 @@ static void visit_threads(Worker *worker) {
         java_thread_visit_roots(thread, &worker->visitor);
 }
 
-static void trace_from_roots(Worker *worker) {
-    worker->visitor = (RootVisitor){tracer->visit_root, is_whole_heap() ? keep_loader : ignore_loader};
+// A hidden class's loader is permanent only while it is being defined, and may be discarded at any time. So
+// it is not left waiting in a list.
+static void keep_permanent_loader(Worker *worker, Loader *loader) {
+    if (loader->host == loader)
+        trace_loader(worker, loader);
+    else if (!__atomic_exchange_n(&loader->is_marked, true, __ATOMIC_RELAXED))
+        visit_loader_roots(loader, &worker->visitor);
+}
+
+void trace_visit_strong_roots(Worker *worker) {
     visit_threads(worker);
-    if (is_whole_heap()) {
-        root_table_visit(&cursors.strong, &worker->visitor);
-        for (Loader *loader; (loader = CLAIM(cursors.loader));)
-            if (loader->is_permanent)
-                trace_loader(worker, loader);
-    } else {
-        roots_visit_young(&cursors.strong, &worker->visitor);
-        tracer->visit_remembered(worker);
-    }
+    root_table_visit(&cursors.strong, &worker->visitor);
+    for (Loader *loader; (loader = CLAIM(cursors.loader));)
+        if (loader->is_permanent)
+            keep_permanent_loader(worker, loader);
+}
+
+static void visit_young_roots(Worker *worker) {
+    visit_threads(worker);
+    roots_visit_young(&cursors.strong, &worker->visitor);
+    tracer->visit_remembered(worker);
+}
+
+static void trace_from_seeds(Worker *worker) {
+    worker->visitor = (RootVisitor){tracer->visit_root, is_whole_heap() ? keep_loader : ignore_loader};
+    seed_trace(worker);
     finish(worker);
 }
 
@@ -94,7 +121,7 @@ static void settle_phantoms(Worker *worker) {
     (is_whole_heap() ? root_table_visit : roots_visit_young)(&cursors.weak, &visitor);
 }
 
-static void start_cursors(void) {
+void trace_rewind_roots(void) {
     cursors.thread = java_threads;
     cursors.loader = loaders;
     cursors.strong = roots_strong.chunks;
@@ -102,14 +129,21 @@ static void start_cursors(void) {
 }
 
 void trace_run(const Tracer *chosen, Collection *collection, const char *phase_name) {
+    trace_run_from(chosen, chosen->visit_remembered ? visit_young_roots : trace_visit_strong_roots,
+                   collection, phase_name);
+}
+
+void trace_run_from(const Tracer *chosen, void (*seed)(Worker *), Collection *collection,
+                    const char *phase_name) {
     tracer = chosen;
-    start_cursors();
+    seed_trace = seed;
+    trace_rewind_roots();
     if (!is_whole_heap()) {
         cursors.strong = roots_take_young(false);
         cursors.weak = roots_take_young(true);
     }
-    discovery_begin(tracer->survivor, collection->effort == EFFORT_UTMOST);
-    workers_run(trace_from_roots);
+    discovery_begin((Discovery){tracer->survivor, collection->effort == EFFORT_UTMOST});
+    workers_run(trace_from_seeds);
     collection_end_phase(collection, phase_name);
 
     discovery_end();
@@ -138,6 +172,6 @@ static void update_roots(Worker *worker) {
 
 void trace_update_roots(void (*update)(RootVisitor *, Ref *)) {
     update_root = update;
-    start_cursors();
+    trace_rewind_roots();
     workers_run(update_roots);
 }

@@ -18,6 +18,18 @@ typedef struct {
 
 // In a stopped world, on the active workers.
 void trace_run(const Tracer *chosen, Collection *collection, const char *phase_name);
+// The same, for a trace that starts from what each worker's `seed` visits, and from the tasks that it has.
+void trace_run_from(const Tracer *chosen, void (*seed)(Worker *worker), Collection *collection,
+                    const char *phase_name);
+
+// For a trace of the whole heap that is driven from elsewhere. In a stopped world, call the first once, and
+// then the second with each worker: threads, strong roots and permanent loaders.
+void trace_rewind_roots(void);
+void trace_visit_strong_roots(Worker *worker);
+// A visitor for a Worker, which keeps the loaders of running methods alive.
+RootVisitor trace_root_visitor(void (*visit_root)(RootVisitor *visitor, Ref *slot));
+// Visits the roots of one loader that the worker has marked. False if there is none.
+bool trace_visit_next_loader(Worker *worker);
 
 // For the trace loop: keeps a loader and all its roots alive.
 void trace_loader(Worker *worker, Loader *loader);

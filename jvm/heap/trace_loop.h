@@ -4,6 +4,7 @@
 // the stack and their turn, so that their cache misses overlap.
 #pragma once
 
+#include "jvm/heap/concurrent.h"
 #include "jvm/heap/discovery.h"
 #include "jvm/heap/layout.h"
 #include "jvm/heap/trace.h"
@@ -15,6 +16,7 @@ typedef struct {
     Worker *worker;
     Task *top;
     bool keeps_loaders;
+    bool is_concurrent; // trace_drain returns early, with its tasks on the stack, when the core is wanted
 } Tracing;
 
 // The file that includes this one defines these three steps.
@@ -90,26 +92,35 @@ ALWAYS_INLINE void trace_object(Tracing *tracing, Ref object, const Class *class
         tracer_visit(tracing, layout_referent(object));
 }
 
+// Shares tasks if another worker is idle. False if the loop is to end early.
+ALWAYS_INLINE bool trace_look_around(Tracing *tracing) {
+    if (tracing->top != tracing->worker->stack && workers_are_hungry(tracing->worker))
+        tracing->top = worker_share(tracing->worker, tracing->top);
+    return !(tracing->is_concurrent && concurrent_is_awaited());
+}
+
 ALWAYS_INLINE void trace_drain(Tracing *tracing) {
     Task *const bottom = tracing->worker->stack;
     Task queue[TRACE_QUEUE_SIZE];
-    for (size_t added = 0, taken = 0, ranges = 0;;) {
+    size_t added = 0, taken = 0;
+    for (size_t ranges = 0;;) {
         while (tracing->top != bottom && added - taken < TRACE_QUEUE_SIZE) {
             Task task = *--tracing->top;
             if (UNLIKELY(task >> TASK_COUNT_SHIFT)) {
                 trace_slots(tracing, task_slot(task), task >> TASK_COUNT_SHIFT);
-                if (++ranges % 8 == 0 && tracing->top != bottom && workers_are_hungry())
-                    tracing->top = worker_share(tracing->worker, tracing->top);
+                if (++ranges % 8 == 0 && !trace_look_around(tracing))
+                    goto leave;
                 continue;
             }
             trace_prefetch(tracer_object(task), added - taken);
             queue[added++ % TRACE_QUEUE_SIZE] = task;
         }
-        if (added == taken)
+        if (added == taken || (UNLIKELY(taken % TRACE_SHARING_INTERVAL == 0) && !trace_look_around(tracing)))
             break;
-        if (UNLIKELY(taken % TRACE_SHARING_INTERVAL == 0) && tracing->top != bottom && workers_are_hungry())
-            tracing->top = worker_share(tracing->worker, tracing->top);
         tracer_process(tracing, queue[taken++ % TRACE_QUEUE_SIZE]);
     }
-    tracing->worker->top = bottom;
+leave:
+    while (tracing->is_concurrent && added > taken)
+        trace_push(tracing, queue[--added % TRACE_QUEUE_SIZE]);
+    tracing->worker->top = tracing->top;
 }

@@ -4,7 +4,7 @@
 
 #include "jvm/heap/heap.h"
 #include "jvm/heap/layout.h"
-#include "jvm/heap/mark_bits.h"
+#include "jvm/heap/marking.h"
 #include "jvm/heap/space.h"
 #include "jvm/heap/workers.h"
 #include "jvm/linker/loader.h"
@@ -16,6 +16,7 @@
 typedef struct {
     RootVisitor visitor;
     RefList pending;
+    uint64_t **seen;  // for each region, NULL or a bit for each word; the collector's own bits may be in use
     const char *when; // NULL for a walk that checks nothing
     uint64_t collection_id;
     const char *holder; // of the slot at hand
@@ -35,6 +36,19 @@ static bool has_class(Ref object) {
            class->instance_size >= sizeof(Object);
 }
 
+// The word of `seen` that has the object's bit.
+static uint64_t *seen_word(const Walk *walk, Ref object) {
+    const Region *region = region_of(object);
+    uint64_t **bits = &walk->seen[region - regions.table];
+    if (!*bits && !(*bits = calloc(region->head ? 1 : regions.size >> CARD_SHIFT, sizeof **bits)))
+        panic_out_of_memory();
+    return &(*bits)[(object - region_first_ref(region)) / CARD_WORDS];
+}
+
+static bool is_seen(const Walk *walk, Ref object) {
+    return *seen_word(walk, object) >> object % CARD_WORDS & 1;
+}
+
 static void check_target(const Walk *walk, const Ref *slot) {
     const char *address = (const char *)ref_object(*slot);
     if (!heap_contains(address))
@@ -44,7 +58,9 @@ static void check_target(const Walk *walk, const Ref *slot) {
         fail(walk, slot, "which is in free memory");
     if (region->head && address != region_start(region->head))
         fail(walk, slot, "which is inside a large object");
-    if (mark_bits_test(*slot))
+    if (region->has_unswept_dead && !marking_is_alive(*slot))
+        fail(walk, slot, "which marking did not reach");
+    if (is_seen(walk, *slot))
         return;
     if (!has_class(*slot))
         fail(walk, slot, "which has no class");
@@ -69,8 +85,8 @@ static void reach(RootVisitor *visitor, Ref *slot) {
         check_target(walk, slot);
         check_remembered(walk, slot);
     }
-    if (!mark_bits_test(*slot)) {
-        mark_bits[*slot / CARD_WORDS] |= UINT64_C(1) << *slot % CARD_WORDS;
+    if (!is_seen(walk, *slot)) {
+        *seen_word(walk, *slot) |= UINT64_C(1) << *slot % CARD_WORDS;
         ref_list_add(&walk->pending, *slot);
     }
 }
@@ -92,10 +108,8 @@ static void reach_table(Walk *walk, const RootTable *table, const char *name) {
 
 static void walk_reachable(Walk *walk, void (*visit)(Ref object, void *argument), void *argument) {
     walk->visitor = (RootVisitor){reach, ignore_loader};
-    FOR_EACH_REGION(region) {
-        if (region->space)
-            mark_bits_clear(region);
-    }
+    if (!(walk->seen = calloc(regions.count, sizeof *walk->seen)))
+        panic_out_of_memory();
     walk->holder = "a thread";
     for (JavaThread *thread = java_threads; thread; thread = thread->next)
         java_thread_visit_roots(thread, &walk->visitor);
@@ -111,6 +125,9 @@ static void walk_reachable(Walk *walk, void (*visit)(Ref object, void *argument)
             visit(object, argument);
     }
     free(walk->pending.items);
+    for (size_t i = 0; i < regions.count; i++)
+        free(walk->seen[i]);
+    free(walk->seen);
 }
 
 void heap_visit_objects(void (*visit)(Ref object, void *argument), void *argument) {
@@ -136,7 +153,7 @@ static void check_coverage(const Region *region, const char *when) {
 void verify_heap(const char *when, uint64_t collection_id) {
     walk_reachable(&(Walk){.when = when, .collection_id = collection_id}, NULL, NULL);
     FOR_EACH_REGION(region) {
-        if (region->space && region->space->has_cards && !region->head)
+        if (region->space && region->space->has_cards && !region->head && !region->has_unswept_dead)
             check_coverage(region, when);
     }
 }

@@ -12,13 +12,7 @@ enum {
 
 Workers workers;
 
-static struct {
-    _Alignas(64) SpinLock lock;
-    Task *tasks;
-    size_t capacity;
-    volatile size_t count;
-    volatile unsigned begun_count, idle_count;
-} shared;
+static TaskPool shared;
 
 static struct {
     _Alignas(64) size_t next;
@@ -27,16 +21,20 @@ static struct {
     void (*work)(Region *region);
 } selection;
 
-bool workers_start(unsigned count) {
-    workers = (Workers){aligned_alloc(_Alignof(Worker), count * sizeof(Worker)), count, count};
-    selection.items = malloc(regions.count * sizeof(Region *));
-    if (!workers.all || !selection.items)
-        return false;
-    FOR_EACH_WORKER(worker) {
-        memset(worker, 0, offsetof(Worker, stack));
-        worker->top = worker->stack;
+Worker *workers_create(unsigned count, TaskPool *pool) {
+    Worker *all = aligned_alloc(_Alignof(Worker), count * sizeof(Worker));
+    for (unsigned i = 0; all && i < count; i++) {
+        memset(&all[i], 0, offsetof(Worker, stack));
+        all[i].top = all[i].stack;
+        all[i].pool = pool;
     }
-    return true;
+    return all;
+}
+
+bool workers_start(unsigned count) {
+    workers = (Workers){workers_create(count, &shared), count, count};
+    selection.items = malloc(regions.count * sizeof(Region *));
+    return workers.all && selection.items;
 }
 
 static void *grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
@@ -62,6 +60,17 @@ void ref_list_add(RefList *list, Ref ref) {
     list->items[list->count++] = ref;
 }
 
+void ref_list_move(RefList *to, RefList *from) {
+    if (to->count == 0) {
+        RefList empty = *to;
+        *to = *from;
+        *from = empty;
+    }
+    for (size_t i = 0; i < from->count; i++)
+        ref_list_add(to, from->items[i]);
+    ref_list_clear(from);
+}
+
 void ref_list_clear(RefList *list) {
     list->items = shrink(list->items, &list->capacity);
     list->count = 0;
@@ -78,7 +87,7 @@ void workers_run(void (*work)(Worker *)) {
         enter(0, work);
     else
         cpu_share_stopped(workers.active, enter, work);
-    shared.tasks = shrink(shared.tasks, &shared.capacity);
+    task_pool_clear(&shared);
 }
 
 void workers_run_for(size_t items, void (*work)(Worker *)) {
@@ -115,47 +124,60 @@ void workers_run_on_regions(bool (*wants)(const Region *), void (*work)(Region *
     workers_run_for(regions_bytes(workers_select_regions(wants)) / KIB, work_on_regions);
 }
 
+void task_pool_add(TaskPool *pool, const Task *tasks, size_t count) {
+    if (count == 0)
+        return;
+    SPIN_GUARD(&pool->lock);
+    pool->tasks = grow(pool->tasks, &pool->capacity, pool->count + count, sizeof(Task));
+    memcpy(pool->tasks + pool->count, tasks, count * sizeof(Task));
+    pool->count += count;
+}
+
+void task_pool_clear(TaskPool *pool) {
+    pool->tasks = shrink(pool->tasks, &pool->capacity);
+    pool->count = 0;
+}
+
 // The oldest tasks are nearest the roots, so most work lies behind them.
 Task *worker_share(Worker *worker, Task *top) {
     size_t count = top - worker->stack, given = (count + 1) / 2;
-    spin_lock(&shared.lock);
-    shared.tasks = grow(shared.tasks, &shared.capacity, shared.count + given, sizeof(Task));
-    memcpy(shared.tasks + shared.count, worker->stack, given * sizeof(Task));
-    shared.count += given;
-    spin_unlock(&shared.lock);
+    task_pool_add(worker->pool, worker->stack, given);
     memmove(worker->stack, worker->stack + given, (count - given) * sizeof(Task));
     return top - given;
 }
 
-bool workers_are_hungry(void) {
-    return shared.idle_count > 0 && shared.count == 0;
+void worker_share_all(Worker *worker) {
+    task_pool_add(worker->pool, worker->stack, worker->top - worker->stack);
+    worker->top = worker->stack;
 }
 
-// Leaves a share for each of the other idle workers.
-static void take_shared(Worker *worker) {
-    size_t taken = MIN((shared.count + shared.idle_count) / (shared.idle_count + 1), WORKER_STACK_SIZE / 4);
-    shared.count -= taken;
-    memcpy(worker->stack, shared.tasks + shared.count, taken * sizeof(Task));
-    worker->top = worker->stack + taken;
+// Leaves a share for each of the other idle workers. A pause may have put tasks on an idle worker's stack.
+static void take_shared(Worker *worker, TaskPool *pool) {
+    size_t room = worker->stack + WORKER_STACK_SIZE - worker->top;
+    size_t taken = MIN((pool->count + pool->idle_count) / (pool->idle_count + 1), room / 4);
+    pool->count -= taken;
+    memcpy(worker->top, pool->tasks + pool->count, taken * sizeof(Task));
+    worker->top += taken;
 }
 
 // A worker turns idle only under the lock and with nothing shared, so once all that have begun are idle, no
 // task is left. One that begins later finishes its own.
 static bool take_or_idle(Worker *worker, bool was_idle) {
-    spin_lock(&shared.lock);
-    bool has_tasks = shared.count > 0;
-    shared.idle_count += !has_tasks - was_idle;
+    TaskPool *pool = worker->pool;
+    SPIN_GUARD(&pool->lock);
+    bool has_tasks = pool->count > 0;
+    pool->idle_count += !has_tasks - was_idle;
     if (has_tasks)
-        take_shared(worker);
-    spin_unlock(&shared.lock);
+        take_shared(worker, pool);
     return has_tasks;
 }
 
-bool worker_acquire(Worker *worker) {
+bool worker_acquire(Worker *worker, bool (*wait)(unsigned *rounds)) {
+    const TaskPool *pool = worker->pool;
     if (take_or_idle(worker, false))
         return true;
-    for (unsigned rounds = 0; shared.idle_count < shared.begun_count; cpu_relax(&rounds))
-        if (shared.count > 0 && take_or_idle(worker, true))
+    for (unsigned rounds = 0; pool->idle_count < pool->begun_count && wait(&rounds);)
+        if (pool->count > 0 && take_or_idle(worker, true))
             return true;
     return false;
 }

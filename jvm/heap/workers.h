@@ -1,7 +1,7 @@
 // The collector's workers are the stopped cores. Each keeps its tasks on a private stack, which costs no
 // atomic instruction, and gives some away when another worker is idle or the stack is full.
 //
-// Everything here is for a stopped world.
+// Everything here is for a stopped world, but concurrent marking has workers and a pool of its own.
 #pragma once
 
 #include "jvm/heap/region.h"
@@ -20,9 +20,20 @@ typedef struct {
 
 enum { WORKER_STACK_SIZE = 4096, AGE_COUNT = 16 };
 
+// The tasks that a team of workers has given away. Ready to use when zeroed.
+typedef struct {
+    _Alignas(64) SpinLock lock;
+    Task *tasks;
+    size_t capacity;
+    volatile size_t count;
+    volatile unsigned begun_count, idle_count;
+} TaskPool;
+
 typedef struct {
     _Alignas(64) RootVisitor visitor;
     Task *top;
+    TaskPool *pool;
+    const struct Discovery *discovery; // NULL while references count as strong
     RefList discovered[STRENGTH_PHANTOM + 1];
     Loader *loaders; // marked, with their roots still to be visited
 
@@ -47,6 +58,8 @@ extern Workers workers;
 
 // Before the first collection. False when memory has run out.
 bool workers_start(unsigned count);
+// NULL when memory has run out.
+Worker *workers_create(unsigned count, TaskPool *pool);
 
 // Runs `work` once for each active worker.
 void workers_run(void (*work)(Worker *worker));
@@ -61,10 +74,20 @@ void workers_run_on_regions(bool (*wants)(const Region *region), void (*work)(Re
 
 // Gives away the older half of the stack that ends at `top`, and returns its new end.
 Task *worker_share(Worker *worker, Task *top);
+// Gives away the whole stack.
+void worker_share_all(Worker *worker);
+// Waits for shared tasks, calling `wait` between looks. False once no worker has any, or `wait` says so.
+bool worker_acquire(Worker *worker, bool (*wait)(unsigned *rounds));
+
 // Whether another worker is waiting for tasks.
-bool workers_are_hungry(void);
-// Waits for shared tasks. False once no worker has any.
-bool worker_acquire(Worker *worker);
+static inline bool workers_are_hungry(const Worker *worker) {
+    return worker->pool->idle_count > 0 && worker->pool->count == 0;
+}
+
+void task_pool_add(TaskPool *pool, const Task *tasks, size_t count);
+void task_pool_clear(TaskPool *pool);
 
 void ref_list_add(RefList *list, Ref ref);
+// Empties `from` into `to`.
+void ref_list_move(RefList *to, RefList *from);
 void ref_list_clear(RefList *list);
