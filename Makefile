@@ -8,6 +8,7 @@ JOBS ?= $(shell nproc)
 
 include make/flags.mk
 include make/build.mk
+-include make/font.mk
 include make/lint.mk
 
 .PHONY: all hosted sanitized kernel launcher objects run test test-all unit bench lint format clean help

@@ -28,6 +28,7 @@ typedef struct KernelThread {
     unsigned spin_locks_held;
     bool is_started;
     bool is_pinned;            // to the reserved core
+    bool is_collector;         // to the hardware counters
     bool was_preempted;        // or yielded, when it last left a core
     _Atomic int64_t time_used; // see scheduler.c
     struct Core *last_core;

@@ -1,22 +1,17 @@
 #include "kernel/hardware_counters.h"
 
+#include "kernel/core.h"
 #include "kernel/machine.h"
-
-#define COUNTER_MASK ((UINT64_C(1) << 48) - 1) // the width of Intel's and of AMD's
 
 static unsigned available;
 
 static struct {
     _Alignas(64) HardwareCounts counts;
-    uint64_t last[HARDWARE_COUNTER_COUNT];
+    bool is_collecting;
 } cpus[CPU_LIMIT];
 
 static void start_on_core(UNUSED unsigned worker, void *common) {
-    unsigned index = cpu_current()->index, own = machine_start_counters();
-    for (HardwareCounter counter = 0; counter < HARDWARE_COUNTER_COUNT; counter++)
-        if (own >> counter & 1)
-            cpus[index].last[counter] = machine_read_counter(counter);
-    __atomic_and_fetch((unsigned *)common, own, __ATOMIC_RELAXED);
+    __atomic_and_fetch((unsigned *)common, machine_start_counters(), __ATOMIC_RELAXED);
 }
 
 unsigned hardware_counters_start(void) {
@@ -28,15 +23,16 @@ unsigned hardware_counters_start(void) {
     return available;
 }
 
-void hardware_counters_charge(bool was_stopped) {
+void thread_count_as_collector(Thread *thread) {
+    ((KernelThread *)thread)->is_collector = true;
+}
+
+void hardware_counters_charge(bool is_collector_next) {
     unsigned index = cpu_current()->index;
-    uint64_t *totals = was_stopped ? cpus[index].counts.stopped : cpus[index].counts.running;
-    for (unsigned left = available; left; left &= left - 1) {
-        HardwareCounter counter = __builtin_ctz(left);
-        uint64_t value = machine_read_counter(counter);
-        totals[counter] += (value - cpus[index].last[counter]) & COUNTER_MASK;
-        cpus[index].last[counter] = value;
-    }
+    uint64_t *totals = cpus[index].is_collecting ? cpus[index].counts.collector : cpus[index].counts.program;
+    cpus[index].is_collecting = is_collector_next;
+    for (unsigned left = available; left; left &= left - 1)
+        totals[__builtin_ctz(left)] += machine_counter_advance(__builtin_ctz(left));
 }
 
 static void sample_on_core(UNUSED unsigned worker, void *counts) {

@@ -1,7 +1,8 @@
-// The processor's own counts. What a core counts in a stopped world is kept apart from the rest.
+// The processor's own counts. What a core counts in a stopped world, or on a collector's own thread, is kept
+// apart from the rest.
 #pragma once
 
-#include "kernel/base.h"
+#include "kernel/thread.h"
 
 typedef enum {
     HARDWARE_CYCLES,
@@ -13,7 +14,7 @@ typedef enum {
 } HardwareCounter;
 
 typedef struct {
-    uint64_t running[HARDWARE_COUNTER_COUNT], stopped[HARDWARE_COUNTER_COUNT];
+    uint64_t program[HARDWARE_COUNTER_COUNT], collector[HARDWARE_COUNTER_COUNT];
 } HardwareCounts;
 
 // Once. Returns a bit for each counter that the machine has. Stops the world.
@@ -23,5 +24,8 @@ void hardware_counters_sample(HardwareCounts *counts);
 // Whether a hypervisor or another kernel lies beneath this one. Defined by the port.
 bool hardware_is_shared(void);
 
-// For kernel/world.c: adds what this core has counted since it last called.
-void hardware_counters_charge(bool was_stopped);
+// Before the thread is started: it collects beside the program.
+void thread_count_as_collector(Thread *thread);
+
+// For the scheduler: adds up what this core has counted since it last called, and says whose the rest is.
+void hardware_counters_charge(bool is_collector_next);

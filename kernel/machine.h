@@ -31,7 +31,8 @@ void machine_arm_timer(uint64_t deadline);
 
 // Starts this core's performance counters, and returns a bit for each HardwareCounter that it has.
 unsigned machine_start_counters(void);
-uint64_t machine_read_counter(HardwareCounter counter);
+// What one of them has counted on this core since the last call.
+uint64_t machine_counter_advance(HardwareCounter counter);
 
 // The memory management unit follows an edit of the page tables. Hardware needs at most a TLB shootdown;
 // Linux needs to be told everything.

@@ -110,6 +110,8 @@ static void switch_to(Core *core, KernelThread *next, void (*settle)(KernelThrea
     core->counters.context_switches++;
     core->counters.migrations += next->last_core && next->last_core != core;
     next->last_core = core;
+    if (UNLIKELY(self->is_collector != next->is_collector))
+        hardware_counters_charge(next->is_collector);
     core->previous = self;
     core->settle_previous = settle;
     core->running_since = now;

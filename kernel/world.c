@@ -35,7 +35,7 @@ static void await_reports(Core *self) {
 }
 
 static void set_stopped(Core *core, bool is_stopped) {
-    hardware_counters_charge(core->is_in_stopped_world);
+    hardware_counters_charge(is_stopped || kernel_thread_current()->is_collector);
     core->is_in_stopped_world = is_stopped;
 }
 

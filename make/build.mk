@@ -10,7 +10,8 @@ KERNEL_SOURCES := $(call sources,kernel)
 HOSTED_SOURCES := $(filter-out kernel/x86_64/%,$(KERNEL_SOURCES))
 # ASan brings its own malloc.
 SANITIZED_SOURCES := $(filter-out kernel/malloc.c,$(HOSTED_SOURCES))
-BOOTED_SOURCES := $(filter-out kernel/hosted/%,$(KERNEL_SOURCES)) $(call sources,drivers)
+DRIVER_SOURCES := $(call sources,drivers)
+BOOTED_SOURCES := $(filter-out kernel/hosted/%,$(KERNEL_SOURCES)) $(DRIVER_SOURCES)
 LOADER_SOURCES := $(call sources,boot)
 JVM_SOURCES := $(call sources,jvm)
 LAUNCHER_SOURCES := $(call sources,tools)
@@ -24,8 +25,11 @@ build/objects/$(1)/%.c.o: %.c make/flags.mk
 build/objects/$(1)/%.asm.o: %.asm make/flags.mk
 	$$(call step,NASM)
 	$$(Q)nasm $$(NASM_FLAGS) -MD $$(@:.o=.d) -MP $$< -o $$@
-# From an archive, a test or the launcher takes only the parts of the JVM that it uses.
+# From an archive, a test or the launcher takes only the parts of the JVM or the drivers that it uses.
 build/objects/$(1)/jvm.a: $$(call objects,$(1),$$(JVM_SOURCES))
+	$$(call step,AR)
+	$$(Q)rm -f $$@ && ar rcsT $$@ $$^
+build/objects/$(1)/drivers.a: $$(call objects,$(1),$$(DRIVER_SOURCES))
 	$$(call step,AR)
 	$$(Q)rm -f $$@ && ar rcsT $$@ $$^
 endef
@@ -87,11 +91,13 @@ build/%.efi: build/%.embedded.o $(call objects,loader,$(LOADER_SOURCES))
 UNIT_TESTS := $(filter %_test.c,$(UNIT_SOURCES))
 UNIT_SUPPORT := $(filter-out %_test.c,$(UNIT_SOURCES))
 unit_sources = $(UNIT_SUPPORT) $(if $(filter all,$(1)),$(UNIT_TESTS),$(filter %/$(1)_test.c,$(UNIT_TESTS)))
-hosted_unit_sources = $(SANITIZED_SOURCES) $(filter-out tests/unit/booted/%,$(call unit_sources,$(1)))
+hosted_unit_sources = $(SANITIZED_SOURCES) kernel/x86_64/performance_monitor.c \
+                      $(filter-out tests/unit/booted/%,$(call unit_sources,$(1)))
 booted_unit_sources = $(BOOTED_SOURCES) $(filter-out tests/unit/hosted/%,$(call unit_sources,$(1)))
 
 .SECONDEXPANSION:
-build/unit/%-sanitized: $$(call objects,sanitized,$$(call hosted_unit_sources,$$*)) build/objects/sanitized/jvm.a
+build/unit/%-sanitized: $$(call objects,sanitized,$$(call hosted_unit_sources,$$*)) \
+                        build/objects/sanitized/jvm.a build/objects/sanitized/drivers.a
 	$(call link_hosted,$(SANITIZERS),$(if $(filter all assembler,$*),-lZydis))
 build/unit/%.elf: $$(call objects,booted,$$(call booted_unit_sources,$$*)) build/objects/booted/jvm.a linker.ld
 	$(link_booted)

@@ -42,10 +42,10 @@ void noise_end(void) {
     hardware_counters_sample(last.hardware);
 }
 
-static uint64_t counted(unsigned cpu, HardwareCounter counter, bool is_stopped) {
+static uint64_t counted(unsigned cpu, HardwareCounter counter, bool is_collector) {
     const HardwareCounts *before = &first.hardware[cpu], *after = &last.hardware[cpu];
-    return is_stopped ? after->stopped[counter] - before->stopped[counter]
-                      : after->running[counter] - before->running[counter];
+    return is_collector ? after->collector[counter] - before->collector[counter]
+                        : after->program[counter] - before->program[counter];
 }
 
 static Figure figure(HardwareCounter counter, uint64_t value) {
@@ -55,10 +55,10 @@ static Figure figure(HardwareCounter counter, uint64_t value) {
     return result;
 }
 
-static Figure total(HardwareCounter counter, bool is_stopped) {
+static Figure total(HardwareCounter counter, bool is_collector) {
     uint64_t sum = 0;
     for (unsigned cpu = 0; cpu < cpu_count(); cpu++)
-        sum += counted(cpu, counter, is_stopped);
+        sum += counted(cpu, counter, is_collector);
     return figure(counter, sum);
 }
 
@@ -73,10 +73,11 @@ static void report_cpu(unsigned cpu) {
 #undef CHANGE
 }
 
-static void report_hardware(const char *party, bool is_stopped) {
+static void report_hardware(const char *party, bool is_collector) {
     NOISE_LINE("Counters %s: cycles=%s instructions=%s cache-misses=%s tlb-misses=%s", party,
-               total(HARDWARE_CYCLES, is_stopped).text, total(HARDWARE_INSTRUCTIONS, is_stopped).text,
-               total(HARDWARE_CACHE_MISSES, is_stopped).text, total(HARDWARE_TLB_MISSES, is_stopped).text);
+               total(HARDWARE_CYCLES, is_collector).text, total(HARDWARE_INSTRUCTIONS, is_collector).text,
+               total(HARDWARE_CACHE_MISSES, is_collector).text,
+               total(HARDWARE_TLB_MISSES, is_collector).text);
 }
 
 void noise_report(Window window) {

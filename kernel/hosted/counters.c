@@ -10,6 +10,6 @@ unsigned machine_start_counters(void) {
     return 0;
 }
 
-uint64_t machine_read_counter(UNUSED HardwareCounter counter) {
+uint64_t machine_counter_advance(UNUSED HardwareCounter counter) {
     panic("the hosted port has no hardware counters");
 }
