@@ -17,7 +17,7 @@ all: hosted kernel launcher ## build the kernel, its hosted port and the command
 hosted: build/ibrik-hosted ## build the kernel and JVM as a Linux program
 sanitized: build/ibrik-sanitized ## the same under ASan and UBSan
 kernel: build/ibrik.efi ## build the UEFI application
-launcher: build/ibrik ## build only the command
+launcher: build/ibrik build/ibrik-notices.txt ## build only the command
 objects: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES)) \
          $(call objects,booted,$(BOOTED_SOURCES) $(JVM_SOURCES)) ## compile without linking
 

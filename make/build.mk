@@ -55,6 +55,12 @@ build/ibrik: $(call objects,hosted,$(LAUNCHER_SOURCES) $(filter jvm/options/%,$(
 	$(call link_hosted,,-ljansson)
 build/objects/hosted/tools/report/page_files.asm.o: tools/report/page.html tools/report/page.js
 
+# The licences of what is linked into the kernel, which go with every copy of it.
+NOTICES ?= $(wildcard LICENSE $(patsubst %,/usr/share/doc/%/copyright,musl-dev zlib1g-dev gnu-efi xfonts-terminus))
+build/ibrik-notices.txt: $(NOTICES)
+	$(call step,NOTICES)
+	$(Q)tail --verbose --lines +1 $^ </dev/null >$@
+
 # The kernel, and the UEFI application that carries it
 
 define link_booted

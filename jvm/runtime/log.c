@@ -1,133 +1,109 @@
 #include "jvm/runtime/log.h"
 
 #include "jvm/heap/fatal.h"
+#include "jvm/runtime/log_output.h"
 #include "kernel/clock.h"
-#include "kernel/files/file.h"
-#include "kernel/files/identity.h"
+#include "kernel/libc/libc.h"
 #include "kernel/lock.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-// In the order in which HotSpot prints them.
-// constant, name, short name
-#define DECORATORS(X)                      \
-    X(TIME, "time", "t")                   \
-    X(UTC_TIME, "utctime", "utc")          \
-    X(UPTIME, "uptime", "u")               \
-    X(TIME_MILLIS, "timemillis", "tm")     \
-    X(UPTIME_MILLIS, "uptimemillis", "um") \
-    X(TIME_NANOS, "timenanos", "tn")       \
-    X(UPTIME_NANOS, "uptimenanos", "un")   \
-    X(HOST_NAME, "hostname", "hn")         \
-    X(PROCESS, "pid", "p")                 \
-    X(THREAD, "tid", "ti")                 \
-    X(LEVEL, "level", "l")                 \
-    X(TAGS, "tags", "tg")
+#define WRITING_PERIOD (200 * MILLISECOND)
+#define WRITER_STACK_SIZE (256 * KIB)
 
-typedef enum {
-#define X(constant, ...) DECORATOR_##constant,
-    DECORATORS(X)
-#undef X
-        DECORATOR_COUNT
-} Decorator;
-
-enum {
-    LINE_SIZE = 1024,
-    DECORATION_SIZE = 48,
-    BUFFER_SIZE = 8 * KIB,
-    MILLION = 1000000,
-    BILLION = 1000000000
-};
-
-typedef struct Output {
-    struct Output *next;
+typedef struct Target {
+    struct Target *next;
     const char *name;
-    int descriptor;
-    Options view; // holds only this output's selections
-    bool has_decorator[DECORATOR_COUNT];
-    int widths[DECORATOR_COUNT]; // each is padded to the widest so far
-    size_t used;
-    char buffer[BUFFER_SIZE];
-} Output;
+    Options view; // holds only this target's selections
+    LogOutput *output;
+} Target;
 
-static Output *outputs;
-static Mutex mutex;
+// They change with the mutex held and the world stopped, so either that or deferred preemption lets one read.
+static Target *targets;
+static Mutex mutex; // held while lines are written
 
-static bool is_listed(const char *list, const char *name) {
-    size_t length = strlen(name);
-    for (const char *item = list; item; item = strchr(item, ',') ? strchr(item, ',') + 1 : NULL)
-        if (strncmp(item, name, length) == 0 && (item[length] == ',' || item[length] == '\0'))
-            return true;
-    return false;
+static Thread *writer; // only if there is a file
+static atomic_bool is_writer_due;
+static _Atomic uint64_t stream_lines_added, stream_lines_written;
+
+static bool selects(const Target *target, const char *tags, LogLevel level) {
+    return options_log_selection(&target->view, tags, level);
 }
 
-// %p stands for the process, and %t for the time of the start.
-static void expand_path(char path[PATH_SIZE], const char *name) {
-    struct tm date;
-    gmtime_r(&(time_t){(time_t)(clock_wall() / BILLION)}, &date);
-    size_t length = 0;
-    for (; *name && length + DECORATION_SIZE < PATH_SIZE; name++) {
-        if (name[0] != '%' || (name[1] != 'p' && name[1] != 't'))
-            path[length++] = *name;
-        else if (*++name == 'p')
-            length += snprintf(path + length, DECORATION_SIZE, "%d", PROCESS_ID);
-        else
-            length +=
-                snprintf(path + length, DECORATION_SIZE, "%04d-%02d-%02d_%02d-%02d-%02d", date.tm_year + 1900,
-                         date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec);
+// Returns whether there was any line.
+static bool write_queued_lines(void) {
+    MUTEX_GUARD(&mutex);
+    LogHeading heading;
+    char message[LOG_MESSAGE_SIZE];
+    bool has_written = false;
+    uint64_t stream_lines = stream_lines_added;
+    for (; log_queue_take(&heading, message); has_written = true)
+        for (const Target *target = targets; target; target = target->next)
+            if (selects(target, heading.tags, heading.level))
+                log_output_append(target->output, heading, message);
+    for (const Target *target = targets; target; target = target->next)
+        log_output_flush(target->output);
+    stream_lines_written = stream_lines;
+    return has_written;
+}
+
+// While lines keep coming it goes by the clock, so that no thread of the program has to wake it.
+static void run_writer(UNUSED void *argument) {
+    for (;;) {
+        while (!is_writer_due)
+            thread_park(DEADLINE_NEVER);
+        do
+            thread_park(clock_monotonic() + WRITING_PERIOD);
+        while (write_queued_lines());
+        is_writer_due = false;
+        write_queued_lines(); // those whose threads still saw it due
     }
-    path[length] = '\0';
 }
 
-static int open_descriptor(const char *name) {
-    if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0)
-        return strcmp(name, "stdout") == 0 ? 1 : 2;
-    char path[PATH_SIZE];
-    expand_path(path, name);
-    int descriptor;
-    Status status = file_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666, &descriptor);
-    if (status != STATUS_OK)
-        fatal_at_start("Error opening log file '%s': %s", name, strerror(status));
-    return descriptor;
+static void write_at_exit(UNUSED void *argument) {
+    write_queued_lines();
 }
 
-static Output *find_output(const char *name) {
-    for (Output *output = outputs; output; output = output->next)
-        if (strcmp(output->name, name) == 0)
-            return output;
+static void start_writer(void) {
+    if (thread_create(&writer, WRITER_STACK_SIZE, run_writer, NULL) != STATUS_OK ||
+        !libc_on_exit(write_at_exit))
+        fatal_at_start("No memory for the log");
+    writer->name = "log";
+    thread_pin(writer);
+    thread_start(writer);
+}
+
+static Target *find_target(const char *name) {
+    for (Target *target = targets; target; target = target->next)
+        if (strcmp(target->name, name) == 0)
+            return target;
     return NULL;
 }
 
 // NULL when memory has run out.
-static Output *output_named(const char *name) {
-    Output *output = find_output(name);
-    if (output || !(output = calloc(1, sizeof(Output))))
-        return output;
-    output->next = outputs;
-    output->name = name;
-    output->descriptor = open_descriptor(name);
-    return outputs = output;
+static Target *target_named(const char *name) {
+    Target *target = find_target(name);
+    if (target || !log_queue_allocate() || !(target = malloc(sizeof *target)))
+        return target;
+    *target = (Target){targets, name, .output = log_output_open(name)};
+    if (target->output)
+        return targets = target;
+    free(target);
+    return NULL;
 }
 
 static bool add_selection(const LogSelection *selection) {
-    Output *output = output_named(selection->output);
-    Options *view = output ? &output->view : NULL;
+    Target *target = target_named(selection->output);
+    Options *view = target ? &target->view : NULL;
     LogSelection *selections =
         view ? realloc(view->log_selections, (view->log_selection_count + 1) * sizeof *selection) : NULL;
     if (!selections)
         return false;
     view->log_selections = selections;
     selections[view->log_selection_count++] = *selection;
-#define X(constant, name, short_name)             \
-    output->has_decorator[DECORATOR_##constant] = \
-        is_listed(selection->decorators, name) || is_listed(selection->decorators, short_name);
-    DECORATORS(X)
-#undef X
+    log_output_set_decorators(target->output, selection->decorators);
     return true;
 }
 
@@ -135,109 +111,71 @@ void log_start(void) {
     for (size_t i = 0; i < options.log_selection_count; i++)
         if (!add_selection(&options.log_selections[i]))
             fatal_at_start("No memory for the log");
+    for (const Target *target = targets; target && !writer; target = target->next)
+        if (log_output_is_file(target->output))
+            start_writer();
 }
 
 bool log_is_enabled(const char *tags) {
-    for (const Output *output = outputs; output; output = output->next)
-        if (options_log_selection(&output->view, tags, LOG_INFO))
+    for (const Target *target = targets; target; target = target->next)
+        if (selects(target, tags, LOG_INFO))
             return true;
     return false;
 }
 
 bool log_is_verbose(const char *tags) {
     MUTEX_GUARD(&mutex);
-    const Output *output = find_output("stdout");
-    return output && options_log_selection(&output->view, tags, LOG_INFO);
+    const Target *target = find_target("stdout");
+    return target && selects(target, tags, LOG_INFO);
 }
 
 bool log_set_verbose(const char *tags, bool is_verbose) {
     if (log_is_verbose(tags) == is_verbose)
         return true;
+    write_queued_lines(); // under the selections that they were made for
     MUTEX_GUARD(&mutex);
-    return add_selection(
+    cpu_stop_world();
+    bool is_added = add_selection(
         &(LogSelection){(char *)tags, false, is_verbose ? LOG_INFO : LOG_OFF, "stdout", "uptime,level,tags"});
-}
-
-static void format_date(char text[DECORATION_SIZE], uint64_t wall) {
-    struct tm date;
-    gmtime_r(&(time_t){(time_t)(wall / BILLION)}, &date);
-    snprintf(text, DECORATION_SIZE, "%04hd-%02hhd-%02hhdT%02hhd:%02hhd:%02hhd.%03" PRIu64 "+0000",
-             (short)(date.tm_year + 1900), (char)(date.tm_mon + 1), (char)date.tm_mday, (char)date.tm_hour,
-             (char)date.tm_min, (char)date.tm_sec, wall / MILLION % 1000);
-}
-
-static void format_tags(char text[DECORATION_SIZE], const char *tags) {
-    snprintf(text, DECORATION_SIZE, "%s", tags);
-    for (char *plus; (plus = strchr(text, '+'));)
-        *plus = ',';
-}
-
-// The machine runs one process, and has no time zone and no name of its own.
-static void decorate(char text[DECORATION_SIZE], Decorator decorator, uint64_t time, const char *tags,
-                     LogLevel level) {
-    static const char *const level_names[] = {"off", "error", "warning", "info", "debug", "trace"};
-    uint64_t wall = clock_wall() - (clock_monotonic() - time);
-    switch (decorator) {
-    case DECORATOR_TIME:
-    case DECORATOR_UTC_TIME: format_date(text, wall); break;
-    case DECORATOR_UPTIME: snprintf(text, DECORATION_SIZE, "%.3fs", (double)time / BILLION); break;
-    case DECORATOR_TIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", wall / MILLION); break;
-    case DECORATOR_UPTIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", time / MILLION); break;
-    case DECORATOR_TIME_NANOS:
-    case DECORATOR_UPTIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", time); break;
-    case DECORATOR_HOST_NAME: snprintf(text, DECORATION_SIZE, "localhost"); break;
-    case DECORATOR_PROCESS:
-    case DECORATOR_THREAD: snprintf(text, DECORATION_SIZE, "%d", PROCESS_ID); break;
-    case DECORATOR_LEVEL: snprintf(text, DECORATION_SIZE, "%s", level_names[level]); break;
-    default: format_tags(text, tags);
-    }
-}
-
-// As on HotSpot, the program goes on when its log cannot be written.
-static void flush(Output *output) {
-    if (output->used > 0)
-        file_write(output->descriptor, output->buffer, output->used);
-    output->used = 0;
-}
-
-static void append(Output *output, uint64_t time, const char *tags, LogLevel level, const char *message) {
-    if (output->used + LINE_SIZE + (size_t)DECORATOR_COUNT * (DECORATION_SIZE + 2) + 2 > BUFFER_SIZE)
-        flush(output);
-    char *start = output->buffer + output->used, *next = start;
-    for (Decorator decorator = 0; decorator < DECORATOR_COUNT; decorator++) {
-        if (!output->has_decorator[decorator])
-            continue;
-        char text[DECORATION_SIZE];
-        decorate(text, decorator, time, tags, level);
-        output->widths[decorator] = MAX(output->widths[decorator], (int)strlen(text));
-        next += snprintf(next, DECORATION_SIZE + 2, "[%-*s]", output->widths[decorator], text);
-    }
-    next += snprintf(next, LINE_SIZE + 2, "%s%s\n", next > start ? " " : "", message);
-    output->used = next - output->buffer;
+    cpu_resume_world();
+    return is_added;
 }
 
 bool log_begin(void) {
-    if (!outputs)
-        return false;
-    mutex_lock(&mutex);
-    return true;
+    return targets != NULL;
+}
+
+typedef struct {
+    bool has_file, has_stream;
+} Readers;
+
+static Readers readers_of(const char *tags, LogLevel level) {
+    Readers readers = {0};
+    thread_defer_preemption(thread_current());
+    for (const Target *target = targets; target; target = target->next)
+        if (selects(target, tags, level))
+            *(log_output_is_file(target->output) ? &readers.has_file : &readers.has_stream) = true;
+    thread_allow_preemption(thread_current());
+    return readers;
 }
 
 void log_line(uint64_t time, const char *tags, LogLevel level, const char *format, ...) {
-    for (Output *output = outputs; output; output = output->next) {
-        if (!options_log_selection(&output->view, tags, level))
-            continue;
-        char message[LINE_SIZE];
-        va_list arguments;
-        va_start(arguments, format);
-        vsnprintf(message, sizeof message, format, arguments);
-        va_end(arguments);
-        append(output, time, tags, level, message);
-    }
+    Readers readers = readers_of(tags, level);
+    if (!readers.has_file && !readers.has_stream)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    LogQueueState state;
+    while ((state = log_queue_add((LogHeading){time, tags, level}, format, arguments)) == LOG_QUEUE_FULL)
+        write_queued_lines();
+    va_end(arguments);
+    if (readers.has_stream)
+        stream_lines_added++;
+    else if (state == LOG_QUEUE_HALF_FULL || (!is_writer_due && !atomic_exchange(&is_writer_due, true)))
+        thread_unpark(writer);
 }
 
 void log_end(void) {
-    for (Output *output = outputs; output; output = output->next)
-        flush(output);
-    mutex_unlock(&mutex);
+    if (stream_lines_written != stream_lines_added)
+        write_queued_lines();
 }

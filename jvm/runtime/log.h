@@ -1,5 +1,8 @@
-// -Xlog's outputs and decorations. A thread in the JVM writes its lines between log_begin and log_end, which
-// may block.
+// -Xlog. A thread gives its lines between log_begin and log_end. All three may block, so none is for a pause.
+//
+// A line only goes into its core's buffer. A thread of the log's own formats and writes those for files a
+// little later. Those for the standard streams are written by log_end, to keep their place in the program's
+// output. No line is dropped: a thread that finds its buffer full empties it.
 #pragma once
 
 #include "jvm/options/options.h"
@@ -12,7 +15,8 @@ bool log_is_enabled(const char *tags);
 
 // False if nothing is being logged; then the caller skips its lines and log_end.
 bool log_begin(void);
-// `time` is clock_monotonic's, of the event. `tags` are joined by '+'.
+// `time` is clock_monotonic's, of the event. `tags` are joined by '+'. They and `format` must last
+// until the exit.
 void log_line(uint64_t time, const char *tags, LogLevel level, const char *format, ...) PRINTF_LIKE(4);
 void log_end(void);
 

@@ -162,6 +162,10 @@ static int libc___cxa_atexit(void (*function)(void *), void *argument, const voi
     return 0;
 }
 
+bool libc_on_exit(void (*function)(void *unused)) {
+    return libc___cxa_atexit(function, NULL, NULL) == 0;
+}
+
 static ExitHandler *take_exit_handler(const void *library) {
     SPIN_GUARD(&exit_lock);
     ExitHandler **link = &exit_handlers;

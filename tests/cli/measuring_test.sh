@@ -94,3 +94,27 @@ test_isolation_keeps_the_compiler_and_the_program_apart() {
     run --cpus 1 --isolate -version
     expect_refusal "--isolate needs at least two cores"
 }
+
+test_a_log_file_is_written_while_the_program_runs() {
+    follow() {
+        rm -f gc.log
+        machine+=(-Xlog:gc:file=gc.log)
+        start_waiter
+        until grep --quiet Using gc.log; do sleep 0.1; done
+        kill -KILL "$waiter"
+        await_waiter
+    }
+    on_both_ports follow
+}
+
+# Far more than the buffers hold, and an exit that runs no shutdown hook.
+test_a_log_file_loses_no_line() {
+    run --hosted -Xmx16m -Xmn1m -XX:StressGCInterval=20 -XX:+ExitOnOutOfMemoryError \
+        '-Xlog:gc*=debug,class+load:file=all.log:tags' '-Xlog:gc*=debug,class+load:stderr:tags' -cp "$classes" Hoarder
+    grep '^\[' "$err" | cmp - all.log || fail "expected the same lines in the file"
+    run --hosted -Xmx16m -Xmn1m -XX:StressGCInterval=20 -XX:+ExitOnOutOfMemoryError '-Xlog:gc*=debug:file=gc.log' \
+        -cp "$classes" Hoarder
+    sed -nE 's/.*GC\(([0-9]+)\) Pause .*ms$/\1/p' gc.log | awk '$1 != NR - 1 { exit 1 } END { exit NR < 200 }' ||
+        fail "expected every collection, in order"
+    expect_match 'Pause Full' <(tail --lines 1 gc.log)
+}
