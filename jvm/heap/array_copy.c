@@ -2,6 +2,7 @@
 
 #include "jvm/classfile/names.h"
 #include "jvm/heap/cards.h"
+#include "jvm/heap/layout.h"
 #include "jvm/interpreter/call.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
@@ -35,11 +36,38 @@ ALWAYS_INLINE void move_elements(char *to, const char *from, size_t size) {
         *to = *from;
 }
 
-void barrier_copy(Ref *to, const Ref *from, size_t count) {
-    if (count == 0)
+static void heal_slots(UNUSED void *context, Ref *first, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        barrier_load(&first[i]);
+}
+
+static __attribute__((noinline)) void before_copy(const Ref *to, const Ref *from, size_t count) {
+    if (barrier_kind & BARRIER_LOAD)
+        heal_slots(NULL, (Ref *)from, count);
+    for (size_t i = 0; satb_is_on && i < count; i++)
+        barrier_before_store(&to[i]);
+}
+
+ALWAYS_INLINE void move_references(void *to, const void *from, size_t size) {
+    if (size == 0)
         return;
-    move_elements((char *)to, (const char *)from, count * sizeof(Ref));
-    cards_dirty(to, count * sizeof(Ref));
+    move_elements(to, from, size);
+    cards_dirty(to, size);
+}
+
+void barrier_copy(Ref *to, const Ref *from, size_t count) {
+    if (UNLIKELY(barrier_kind & (BARRIER_SNAPSHOT | BARRIER_LOAD)))
+        before_copy(to, from, count);
+    move_references(to, from, count * sizeof(Ref));
+}
+
+// The copy overwrites nothing that a snapshot holds.
+void barrier_clone(Ref copy, Ref original) {
+    const Class *class = ref_class(original);
+    if (barrier_kind & BARRIER_LOAD)
+        layout_visit(original, class, heal_slots, NULL);
+    move_references(field_address(copy, sizeof(Object)), field_address(original, sizeof(Object)),
+                    class->instance_size - sizeof(Object));
 }
 
 ALWAYS_INLINE void copy_piece(Ref source, size_t source_index, Ref destination, size_t destination_index,

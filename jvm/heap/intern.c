@@ -2,6 +2,7 @@
 // goes when the table is next rebuilt.
 #include "jvm/heap/intern.h"
 
+#include "jvm/heap/barrier.h"
 #include "jvm/heap/roots.h"
 #include "jvm/runtime/strings.h"
 
@@ -22,12 +23,21 @@ static size_t first_index(uint32_t hash) {
     return (hash * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (capacity - 1);
 }
 
+// Null if the string has died.
+static Ref string_of(const Entry *entry) {
+    return barrier_load_weak(entry->slot, STRENGTH_PHANTOM, true);
+}
+
+static bool holds(const Entry *entry, Ref string) {
+    Ref held = string_of(entry);
+    return held && string_equals(held, string);
+}
+
 // The entry of an equal string, or else an empty one. Null finds only empty ones.
 static Entry *find(uint32_t hash, Ref string) {
     for (size_t i = first_index(hash);; i = (i + 1) & (capacity - 1)) {
         Entry *entry = &entries[i];
-        if (!entry->slot ||
-            (string && entry->hash == hash && *entry->slot && string_equals(*entry->slot, string)))
+        if (!entry->slot || (string && entry->hash == hash && holds(entry, string)))
             return entry;
     }
 }
@@ -65,7 +75,7 @@ static Ref find_or_add(uint32_t hash, Ref string) {
         return 0;
     Entry *entry = find(hash, string);
     if (entry->slot)
-        return *entry->slot;
+        return string_of(entry);
     *entry = (Entry){root_add(&roots_weak, string), hash};
     count += entry->slot != NULL;
     return entry->slot ? string : 0;

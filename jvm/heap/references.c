@@ -2,7 +2,7 @@
 
 #include "jvm/heap/discovery.h"
 #include "jvm/heap/fatal.h"
-#include "jvm/linker/well_known.h"
+#include "jvm/heap/layout.h"
 
 static Mutex pending_mutex;
 static Condition has_pending;
@@ -34,15 +34,21 @@ static Value has_pending_list(UNUSED JavaThread *thread, UNUSED Value *arguments
 }
 
 static Value take_pending_list(UNUSED JavaThread *thread, UNUSED Value *arguments) {
-    return value_ref(__atomic_exchange_n(discovery_pending, 0, __ATOMIC_RELAXED));
+    Ref list = __atomic_exchange_n(discovery_pending, 0, __ATOMIC_ACQUIRE);
+    if (satb_is_on)
+        satb_log(list);
+    return value_ref(list);
 }
 
 static Value refers_to(UNUSED JavaThread *thread, Value *arguments) {
-    return value_int(GET_REF(arguments[0].ref, Reference, referent) == arguments[1].ref);
+    Ref reference = arguments[0].ref;
+    return value_int(barrier_load_weak(layout_referent(reference), ref_class(reference)->strength, false) ==
+                     arguments[1].ref);
 }
 
+// Whoever has taken the referent out has logged it, so a snapshot need not keep it.
 static Value clear(UNUSED JavaThread *thread, Value *arguments) {
-    SET_REF(arguments[0].ref, Reference, referent, 0);
+    plain_store(layout_referent(arguments[0].ref), 0);
     return VALUE_VOID;
 }
 

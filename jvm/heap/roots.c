@@ -1,5 +1,6 @@
 #include "jvm/heap/roots.h"
 
+#include "jvm/heap/barrier.h"
 #include "jvm/heap/region.h"
 
 #include <stdlib.h>
@@ -32,7 +33,10 @@ static void remember(RootChunk *chunk) {
         __atomic_exchange_n(&remembered[chunk->table == &roots_weak], chunk, __ATOMIC_RELAXED);
 }
 
+// A collector may visit the strong tables while the program runs.
 void root_set(Ref *slot, Ref value) {
+    if (chunk_of(slot)->table != &roots_weak)
+        barrier_before_store(slot);
     __atomic_store_n(slot, value, __ATOMIC_RELEASE); // partner: any thread that reads the slot
     if (value && ref_is_young(value))
         remember(chunk_of(slot));
@@ -68,7 +72,7 @@ Ref *root_add(RootTable *table, Ref value) {
 void root_remove(RootTable *table, Ref *slot) {
     RootChunk *chunk = chunk_of(slot);
     spin_lock(&table->lock);
-    *slot = 0;
+    root_set(slot, 0);
     if (chunk->used == ALL_SLOTS) {
         chunk->next_available = table->available;
         table->available = chunk;

@@ -21,7 +21,7 @@ typedef struct {
 } RootTable;
 
 extern RootTable roots_strong; // JNI global references, and the JVM's own
-extern RootTable roots_weak;   // cleared as phantom references are
+extern RootTable roots_weak;   // cleared as phantom references are; read with barrier_load_weak
 
 // NULL when memory has run out.
 Ref *root_add(RootTable *table, Ref value);

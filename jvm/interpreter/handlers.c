@@ -38,6 +38,19 @@ HANDLER(handle_unresolved) {
     return resolved(pc, frame, thread);
 }
 
+static bool has_barriers(void) {
+    return barrier_kind & (BARRIER_SNAPSHOT | BARRIER_LOAD);
+}
+
+Handler handlers_select(Operation operation, const Instruction *instruction) {
+    return has_barriers() ? handlers_with_barriers(operation, instruction) : handlers[operation];
+}
+
+static Handler fuse(const InstructionInfo *infos, const Instruction *pair) {
+    return has_barriers() ? handlers_fuse_with_barriers(infos[0].operation, infos[1].operation, pair)
+                          : handlers_fuse(infos[0].operation, infos[1].operation);
+}
+
 // Each instruction keeps a handler of its own, so it does not matter what jumps into the middle of a pair.
 Handler code_handler(const Code *code, uint32_t index) {
     const InstructionInfo *info = &code->infos[index];
@@ -45,8 +58,8 @@ Handler code_handler(const Code *code, uint32_t index) {
         return handle_unresolved;
     bool may_fuse = code->generation > 0 && index + 1 < code->instruction_count && !info[1].is_unresolved &&
                     !info[1].is_watched;
-    Handler fused = may_fuse ? handlers_fuse(info->operation, info[1].operation) : NULL;
-    return fused ? fused : handlers[info->operation];
+    Handler fused = may_fuse ? fuse(info, &code->instructions[index]) : NULL;
+    return fused ? fused : handlers_select(info->operation, &code->instructions[index]);
 }
 
 HANDLER(handle_first_visit) {

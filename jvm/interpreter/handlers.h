@@ -9,6 +9,17 @@ extern const Handler handlers[OPERATION_COUNT];
 // One handler that does both, or NULL.
 Handler handlers_fuse(Operation first, Operation second);
 
+// The operations that may come second in a pair are the first rows of OPERATIONS.
+#define SECOND_OPERATIONS(X, _) FREQUENT_OPERATIONS(X, _) CLOSING_OPERATIONS(X, _)
+
+// The same two, for a collector with a snapshot or load barrier.
+Handler handlers_with_barriers(Operation operation, const Instruction *instruction);
+Handler handlers_fuse_with_barriers(Operation first, Operation second, const Instruction *pair);
+// In `e` of a get_ref that reads a Reference's referent.
+enum { READS_REFERENT = 1 };
+
+// The handler of a resolved instruction by itself, under the running collector.
+Handler handlers_select(Operation operation, const Instruction *instruction);
 // What the instruction at `index` of finished code runs with, unless it is watched and not yet visited.
 Handler code_handler(const Code *code, uint32_t index);
 

@@ -1,8 +1,6 @@
 // Handlers that carry out two instructions with one dispatch, for every pair of frequent operations.
 #include "jvm/interpreter/steps.h"
 
-// The operations that may come second are the first rows of OPERATIONS.
-#define SECOND_OPERATIONS(X, _) FREQUENT_OPERATIONS(X, _) CLOSING_OPERATIONS(X, _)
 enum { FIRST_COUNT = OP_jump, SECOND_COUNT = OP_call_static_1 };
 
 // A macro cannot expand within itself, so the inner list waits for RESCAN's second look.

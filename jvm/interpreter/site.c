@@ -93,6 +93,9 @@ Operation site_specialize(Site *site, Instruction *instruction, Operation operat
         ASSERT(site->field->holder);
         instruction->root = site->field->holder->mirror;
         instruction->number = (int32_t)site->field->offset;
+        if (operation == OP_get_ref && site->field->holder == LOADED_CLASS(Reference) &&
+            site->field->offset == OFFSET_OF(Reference, referent))
+            instruction->e = READS_REFERENT;
         bool is_store = !(operation_traits(operation) & WRITES);
         return is_store && site->field->access & JVM_ACC_VOLATILE ? OP_put_any : operation;
     default:
@@ -117,7 +120,7 @@ Handler site_quicken(JavaThread *thread, Value *frame, Instruction *instruction)
     Class *class = class_to_initialize(site);
     if (class && !class_initialize(thread, class))
         return NULL;
-    Handler handler = handlers[site_specialize(site, instruction, info->operation)];
+    Handler handler = handlers_select(site_specialize(site, instruction, info->operation), instruction);
     // While this thread is still initialising the class, others must keep coming here to wait for it.
     if (site_is_ready(site)) {
         __atomic_store_n(&instruction->handler, handler, __ATOMIC_RELEASE); // partner: dispatch

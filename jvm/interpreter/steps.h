@@ -23,6 +23,11 @@ ALWAYS_INLINE HANDLER(dispatch) {
     ALWAYS_INLINE Value step_##name(const Instruction *pc, Value *frame, JavaThread *thread, \
                                     UNUSED Handler next)
 
+// handlers_counting.c defines this to count the ways that branches and switches go.
+#ifndef COUNT
+#define COUNT(counter) ((void)0)
+#endif
+
 #define SLOT(operand) (frame[pc->operand])
 #define CONTINUE() return next(pc + 1, frame, thread)
 // A result fills its whole slot, so that a later move of the slot is forwarded from one store.
@@ -41,8 +46,10 @@ ALWAYS_INLINE HANDLER(dispatch) {
     do {                                                \
         if (condition) {                                \
             POLL();                                     \
+            COUNT(pc->d);                               \
             return dispatch(pc->target, frame, thread); \
         }                                               \
+        COUNT(pc->e);                                   \
         CONTINUE();                                     \
     } while (0)
 
@@ -175,7 +182,9 @@ STEP(table_switch) {
     POLL();
     const SwitchTable *table = pc->table;
     uint32_t index = (uint32_t)(SLOT(b).i - pc->number);
-    return dispatch(table->arms[MIN(index, table->count)].target, frame, thread);
+    const SwitchArm *arm = &table->arms[MIN(index, table->count)];
+    COUNT(arm->count);
+    return dispatch(arm->target, frame, thread);
 }
 
 STEP(lookup_switch) {
@@ -186,7 +195,9 @@ STEP(lookup_switch) {
     for (uint32_t count = table->count; count > 1; count -= count / 2)
         if (arm[count / 2].match <= key)
             arm += count / 2;
-    return dispatch((arm->match == key ? arm : &table->arms[table->count])->target, frame, thread);
+    arm = arm->match == key ? arm : &table->arms[table->count];
+    COUNT(arm->count);
+    return dispatch(arm->target, frame, thread);
 }
 
 // Fields and arrays
@@ -202,19 +213,31 @@ STEP(lookup_switch) {
     void *name = field_address(array, array_base_offset(type_size(element_type)) + \
                                           (size_t)index * type_size(element_type))
 
-#define ACCESSES(name, type)                                                     \
-    STEP(get_##name) {                                                           \
-        NON_NULL(object);                                                        \
-        PRODUCE(value_load(field_address(object, (uint32_t)pc->number), type));  \
-    }                                                                            \
-    STEP(put_##name) {                                                           \
-        NON_NULL(object);                                                        \
-        value_store(field_address(object, (uint32_t)pc->number), type, SLOT(a)); \
-        CONTINUE();                                                              \
-    }                                                                            \
-    STEP(load_##name) {                                                          \
-        ELEMENT(element, type);                                                  \
-        PRODUCE(value_load(element, type));                                      \
+// References are left to barrier_steps.h under a collector that needs more than cards.
+ALWAYS_INLINE Value heap_load(const void *address, BasicType type) {
+    return type == TYPE_REFERENCE ? value_ref(plain_load(address)) : value_load(address, type);
+}
+
+ALWAYS_INLINE void heap_store(void *address, BasicType type, Value value) {
+    if (type == TYPE_REFERENCE)
+        plain_store(address, value.ref);
+    else
+        value_store(address, type, value);
+}
+
+#define ACCESSES(name, type)                                                    \
+    STEP(get_##name) {                                                          \
+        NON_NULL(object);                                                       \
+        PRODUCE(heap_load(field_address(object, (uint32_t)pc->number), type));  \
+    }                                                                           \
+    STEP(put_##name) {                                                          \
+        NON_NULL(object);                                                       \
+        heap_store(field_address(object, (uint32_t)pc->number), type, SLOT(a)); \
+        CONTINUE();                                                             \
+    }                                                                           \
+    STEP(load_##name) {                                                         \
+        ELEMENT(element, type);                                                 \
+        PRODUCE(heap_load(element, type));                                      \
     }
 ACCESSES(byte, TYPE_BYTE)
 ACCESSES(char, TYPE_CHAR)
@@ -249,14 +272,14 @@ STEP(store_ref) {
     const Class *component = ref_class(array)->component;
     if (UNLIKELY(value && ref_class(value)->display[component->display_index] != component))
         return handle_store_ref_fully(pc, frame, thread);
-    barrier_store(element, value);
+    plain_store(element, value);
     CONTINUE();
 }
 
 // For a volatile field that was not resolved when the method was translated. `d` is its type.
 STEP(put_any) {
     NON_NULL(object);
-    value_store(field_address(object, (uint32_t)pc->number), (BasicType)pc->d, SLOT(a));
+    heap_store(field_address(object, (uint32_t)pc->number), (BasicType)pc->d, SLOT(a));
     __atomic_thread_fence(__ATOMIC_SEQ_CST); // partner: any later volatile load
     CONTINUE();
 }
@@ -274,15 +297,15 @@ STEP(array_length) {
 // Unsafe's accesses, at offset `c` from `b`. With null as `b`, that is an absolute address.
 
 #define RAW_ADDRESS() ((void *)((uintptr_t)ref_object(SLOT(b).ref) + SLOT(c).bits))
-#define RAW_GET_STEP(name, type)                  \
-    STEP(raw_get_##name) {                        \
-        PRODUCE(value_load(RAW_ADDRESS(), type)); \
+#define RAW_GET_STEP(name, type)                 \
+    STEP(raw_get_##name) {                       \
+        PRODUCE(heap_load(RAW_ADDRESS(), type)); \
     }
-#define RAW_STEPS(name, type)                      \
-    RAW_GET_STEP(name, type)                       \
-    STEP(raw_put_##name) {                         \
-        value_store(RAW_ADDRESS(), type, SLOT(a)); \
-        CONTINUE();                                \
+#define RAW_STEPS(name, type)                     \
+    RAW_GET_STEP(name, type)                      \
+    STEP(raw_put_##name) {                        \
+        heap_store(RAW_ADDRESS(), type, SLOT(a)); \
+        CONTINUE();                               \
     }
 // The operand of an exchange or an addition is both `d` and `e`.
 #define RAW_NUMBER_STEPS(name, type, c_type, member)                                                       \
@@ -308,11 +331,11 @@ RAW_NUMBER_STEPS(long, TYPE_LONG, int64_t, l)
 
 STEP(raw_compare_and_set_ref) {
     Ref expected = SLOT(d).ref;
-    PRODUCE(value_int(barrier_compare_exchange(RAW_ADDRESS(), expected, SLOT(e).ref) == expected));
+    PRODUCE(value_int(plain_compare_exchange(RAW_ADDRESS(), expected, SLOT(e).ref) == expected));
 }
 
 STEP(raw_exchange_ref) {
-    PRODUCE(value_ref(barrier_exchange(RAW_ADDRESS(), SLOT(d).ref)));
+    PRODUCE(value_ref(plain_exchange(RAW_ADDRESS(), SLOT(d).ref)));
 }
 
 // StringUTF16.getChar and putChar, whose callers have checked the index.

@@ -10,17 +10,17 @@ BUILTIN(full_fence) {
     return VALUE_VOID;
 }
 
-#define X(Name, type, ...)                                                        \
-    BUILTIN(get_##Name) {                                                         \
-        return value_load(unsafe_address(arguments + PLACE), type);               \
-    }                                                                             \
-    BUILTIN(put_##Name) {                                                         \
-        value_store(unsafe_address(arguments + PLACE), type, arguments[OPERAND]); \
-        return VALUE_VOID;                                                        \
-    }                                                                             \
-    BUILTIN(put_volatile_##Name) {                                                \
-        put_##Name(thread, arguments);                                            \
-        return full_fence(thread, arguments);                                     \
+#define X(Name, type, ...)                                                                    \
+    BUILTIN(get_##Name) {                                                                     \
+        return value_load_any(arguments[PLACE].ref, unsafe_address(arguments + PLACE), type); \
+    }                                                                                         \
+    BUILTIN(put_##Name) {                                                                     \
+        value_store(unsafe_address(arguments + PLACE), type, arguments[OPERAND]);             \
+        return VALUE_VOID;                                                                    \
+    }                                                                                         \
+    BUILTIN(put_volatile_##Name) {                                                            \
+        put_##Name(thread, arguments);                                                        \
+        return full_fence(thread, arguments);                                                 \
     }
 ACCESSOR_TYPES_AND(X, Reference)
 #undef X

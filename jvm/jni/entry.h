@@ -8,7 +8,7 @@
 // A function that touches neither the heap nor the JVM's locks may stay in native code.
 #pragma once
 
-#include "jvm/heap/object.h"
+#include "jvm/heap/barrier.h"
 #include "jvm/jni/locals.h"
 #include "jvm/threads/handles.h"
 
@@ -51,14 +51,29 @@ static inline void jni_leave(const HandleMark *mark) {
     JavaThread *thread = jni_thread(env); \
     HandleMark jvm_entry __attribute__((cleanup(jni_leave), unused)) = jni_enter(thread)
 
+// A weak reference is the address of its root plus this, because reading it takes a barrier.
+enum { JNI_WEAK_TAG = 1 };
+
+static inline bool jni_is_weak(jobject object) {
+    return (uintptr_t)object & JNI_WEAK_TAG;
+}
+
+static inline Ref *jni_weak_root(jweak object) {
+    return (Ref *)((char *)object - JNI_WEAK_TAG);
+}
+
 // What a local, global or weak reference refers to. `object` may be NULL.
 static inline Ref jni_ref(jobject object) {
+    if (UNLIKELY(jni_is_weak(object)))
+        return barrier_load_weak(jni_weak_root(object), STRENGTH_PHANTOM, true);
     return object ? *(Handle)object : 0;
 }
 
 // Never NULL.
 static inline Handle jni_handle(jobject object) {
     static const Ref null_root;
+    if (UNLIKELY(jni_is_weak(object)))
+        return handle_new(java_thread_current(), jni_ref(object));
     return object ? (Handle)object : &null_root;
 }
 

@@ -4,7 +4,8 @@
 
 ALWAYS_INLINE jvalue get(JNIEnv *env, jobject object, const Field *field, BasicType type) {
     ENTER_JVM(env);
-    return jni_from_value(thread, type, value_load(field_location(field, jni_ref(object)), type));
+    Ref holder = jni_ref(object);
+    return jni_from_value(thread, type, value_load_any(holder, field_location(field, holder), type));
 }
 
 // Unlike an argument, a boolean is cut to its lowest bit here.

@@ -43,7 +43,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
     if (!thread)
         return JNI_ENOMEM;
     java_thread_enter(thread);
-    Handle group = arguments ? (Handle)arguments->group : NULL;
+    Handle group = arguments && arguments->group ? jni_handle(arguments->group) : NULL;
     if (!java_thread_adopt(thread, arguments ? arguments->name : NULL, group, is_daemon)) {
         java_thread_leave(thread);
         return JNI_ERR;

@@ -37,45 +37,48 @@ static void DeleteLocalRef(JNIEnv *env, jobject object) {
 
 static jobject NewGlobalRef(JNIEnv *env, jobject object) {
     ENTER_JVM(env);
-    return jni_ref(object) ? (jobject)root_add(&roots_strong, jni_ref(object)) : NULL;
+    Ref ref = jni_ref(object);
+    return ref ? (jobject)root_add(&roots_strong, ref) : NULL;
 }
 
 static jweak NewWeakGlobalRef(JNIEnv *env, jobject object) {
     ENTER_JVM(env);
-    if (!jni_ref(object))
+    Ref ref = jni_ref(object);
+    if (!ref)
         return NULL;
-    Ref *slot = root_add(&roots_weak, jni_ref(object));
+    Ref *slot = root_add(&roots_weak, ref);
     if (!slot)
         throw_out_of_memory(thread, OUT_OF_NATIVE_MEMORY);
-    return (jweak)slot;
+    return slot ? (jweak)((char *)slot + JNI_WEAK_TAG) : NULL;
 }
 
-static void delete_root(JNIEnv *env, RootTable *roots, jobject object) {
-    ENTER_JVM(env);
-    if (object)
-        root_remove(roots, (Ref *)object);
-}
-
+// Serves DeleteWeakGlobalRef too.
 static void DeleteGlobalRef(JNIEnv *env, jobject object) {
-    delete_root(env, &roots_strong, object);
+    ENTER_JVM(env);
+    if (jni_is_weak(object))
+        root_remove(&roots_weak, jni_weak_root(object));
+    else if (object)
+        root_remove(&roots_strong, (Ref *)object);
 }
 
-static void DeleteWeakGlobalRef(JNIEnv *env, jweak object) {
-    delete_root(env, &roots_weak, object);
+// Asking whether a weak reference has been cleared must not keep its object alive.
+static Ref identity_of(jobject object) {
+    return jni_is_weak(object) ? barrier_load_weak(jni_weak_root(object), STRENGTH_PHANTOM, false)
+                               : jni_ref(object);
 }
 
 static jboolean IsSameObject(JNIEnv *env, jobject first, jobject second) {
     ENTER_JVM(env);
-    return jni_ref(first) == jni_ref(second);
+    return identity_of(first) == identity_of(second);
 }
 
 static jobjectRefType GetObjectRefType(JNIEnv *env, jobject object) {
     ENTER_JVM(env);
     if (!object)
         return JNIInvalidRefType;
-    if (root_table_contains(&roots_strong, (Handle)object))
-        return JNIGlobalRefType;
-    return root_table_contains(&roots_weak, (Handle)object) ? JNIWeakGlobalRefType : JNILocalRefType;
+    if (jni_is_weak(object))
+        return JNIWeakGlobalRefType;
+    return root_table_contains(&roots_strong, (Handle)object) ? JNIGlobalRefType : JNILocalRefType;
 }
 
 void jni_install_references(JniTable *table) {
@@ -87,7 +90,7 @@ void jni_install_references(JniTable *table) {
     INSTALL(NewGlobalRef);
     INSTALL(NewWeakGlobalRef);
     INSTALL(DeleteGlobalRef);
-    INSTALL(DeleteWeakGlobalRef);
+    table->DeleteWeakGlobalRef = DeleteGlobalRef;
     INSTALL(IsSameObject);
     INSTALL(GetObjectRefType);
 }

@@ -67,8 +67,14 @@ static inline void *field_location(const Field *field, Ref object) {
     return field_address(field->access & JVM_ACC_STATIC ? *field->holder->mirror : object, field->offset);
 }
 
+// For a field that may be any, even a Reference's referent. `object` is null if the field is not its own.
+static inline Value value_load_any(Ref object, const void *address, BasicType type) {
+    return type == TYPE_REFERENCE ? value_ref(barrier_load_any(object, address)) : value_load(address, type);
+}
+
 static inline Value field_get(const Field *field, Ref object) {
-    return value_load(field_location(field, object), field->type);
+    return value_load_any(field->access & JVM_ACC_STATIC ? 0 : object, field_location(field, object),
+                          field->type);
 }
 
 static inline void field_set(const Field *field, Ref object, Value value) {

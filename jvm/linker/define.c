@@ -187,7 +187,7 @@ static Class *define_in_own_loader(JavaThread *thread, Loader *host, const Class
         return NULL;
     }
     handle_new(thread, class_mirror(class));
-    loader->is_permanent = false;
+    loader_allow_unloading(loader);
     return class;
 }
 

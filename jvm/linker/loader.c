@@ -19,7 +19,9 @@ Loader boot_loader = {.is_permanent = true, .is_trusted = true, .host = &boot_lo
 Loader *loaders = &boot_loader;
 ClassCounts class_counts;
 
+// A trace that runs beside the program looks at no object made since it began, so it might miss the loader.
 static void enlist(Loader *loader) {
+    loader->is_marked = barrier_guards_weak();
     loader->next = loaders;
     loaders = loader;
 }
@@ -67,6 +69,20 @@ Loader *loader_create_hidden(JavaThread *thread, Loader *host) {
     enlist(loader);
     spin_unlock(&linker_lock);
     return loader;
+}
+
+static void log_root(UNUSED RootVisitor *visitor, Ref *slot) {
+    satb_log(*slot);
+}
+
+// A trace that is under way began with this loader among its roots.
+void loader_allow_unloading(Loader *loader) {
+    RootChunk *cursor = loader->roots.chunks;
+    if (satb_is_on)
+        root_table_visit(&cursor, &(RootVisitor){.reference = log_root});
+    if (barrier_guards_weak())
+        loader->is_marked = true;
+    __atomic_store_n(&loader->is_permanent, false, __ATOMIC_RELEASE); // partner: a concurrent unloading
 }
 
 void loader_add_class(Class *class) {

@@ -45,6 +45,7 @@ extern Loader *loaders;
 Loader *loader_of(JavaThread *thread, Ref class_loader);
 // For one hidden class. It is permanent until the definer, holding the mirror, says otherwise.
 Loader *loader_create_hidden(JavaThread *thread, Loader *host);
+void loader_allow_unloading(Loader *loader);
 
 // Never collects. NULL if the ClassLoader has no Loader yet.
 static inline Loader *loader_of_object(Ref class_loader) {

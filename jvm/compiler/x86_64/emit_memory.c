@@ -1,6 +1,5 @@
 // Machine code for loads and stores, with the running collector's barrier.
-#include "jvm/compiler/x86_64/generator.h"
-#include "jvm/heap/barrier.h"
+#include "jvm/compiler/x86_64/emit_barriers.h"
 
 static const struct {
     unsigned load, store;
@@ -56,20 +55,12 @@ static Place accessed_place(Generator *generator, const Node *node) {
 
 static void emit_load(Generator *generator, Node *node, BasicType type) {
     Place place = accessed_place(generator, node);
-    Register result = take_any_register(generator, node);
+    bool has_barrier = load_has_barrier(generator, node); // which needs the place again
+    Register result = has_barrier ? take_register(generator, node) : take_any_register(generator, node);
     ASSEMBLE(generator, encodings[type].load, result, place);
+    if (has_barrier)
+        emit_after_load(generator, node, place, result);
     define(generator, node, result);
-}
-
-// As barrier_store does.
-static void emit_write_barrier(Generator *generator, Place place, const Node *value) {
-    Assembler *assembler = &generator->assembler;
-    if (value->type != TYPE_REFERENCE || node_is_constant(value) || barrier_kind == BARRIER_NONE)
-        return;
-    assemble(assembler, X86_LEA | WIDE, RAX, place);
-    assemble_with(assembler, X86_SHIFT_BY_NUMBER | WIDE, VARIANT_SHR, in_register(RAX), CARD_SHIFT, 1);
-    assemble_constant(assembler, RCX, (uintptr_t)barrier_cards);
-    assemble_with(assembler, X86_STORE_NUMBER_BYTE, 0, memory_indexed(RCX, RAX, 0, 0), CARD_DIRTY, 1);
 }
 
 static void emit_store(Generator *generator, const Node *node) {
@@ -80,34 +71,38 @@ static void emit_store(Generator *generator, const Node *node) {
                                       : X86_STORE_NUMBER | (size == 2   ? PREFIX_66
                                                             : size == 8 ? WIDE
                                                                         : 0);
-        return ASSEMBLE_WITH(generator, encoding, 0, accessed_place(generator, node), (int32_t)value->number,
-                             MIN(size, 4));
+        Place place = accessed_place(generator, node);
+        emit_before_store(generator, node, place);
+        return ASSEMBLE_WITH(generator, encoding, 0, place, (int32_t)value->number, MIN(size, 4));
     }
     Register reg = use_register(generator, value); // first, since loading a constant may take rcx
     Place place = accessed_place(generator, node);
+    emit_before_store(generator, node, place);
     ASSEMBLE(generator, encodings[node->memory_type].store, reg, place);
-    emit_write_barrier(generator, place, value);
+    emit_after_store(generator, place, value);
 }
 
 static void emit_compare_and_set(Generator *generator, Node *node) {
     Register value = use_register(generator, node->inputs[3]);
     Place place = raw_place(generator, node);
     Register result = take_register(generator, node);
+    emit_before_update(generator, node, place, result);
     emit_move(generator, in_register(RAX), node->inputs[2]);
     ASSEMBLE(generator, X86_LOCK_CMPXCHG | width_of(node->memory_type), value, place);
     ASSEMBLE(generator, X86_SET + IF_EQUAL, 0, in_register(RAX));
     ASSEMBLE(generator, X86_MOVZX_BYTE, result, in_register(RAX));
-    emit_write_barrier(generator, place, node->inputs[3]);
+    emit_after_store(generator, place, node->inputs[3]);
     define(generator, node, result);
 }
 
 static void emit_update(Generator *generator, Node *node, Encoding encoding) {
     Place place = raw_place(generator, node);
     Register result = take_register(generator, node);
+    emit_before_update(generator, node, place, result);
     emit_move(generator, in_register(RAX), node->inputs[2]);
     ASSEMBLE(generator, encoding | width_of(node->memory_type), RAX, place);
     assemble_move(&generator->assembler, in_register(result), in_register(RAX));
-    emit_write_barrier(generator, place, node->inputs[2]);
+    emit_after_store(generator, place, node->inputs[2]);
     define(generator, node, result);
 }
 
