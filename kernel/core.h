@@ -32,6 +32,7 @@ typedef struct KernelThread {
     bool was_preempted;        // or yielded, when it last left a core
     _Atomic int64_t time_used; // see scheduler.c
     struct Core *last_core;
+    struct Core *kept_core; // NULL, or where it runs while that core is kept
     ListNode queue_node;
     DeadlineNode sleep_node;
 } KernelThread;
@@ -78,6 +79,7 @@ typedef struct Core {
     List woken_threads, preempted_threads;
     uint64_t woken_turn_end; // zero unless woken threads are going ahead of a preempted one
     volatile unsigned queue_length, dequeue_count; // other cores peek at these
+    atomic_bool is_kept;                           // see thread_keep_core
 
     _Alignas(64) SpinLock sleepers_lock;
     DeadlineHeap sleepers;

@@ -80,7 +80,7 @@ static Core *longest_queue(const Core *core) {
     for (unsigned i = 1; i <= count; i++) {
         Core *other = core_at((core->cpu.index + i) % count);
         unsigned length = other->queue_length;
-        if (length > longest_length && other != run_queue_reserved_core) {
+        if (length > longest_length && run_queue_is_open(other)) {
             longest = other;
             longest_length = length;
         }
@@ -121,7 +121,7 @@ static void halt_until_wanted(Core *core) {
 }
 
 KernelThread *run_queue_search(Core *core) {
-    if (core == run_queue_reserved_core) {
+    if (!run_queue_is_open(core)) {
         while (!has_own_business(core))
             world_halt(core);
         return NULL;
@@ -151,14 +151,14 @@ static bool move_one(Core *from, Core *to) {
 
 void run_queue_pull(Core *core) {
     Core *victim = longest_queue(core);
-    if (victim && core != run_queue_reserved_core)
+    if (victim && run_queue_is_open(core))
         move_one(victim, core);
 }
 
 void run_queue_push(Core *core) {
     Core *shortest = core;
     for (unsigned i = 0; i < cpu_count(); i++)
-        if (core_at(i)->queue_length < shortest->queue_length && core_at(i) != run_queue_reserved_core)
+        if (core_at(i)->queue_length < shortest->queue_length && run_queue_is_open(core_at(i)))
             shortest = core_at(i);
     if (shortest->queue_length + 2 <= core->queue_length && move_one(core, shortest))
         core_request(shortest, REQUEST_SCHEDULE);

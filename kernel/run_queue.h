@@ -15,12 +15,21 @@
 // NULL, or the core that is kept for pinned threads. It takes no part in the spreading of work.
 extern Core *_Atomic run_queue_reserved_core;
 
+// Whether the core runs any thread. Kept cores take no part in the spreading of work either.
+static inline bool run_queue_is_open(const Core *core) {
+    return core != run_queue_reserved_core && !core->is_kept;
+}
+
 // Where the thread is to run: `core`, if it may.
 static inline Core *run_queue_home(Core *core, const KernelThread *thread) {
     Core *reserved = run_queue_reserved_core;
-    if (LIKELY(!reserved) || thread == &core->idle || thread->is_pinned == (core == reserved))
-        return core;
-    return thread->is_pinned ? reserved : core_at((core->cpu.index + 1) % cpu_count());
+    if (UNLIKELY(thread->kept_core) && thread->kept_core->is_kept)
+        return thread->kept_core;
+    if (UNLIKELY(reserved) && thread->is_pinned)
+        return reserved;
+    while (UNLIKELY(!run_queue_is_open(core)) && thread != &core->idle)
+        core = core_at((core->cpu.index + 1) % cpu_count());
+    return core;
 }
 
 void run_queue_add(Core *core, KernelThread *thread);

@@ -69,7 +69,7 @@ static void make_runnable(KernelThread *thread) {
     run_queue_add(home, thread);
     if (home != core) {
         core_request(home, REQUEST_SCHEDULE);
-        if (home != run_queue_reserved_core)
+        if (run_queue_is_open(home))
             run_queue_offer_work();
         return;
     }
@@ -212,12 +212,28 @@ static void serve_preemption(KernelThread *self) {
     }
 }
 
-static void set_reserved_core(Core *core) {
+static void send_threads_home(void) {
     thread_defer_preemption(thread_current());
-    run_queue_reserved_core = core;
     for (unsigned i = 0; i < cpu_count(); i++)
         core_request(core_at(i), REQUEST_SCHEDULE);
     thread_allow_preemption(thread_current());
+}
+
+static void set_reserved_core(Core *core) {
+    run_queue_reserved_core = core;
+    send_threads_home();
+}
+
+void thread_keep_core(unsigned index, bool is_kept) {
+    core_at(index)->is_kept = is_kept;
+    send_threads_home();
+}
+
+unsigned thread_open_core_count(void) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < cpu_count(); i++)
+        count += run_queue_is_open(core_at(i));
+    return count;
 }
 
 Status thread_reserve_core(unsigned index) {

@@ -157,6 +157,10 @@ void thread_pin(Thread *thread) {
     ((KernelThread *)thread)->is_pinned = true;
 }
 
+void thread_pin_to(Thread *thread, unsigned index) {
+    ((KernelThread *)thread)->kept_core = core_at(index);
+}
+
 void thread_release(Thread *thread) {
     KernelThread *released = (KernelThread *)thread;
     if (!released->is_started)

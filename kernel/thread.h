@@ -45,6 +45,13 @@ Status thread_reserve_core(unsigned index);
 void thread_free_reserved_core(void);
 // Before the thread is started. It has no effect while no core is reserved.
 void thread_pin(Thread *thread);
+// Keeps a further core, likewise, for the threads that are pinned to it by number; or frees it again. The
+// caller leaves a core open to all others.
+void thread_keep_core(unsigned index, bool is_kept);
+// Before the thread is started.
+void thread_pin_to(Thread *thread, unsigned index);
+// The cores that are neither reserved nor kept.
+unsigned thread_open_core_count(void);
 // The stacks of ended threads are kept for reuse. This returns their pages.
 void thread_free_cached_stacks(void);
 

@@ -172,9 +172,7 @@ Ref allocate_clone(JavaThread *thread, const Ref *original) {
         array_copy_unchecked(thread, original, 0, copy, 0, array_length(*original));
         return *copy;
     }
-    // Eight bytes at a time would do; as references, the fields get their cards dirtied too.
-    barrier_copy(field_address(*copy, sizeof(Object)), field_address(*original, sizeof(Object)),
-                 (class->instance_size - sizeof(Object)) / sizeof(Ref));
+    barrier_clone(*copy, *original);
     if (class->has_finalizer)
         references_register_finalizer(thread, *copy);
     return thread->exception ? 0 : *copy;

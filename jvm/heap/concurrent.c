@@ -4,6 +4,7 @@
 #include "jvm/heap/pause.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
+#include "kernel/hardware_counters.h"
 #include "kernel/panic.h"
 
 enum { STACK_SIZE = 1 * MIB };
@@ -75,13 +76,30 @@ static void create_threads(void) {
         if (thread_create(&threads[i], STACK_SIZE, i ? help : lead, (void *)(uintptr_t)i) != STATUS_OK)
             panic_out_of_memory();
         threads[i]->name = "concurrent collector";
-        thread_pin(threads[i]);
+        thread_count_as_collector(threads[i]);
+        if (options.concurrent_gc_cores)
+            thread_pin_to(threads[i], cpu_count() - 1 - i % options.concurrent_gc_cores);
+        else
+            thread_pin(threads[i]);
     }
     for (unsigned i = 0; i < thread_count; i++)
         thread_start(threads[i]);
 }
 
+static void keep_cores(void) {
+    uint64_t kept = options.concurrent_gc_cores;
+    bool has_compiler_core = options.is_set.compiler_core;
+    if (kept > 0 && kept + has_compiler_core >= cpu_count())
+        fatal_at_start("-XX:ConcGCCores must leave a core for the program; there are %u", cpu_count());
+    for (unsigned index = cpu_count() - kept; index < cpu_count(); index++) {
+        if (has_compiler_core && index == options.compiler_core)
+            fatal_at_start("-XX:CompilerCore names one of the last cores, which -XX:ConcGCCores has");
+        thread_keep_core(index, true);
+    }
+}
+
 void concurrent_start(void (*cycle)(CollectionCause), unsigned default_count) {
+    keep_cores();
     run_cycle = cycle;
     uint64_t wanted = options.conc_gc_threads ?: options.concurrent_gc_cores ?: default_count;
     thread_count = options.conc_gc_threads = MIN(MAX(wanted, (uint64_t)1), (uint64_t)CPU_LIMIT);

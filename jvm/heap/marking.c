@@ -219,7 +219,7 @@ void marking_begin(MarkingRules chosen) {
     workers_run(visit_first_roots);
     if (!rules.is_snapshot)
         return;
-    satb_turn_on();
+    satb_turn_on(marking_add);
     root_regions.count = root_regions.next = 0;
     FOR_EACH_REGION(region) {
         if (*region_flags(region) & REGION_YOUNG && starts_objects(region))
@@ -248,14 +248,31 @@ static void trace_concurrently(unsigned thread) {
                                  worker_acquire(worker, sleep_a_little)));
 }
 
-// Gathers what pauses have left with the workers of cores.
-bool marking_trace(void) {
-    for (unsigned i = concurrent_thread_count(); i < marker_count; i++) {
+// Takes what was left with the workers from `first` on.
+static void gather(unsigned first) {
+    for (unsigned i = first; i < marker_count; i++) {
         worker_share_all(&markers[i]);
         move_loaders(&markers[0], &markers[i]);
     }
+}
+
+bool marking_trace(void) {
+    gather(concurrent_thread_count());
     pool.begun_count = pool.idle_count = 0;
     return concurrent_run(trace_concurrently);
+}
+
+bool marking_drain_within(uint64_t duration) {
+    satb_flush();
+    gather(1);
+    markers->deadline = clock_monotonic() + duration;
+    pool.idle_count = pool.begun_count = 0; // so that acquiring never waits
+    do
+        drain(markers);
+    while (markers->top == markers->stack &&
+           (trace_visit_next_loader(markers) || worker_acquire(markers, NULL)));
+    markers->deadline = 0;
+    return markers->top == markers->stack;
 }
 
 static void hand_over_to_stopped_cores(void) {

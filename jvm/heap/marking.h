@@ -39,6 +39,9 @@ bool marking_scan_root_regions(void);
 void marking_finish_root_regions(void);
 // For the leader: traces on all concurrent threads until no task is left. False if the cycle is aborted.
 bool marking_trace(void);
+// In a pause: takes in the program's logs, and traces on this core. False if tasks are left after `duration`
+// nanoseconds; another marking_trace then keeps the pause of marking_finish short.
+bool marking_drain_within(uint64_t duration);
 // Traces what is left, on the active workers, each of which first calls `rescan` unless that is NULL. Then it
 // processes references and weak roots, unloads classes, verifies if asked to, and sets `has_unswept_dead` in
 // every region with a limit. The plan must sweep such a region, and clear that, before marking_forget.

@@ -1,6 +1,5 @@
 #include "jvm/heap/satb.h"
 
-#include "jvm/heap/marking.h"
 #include "kernel/panic.h"
 
 #include <stdlib.h>
@@ -10,9 +9,10 @@ enum { LOG_SIZE = 256 };
 _Static_assert(sizeof(Tlab) + sizeof(SatbLog) <= sizeof((Cpu *)0)->guest, "a core's record holds its log");
 
 bool satb_is_on;
+static void (*take_log)(Ref *objects, size_t count);
 
 static void hand_over(SatbLog *log) {
-    marking_add(log->entries + log->room, LOG_SIZE - log->room);
+    take_log(log->entries + log->room, LOG_SIZE - log->room);
     log->room = LOG_SIZE;
 }
 
@@ -22,18 +22,27 @@ void satb_overflow(Ref object) {
     log->entries[--log->room] = object;
 }
 
-void satb_turn_on(void) {
+void satb_turn_on(void (*take)(Ref *, size_t)) {
+    take_log = take;
     for (unsigned i = 0; i < cpu_count(); i++) {
         SatbLog *log = satb_log_of(cpu_at(i));
         if (!log->entries && !(log->entries = aligned_alloc(64, LOG_SIZE * sizeof(Ref))))
             panic_out_of_memory();
         log->room = LOG_SIZE;
+        log->is_on = true;
     }
     satb_is_on = true;
 }
 
-void satb_turn_off(bool keeps_entries) {
-    for (unsigned i = 0; i < cpu_count() && satb_is_on && keeps_entries; i++)
+void satb_flush(void) {
+    for (unsigned i = 0; i < cpu_count() && satb_is_on; i++)
         hand_over(satb_log_of(cpu_at(i)));
+}
+
+void satb_turn_off(bool keeps_entries) {
+    if (keeps_entries)
+        satb_flush();
+    for (unsigned i = 0; i < cpu_count(); i++)
+        satb_log_of(cpu_at(i))->is_on = false;
     satb_is_on = false;
 }

@@ -13,6 +13,7 @@ extern bool satb_is_on;
 typedef struct {
     size_t room;
     Ref *entries;
+    bool is_on; // satb_is_on, where compiled code finds it in one instruction
 } SatbLog;
 
 enum { SATB_LOG_OFFSET = offsetof(Cpu, guest) + sizeof(Tlab) };
@@ -21,7 +22,7 @@ static inline SatbLog *satb_log_of(Cpu *cpu) {
     return (SatbLog *)((char *)cpu + SATB_LOG_OFFSET);
 }
 
-// Hands this core's log over to marking, and logs `object`.
+// Hands this core's log over, and logs `object`.
 void satb_overflow(Ref object);
 
 // Only while satb_is_on, with preemption deferred. `object` may be null.
@@ -33,6 +34,10 @@ static inline void satb_log(Ref object) {
         log->entries[--log->room] = object;
 }
 
-// These are marking's, for a stopped world. The second hands over every core's log, or discards it.
-void satb_turn_on(void);
+// The rest is for a stopped world. `take` gets each log that is handed over, on any core, and may overwrite
+// it.
+void satb_turn_on(void (*take)(Ref *objects, size_t count));
+// Hands over every core's log.
+void satb_flush(void);
+// Does that too, or discards the logs.
 void satb_turn_off(bool keeps_entries);

@@ -10,6 +10,7 @@
 #include "jvm/heap/trace.h"
 #include "jvm/linker/loader.h"
 #include "jvm/linker/mirror.h"
+#include "kernel/clock.h"
 
 // A worker's state while it is in the loop, where it lives in registers.
 typedef struct {
@@ -96,7 +97,10 @@ ALWAYS_INLINE void trace_object(Tracing *tracing, Ref object, const Class *class
 ALWAYS_INLINE bool trace_look_around(Tracing *tracing) {
     if (tracing->top != tracing->worker->stack && workers_are_hungry(tracing->worker))
         tracing->top = worker_share(tracing->worker, tracing->top);
-    return !(tracing->is_concurrent && concurrent_is_awaited());
+    if (!tracing->is_concurrent)
+        return true;
+    return tracing->worker->deadline ? clock_monotonic() < tracing->worker->deadline
+                                     : !concurrent_is_awaited();
 }
 
 ALWAYS_INLINE void trace_drain(Tracing *tracing) {

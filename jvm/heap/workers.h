@@ -33,6 +33,7 @@ typedef struct {
     _Alignas(64) RootVisitor visitor;
     Task *top;
     TaskPool *pool;
+    uint64_t deadline; // not zero while a concurrent trace goes on in a pause: when it is to return
     const struct Discovery *discovery; // NULL while references count as strong
     RefList discovered[STRENGTH_PHANTOM + 1];
     Loader *loaders; // marked, with their roots still to be visited

@@ -18,7 +18,7 @@ JVM_FUNCTION(jlong, JVM_NanoTime, UNUSED JNIEnv *env, UNUSED jclass unused) {
 }
 
 JVM_FUNCTION(jint, JVM_ActiveProcessorCount, void) {
-    return (jint)(options.active_processor_count ?: cpu_count() - options.is_set.compiler_core);
+    return (jint)(options.active_processor_count ?: thread_open_core_count());
 }
 
 JVM_FUNCTION(jboolean, JVM_SupportsCX8, void) {

@@ -297,3 +297,21 @@ TEST(a_reserved_core_runs_pinned_threads_and_no_others) {
     thread_free_reserved_core();
     CHECK_EQUAL(reservation.strays, 0);
 }
+
+TEST(a_kept_core_runs_the_threads_pinned_to_it_and_no_others) {
+    if (cpu_count() == 1)
+        return;
+    Reservation reservation = {.reserved = cpu_count() - 1};
+    thread_keep_core(reservation.reserved, true);
+    CHECK_EQUAL(thread_open_core_count(), cpu_count() - 1);
+    Thread *pinned;
+    REQUIRE(thread_create(&pinned, 256 * KIB, wander_pinned, &reservation) == STATUS_OK);
+    thread_pin_to(pinned, reservation.reserved);
+    thread_start(pinned);
+    group_run(3 * cpu_count(), wander_freely, &reservation);
+    while (!reservation.has_pinned_finished)
+        test_nap();
+    thread_release(pinned);
+    thread_keep_core(reservation.reserved, false);
+    CHECK_EQUAL(reservation.strays, 0);
+}
