@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "boot/layout.h"
+
 // All RAM appears here. The kernel itself lies above, at the address in linker.ld.
 #define DIRECT_MAP_START UINT64_C(0x400000000000)
 #define DIRECT_MAP_SIZE UINT64_C(0x3F8000000000)

@@ -1,8 +1,12 @@
-// The UEFI application. It carries the kernel's ELF file, maps it, leaves boot services and enters it.
+// The UEFI application. It carries the kernel's ELF file, reads the stick if it came from one, maps the kernel,
+// leaves boot services and enters it.
 #include <elf.h>
 
+#include "boot/display.h"
 #include "boot/firmware.h"
 #include "boot/paging.h"
+#include "boot/partition.h"
+#include "boot/stick.h"
 
 enum { SPARE_DESCRIPTORS = 128 };
 
@@ -27,7 +31,12 @@ EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system_table) {
 
     Handover *handover = firmware_allocate(sizeof *handover);
     handover->kernel_file = (uintptr_t)&kernel_file;
+    const EFI_LOADED_IMAGE *loaded = firmware_protocol(image, (EFI_GUID)EFI_LOADED_IMAGE_PROTOCOL_GUID);
+    handover->first_file = stick_read(loaded->DeviceHandle);
+    handover->framebuffer = display_find();
     firmware_describe_machine(handover);
+    if (handover->first_file)
+        partition_identify(handover, loaded->DeviceHandle);
     MemoryMap map = first_memory_map();
     paging_build(handover, &map, &kernel_file);
 
