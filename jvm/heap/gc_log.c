@@ -8,6 +8,7 @@
 #include "kernel/virtual.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define GC_LINE(collection, time, tags, level, format, ...) \
     log_line(time, tags, level, "GC(%" PRIu64 ") " format, (collection)->id, __VA_ARGS__)
@@ -43,6 +44,8 @@ void gc_log_start(void) {
     log_line(now, "gc+init", LOG_INFO, "Heap Max Capacity: %zuM", options.max_heap_size / MIB);
     log_line(now, "gc+init", LOG_INFO, "Pre-touch: %s", options.always_pre_touch ? "Enabled" : "Disabled");
     log_line(now, "gc+init", LOG_INFO, "Parallel Workers: %" PRIu64, options.parallel_gc_threads);
+    if (heap_plan->style != STYLE_CLASSIC)
+        log_line(now, "gc+init", LOG_INFO, "Concurrent Workers: %" PRIu64, options.conc_gc_threads);
     log_end();
 }
 
@@ -64,41 +67,119 @@ static void log_ages(const Collection *collection) {
     }
 }
 
-static void log_spaces(const Collection *collection) {
+static void log_generations(const Collection *collection) {
     const MemoryUsage *before = collection->before, *after = collection->after;
-    if (heap_plan->measure) {
-        GC_LINE(collection, collection->end, "gc+heap", LOG_INFO,
-                "%s: " CHANGE " Eden: " CHANGE " From: " CHANGE, heap_plan->generation_names[0],
-                CHANGE_OF(young_usage(before), young_usage(after)),
-                CHANGE_OF(before[POOL_EDEN], after[POOL_EDEN]),
-                CHANGE_OF(before[POOL_SURVIVOR], after[POOL_SURVIVOR]));
-        GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: " CHANGE,
-                heap_plan->generation_names[1], CHANGE_OF(before[POOL_OLD], after[POOL_OLD]));
-    } else {
-        GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: " CHANGE, heap_plan->pool_names[0],
-                CHANGE_OF(before[0], after[0]));
-    }
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: " CHANGE " Eden: " CHANGE " From: " CHANGE,
+            heap_plan->generation_names[0], CHANGE_OF(young_usage(before), young_usage(after)),
+            CHANGE_OF(before[POOL_EDEN], after[POOL_EDEN]),
+            CHANGE_OF(before[POOL_SURVIVOR], after[POOL_SURVIVOR]));
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: " CHANGE, heap_plan->generation_names[1],
+            CHANGE_OF(before[POOL_OLD], after[POOL_OLD]));
+}
+
+// The form of JDK 11, the last to have CMS.
+static void log_short_change(const Collection *collection, const char *name, MemoryUsage before,
+                             MemoryUsage after) {
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: %zuK->%zuK(%zuK)", name, before.used / KIB,
+            after.used / KIB, after.committed / KIB);
+}
+
+static void log_young_regions(const Collection *collection, const char *name, unsigned pool) {
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s regions: %zu->%zu(%zu)", name,
+            regions_for(collection->before[pool].used), regions_for(collection->after[pool].used),
+            regions_for(collection->after[pool].committed));
+}
+
+static size_t old_regions(const MemoryUsage pools[POOL_LIMIT], size_t humongous) {
+    size_t count = regions_for(pools[POOL_OLD].used);
+    return count - MIN(count, humongous);
+}
+
+static void log_regions(const Collection *collection) {
+    log_young_regions(collection, "Eden", POOL_EDEN);
+    log_young_regions(collection, "Survivor", POOL_SURVIVOR);
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Old regions: %zu->%zu",
+            old_regions(collection->before, collection->humongous_before),
+            old_regions(collection->after, collection->humongous_after));
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Humongous regions: %zu->%zu",
+            collection->humongous_before, collection->humongous_after);
+}
+
+static void log_metaspace(const Collection *collection) {
     size_t old_size = collection->metaspace_before / KIB, new_size = collection->metaspace_after / KIB;
     GC_LINE(collection, collection->end, "gc+metaspace", LOG_INFO, "Metaspace: " CHANGE, old_size, old_size,
             new_size, new_size);
 }
 
-static void log_collection(const Collection *collection) {
-    const char *kind = collection->is_full ? "Full" : "Young",
-               *cause = collection_cause_names[collection->cause];
-    GC_LINE(collection, collection->start, "gc+start", LOG_INFO, "Pause %s (%s)", kind, cause);
+static void log_spaces(const Collection *collection) {
+    const MemoryUsage *before = collection->before, *after = collection->after;
+    if (heap_plan->style == STYLE_G1) {
+        log_regions(collection);
+    } else if (heap_plan->style == STYLE_CMS) {
+        log_short_change(collection, heap_plan->generation_names[0], young_usage(before), young_usage(after));
+        log_short_change(collection, heap_plan->generation_names[1], before[POOL_OLD], after[POOL_OLD]);
+    } else if (heap_plan->measure) {
+        log_generations(collection);
+    } else {
+        GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s: " CHANGE, heap_plan->pool_names[0],
+                CHANGE_OF(before[0], after[0]));
+    }
+    log_metaspace(collection);
+}
+
+static void log_phases(const Collection *collection, LogLevel level) {
+    const char *indentation = heap_plan->style == STYLE_G1 && !collection->is_full ? "  " : "";
     for (const Phase *phase = collection->phases; phase < collection->phases + collection->phase_count;
          phase++)
-        GC_LINE(collection, phase->end, "gc+phases", collection->is_full ? LOG_INFO : LOG_DEBUG, "%s %.3fms",
-                phase->name, milliseconds(phase->start, phase->end));
-    if (collection->has_failed)
+        GC_LINE(collection, phase->end, "gc+phases", level, "%s%s %.3fms", indentation, phase->name,
+                milliseconds(phase->start, phase->end));
+}
+
+static void log_details(const Collection *collection) {
+    log_phases(collection, collection->is_full || heap_plan->style == STYLE_G1 ? LOG_INFO : LOG_DEBUG);
+    if (collection->has_failed && heap_plan->style == STYLE_G1)
+        GC_LINE(collection, collection->end, "gc", LOG_INFO, "%s", "To-space exhausted");
+    else if (collection->has_failed)
         GC_LINE(collection, collection->end, "gc+promotion", LOG_INFO, "%s", "Promotion failed");
     if (collection->desired_survivor_bytes)
         log_ages(collection);
     log_spaces(collection);
-    GC_LINE(collection, collection->end, "gc", LOG_INFO, "Pause %s (%s) %zuM->%zuM(%zuM) %.3fms", kind, cause,
+}
+
+typedef struct {
+    char text[96];
+} Title;
+
+static Title title_of(const Collection *collection) {
+    Title title;
+    snprintf(title.text, sizeof title.text, collection->is_cycle_step ? "Pause %s" : "Pause %s (%s)",
+             collection_name(collection), collection_cause_names[collection->cause]);
+    return title;
+}
+
+static void log_collection(const Collection *collection) {
+    Title title = title_of(collection);
+    double duration = milliseconds(collection->start, collection->end);
+    if (collection->is_cycle_step && heap_plan->style == STYLE_Z) {
+        log_phases(collection, LOG_DEBUG);
+        GC_LINE(collection, collection->end, "gc+phases", LOG_INFO, "%s %.3fms", title.text, duration);
+        return;
+    }
+    GC_LINE(collection, collection->start, "gc+start", LOG_INFO, "%s", title.text);
+    if (collection->is_cycle_step)
+        log_phases(collection, LOG_DEBUG);
+    else
+        log_details(collection);
+    GC_LINE(collection, collection->end, "gc", LOG_INFO, "%s %zuM->%zuM(%zuM) %.3fms", title.text,
             collection_used_bytes(collection->before) / MIB, collection_used_bytes(collection->after) / MIB,
-            collection->heap_capacity / MIB, milliseconds(collection->start, collection->end));
+            collection->heap_capacity / MIB, duration);
+}
+
+static const char *operation_of(const Collection *collection) {
+    if (collection->is_cycle_step)
+        return collection->name;
+    return collection->cause <= CAUSE_ERGONOMICS || !collection->is_full ? "CollectForAllocation"
+                                                                         : "CollectFull";
 }
 
 void gc_log_pause(const Pause *pause) {
@@ -110,9 +191,73 @@ void gc_log_pause(const Pause *pause) {
     log_line(pause->resumed, "safepoint", LOG_INFO,
              "Safepoint \"%s\", Time since last: %" PRIu64 " ns, Reaching safepoint: %" PRIu64
              " ns, At safepoint: %" PRIu64 " ns, Total: %" PRIu64 " ns",
-             pause->collections[0].cause <= CAUSE_ERGONOMICS ? "CollectForAllocation" : "CollectFull",
-             start - pause->previous_end, pause->stopped - start, pause->resumed - pause->stopped,
-             pause->resumed - start);
+             operation_of(pause->collections), start - pause->previous_end, pause->stopped - start,
+             pause->resumed - pause->stopped, pause->resumed - start);
+    log_end();
+}
+
+void gc_log_cycle_start(const Cycle *cycle) {
+    if (!log_begin())
+        return;
+    if (heap_plan->style == STYLE_Z)
+        GC_LINE(cycle, cycle->start, "gc+start", LOG_INFO, "Garbage Collection (%s)",
+                collection_cause_names[cycle->cause]);
+    else if (heap_plan->style == STYLE_G1)
+        GC_LINE(cycle, cycle->start, "gc", LOG_INFO, "%s", "Concurrent Mark Cycle");
+    log_end();
+}
+
+void gc_log_cycle_phase(const Cycle *cycle, const Phase *phase) {
+    static const char *const tags[] = {
+        [STYLE_CMS] = "gc", [STYLE_G1] = "gc+marking", [STYLE_Z] = "gc+phases"};
+    if (!log_begin())
+        return;
+    if (phase->end)
+        GC_LINE(cycle, phase->end, tags[heap_plan->style], LOG_INFO, "%s %.3fms", phase->name,
+                milliseconds(phase->start, phase->end));
+    else if (heap_plan->style != STYLE_Z)
+        GC_LINE(cycle, phase->start, tags[heap_plan->style], LOG_INFO, "%s", phase->name);
+    log_end();
+}
+
+static void log_z_cycle(const Collection *cycle, bool is_aborted) {
+    const char *cause = collection_cause_names[cycle->cause];
+    size_t before = cycle->before[0].used, after = cycle->after[0].used, most = heap_maximum_bytes();
+    if (is_aborted) {
+        GC_LINE(cycle, cycle->end, "gc", LOG_INFO, "Garbage Collection (%s) Aborted", cause);
+        return;
+    }
+    log_metaspace(cycle);
+    GC_LINE(cycle, cycle->end, "gc", LOG_INFO, "Garbage Collection (%s) %zuM(%zu%%)->%zuM(%zu%%)", cause,
+            before / MIB, before * 100 / most, after / MIB, after * 100 / most);
+}
+
+void gc_log_cycle_end(const Collection *cycle, bool is_aborted) {
+    if (!log_begin())
+        return;
+    if (heap_plan->style == STYLE_Z) {
+        log_z_cycle(cycle, is_aborted);
+    } else if (heap_plan->style == STYLE_G1) {
+        if (is_aborted)
+            GC_LINE(cycle, cycle->end, "gc+marking", LOG_INFO, "%s", "Concurrent Mark Abort");
+        GC_LINE(cycle, cycle->end, "gc", LOG_INFO, "Concurrent Mark Cycle %.3fms",
+                milliseconds(cycle->start, cycle->end));
+    } else if (is_aborted) {
+        bool was_too_slow = pools_report_manager(pools_manager_count() - 1).cause ==
+                            collection_cause_names[CAUSE_ALLOCATION_FAILURE];
+        GC_LINE(cycle, cycle->end, "gc", LOG_INFO, "Concurrent mode %s",
+                was_too_slow ? "failure" : "interrupted");
+    } else {
+        log_short_change(cycle, "Old", cycle->before[POOL_OLD], cycle->after[POOL_OLD]);
+    }
+    log_end();
+}
+
+void gc_log_stall(const Phase *stall, const char *thread_name) {
+    if (!log_begin())
+        return;
+    log_line(stall->end, "gc", LOG_INFO, "%s (%s) %.3fms", stall->name, thread_name,
+             milliseconds(stall->start, stall->end));
     log_end();
 }
 
@@ -133,7 +278,13 @@ void gc_log_finish(void) {
         return;
     measure_pools(pools);
     log_line(now, "gc+heap+exit", LOG_INFO, "Heap");
-    if (heap_plan->measure) {
+    if (heap_plan->style == STYLE_G1) {
+        log_total(now, "garbage-first heap",
+                  (MemoryUsage){.used = collection_used_bytes(pools), .committed = measure_committed(pools)});
+        log_line(now, "gc+heap+exit", LOG_INFO, "  region size %zuK, %zu young (%zuK), %zu survivors (%zuK)",
+                 regions.size / KIB, regions_for(young_usage(pools).used), young_usage(pools).used / KIB,
+                 regions_for(pools[POOL_SURVIVOR].used), pools[POOL_SURVIVOR].used / KIB);
+    } else if (heap_plan->measure) {
         log_total(now, heap_plan->generation_names[0], young_usage(pools));
         log_share(now, "eden", pools[POOL_EDEN]);
         log_share(now, "from", pools[POOL_SURVIVOR]);

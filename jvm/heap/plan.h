@@ -25,6 +25,7 @@ typedef struct {
 
     // For the log and java.lang.management. A generational plan has Eden, a survivor space and the old
     // generation, and managers for young and for full collections. Any other has one of each.
+    ReportStyle style;
     const char *pool_names[POOL_LIMIT];
     const char *manager_names[MANAGER_LIMIT];
     // These two are only for a generational plan.

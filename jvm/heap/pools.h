@@ -8,6 +8,14 @@
 enum { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_LIMIT };
 enum { MANAGER_LIMIT = 2 };
 
+// Which of HotSpot's collectors a plan resembles in its log and its managers.
+typedef enum {
+    STYLE_CLASSIC, // one manager, or with generations one for young and one for full collections
+    STYLE_CMS,     // as JDK 11: the second manager also counts cycles, and the time of their pauses
+    STYLE_G1,      // the pauses of a cycle belong to no manager
+    STYLE_Z,       // one pool, a manager for cycles and one for pauses
+} ReportStyle;
+
 typedef struct {
     size_t initial, used, committed, maximum;
 } MemoryUsage;
@@ -20,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *action;  // as its notifications put it
     unsigned pool_count; // it manages pools 0 to pool_count - 1
     uint64_t collection_count, total_nanoseconds;
     // Of its last collection. Times are clock_monotonic's.
@@ -37,5 +46,6 @@ void pools_reset_peak(unsigned pool);
 unsigned pools_manager_count(void);
 ManagerReport pools_report_manager(unsigned manager);
 
-// If not NULL, called in the stopped world after each collection.
+// If not NULL, called after each collection or cycle, by one thread at a time, and perhaps in a stopped
+// world.
 extern void (*pools_listener)(unsigned manager);

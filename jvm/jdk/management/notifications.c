@@ -23,7 +23,7 @@ typedef struct {
 static Sensor usage_sensors[POOL_LIMIT + 1], collection_sensors[POOL_LIMIT];
 static bool wants_collections[MANAGER_LIMIT];
 
-// Written in a stopped world, and read by the service thread between safepoints.
+// One thread at a time writes, and the service thread reads.
 static Event queue[QUEUE_SIZE];
 static size_t written_count, read_count;
 static Thread *service; // NULL until it runs
@@ -35,8 +35,10 @@ static void wake_service(void) {
 }
 
 static void note_collection(unsigned manager) {
-    if (written_count - read_count < QUEUE_SIZE)
-        queue[written_count++ % QUEUE_SIZE] = (Event){manager, pools_report_manager(manager)};
+    if (written_count - __atomic_load_n(&read_count, __ATOMIC_ACQUIRE) < QUEUE_SIZE) {
+        queue[written_count % QUEUE_SIZE] = (Event){manager, pools_report_manager(manager)};
+        __atomic_fetch_add(&written_count, 1, __ATOMIC_SEQ_CST); // partner: run_service
+    }
     wake_service();
 }
 
@@ -82,12 +84,10 @@ static Ref new_collection_info(JavaThread *thread, Handle bean, const ManagerRep
 static void announce_collection(JavaThread *thread, const Event *event) {
     HANDLE_SCOPE(thread);
     const ManagerReport *report = &event->report;
-    bool is_major = event->manager + 1 == pools_manager_count();
     Handle bean = handle_new(thread, management_manager_bean(thread, event->manager));
     Handle info = handle_new(thread, new_collection_info(thread, bean, report));
     Handle name = handle_new(thread, natives_interned(thread, report->name));
-    Handle action =
-        handle_new(thread, natives_interned(thread, is_major ? "end of major GC" : "end of minor GC"));
+    Handle action = handle_new(thread, natives_interned(thread, report->action));
     Handle cause = handle_new(thread, natives_interned(thread, report->cause));
     if (!thread->exception)
         CALL_KNOWN(thread, GarbageCollectorExtImpl, createGCNotification, value_ref(*bean),
@@ -109,8 +109,9 @@ static void serve_event(JavaThread *thread, Event event) {
 static void run_service(JavaThread *thread) {
     __atomic_store_n(&service, thread->kernel_thread, __ATOMIC_SEQ_CST); // partner: wake_service
     for (;; thread_park(DEADLINE_NEVER)) {
-        while (read_count != written_count)
-            serve_event(thread, queue[read_count++ % QUEUE_SIZE]);
+        for (; read_count != __atomic_load_n(&written_count, __ATOMIC_SEQ_CST);
+             __atomic_fetch_add(&read_count, 1, __ATOMIC_RELEASE))
+            serve_event(thread, queue[read_count % QUEUE_SIZE]);
         for (unsigned pool = 0; pool <= pools_count(); pool++)
             update_sensor(thread, &usage_sensors[pool], management_pool_report(pool).current, false);
     }

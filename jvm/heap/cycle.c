@@ -1,0 +1,64 @@
+#include "jvm/heap/cycle.h"
+
+#include "jvm/heap/gc_log.h"
+#include "jvm/heap/measure.h"
+#include "jvm/heap/metaspace.h"
+#include "jvm/heap/pause.h"
+#include "jvm/linker/well_known.h"
+#include "jvm/runtime/strings.h"
+#include "kernel/clock.h"
+#include "kernel/events.h"
+
+#include <string.h>
+
+enum { LONGEST_THREAD_NAME = 100 };
+
+const char *volatile heap_concurrent_phase;
+
+void cycle_begin(Cycle *cycle, CollectionCause cause) {
+    *cycle = (Cycle){.id = pause_next_id(),
+                     .start = clock_monotonic(),
+                     .cause = cause,
+                     .metaspace_before = metaspace_used()};
+    measure_pools(cycle->before);
+    gc_log_cycle_start(cycle);
+}
+
+void cycle_begin_phase(Cycle *cycle, const char *name) {
+    cycle->phase = (Phase){name, clock_monotonic(), 0};
+    heap_concurrent_phase = name;
+    gc_log_cycle_phase(cycle, &cycle->phase);
+}
+
+void cycle_end_phase(Cycle *cycle) {
+    cycle->phase.end = clock_monotonic();
+    heap_concurrent_phase = NULL;
+    events_record(EVENT_PAUSE, cycle->phase.name, cycle->phase.start, cycle->phase.end);
+    gc_log_cycle_phase(cycle, &cycle->phase);
+}
+
+void cycle_end(Cycle *cycle, bool is_aborted) {
+    Collection whole = {.cause = cycle->cause,
+                        .id = cycle->id,
+                        .start = cycle->start,
+                        .end = clock_monotonic(),
+                        .metaspace_before = cycle->metaspace_before,
+                        .metaspace_after = metaspace_used()};
+    memcpy(whole.before, cycle->before, sizeof whole.before);
+    measure_pools(whole.after);
+    if (!is_aborted)
+        measure_record_cycle(&whole);
+    gc_log_cycle_end(&whole, is_aborted);
+}
+
+void cycle_report_stall(JavaThread *thread, const char *name, uint64_t start) {
+    Phase stall = {name, start, clock_monotonic()};
+    events_record(EVENT_PAUSE, name, stall.start, stall.end);
+    char text[3 * LONGEST_THREAD_NAME + 1] = "";
+    Ref string = thread->object ? GET_REF(thread->object, Thread, name) : 0;
+    if (string) {
+        StringView view = string_view(string);
+        string_view_to_modified_utf8(string_view_part(view, 0, MIN(view.length, LONGEST_THREAD_NAME)), text);
+    }
+    gc_log_stall(&stall, text);
+}
