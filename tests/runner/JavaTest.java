@@ -21,6 +21,10 @@ record JavaTest(Program program, List<String> options) {
         return !program.has("only") || program.words("only").contains(target.isBooted() ? "booted" : "hosted");
     }
 
+    boolean choosesCollector(Target target) {
+        return command(target).stream().anyMatch(word -> word.matches("-XX:\\+Use\\w+GC"));
+    }
+
     /** Whether its output is written down, because HotSpot cannot run it or behaves otherwise. */
     boolean isIbrikOnly() {
         return program.has("expect") || Files.exists(program.sibling(".expected"));

@@ -30,13 +30,20 @@ final class JavaTests {
 
         List<Job> jobs = new ArrayList<>();
         for (Target target : targets) {
-            addJobs(jobs, target, batches, tests.stream().filter(test -> test.runsOn(target)).toList());
+            addJobs(jobs, target, batches, tests.stream().filter(test -> isWorthRunning(test, target)).toList());
         }
+        addConcurrentJobs(jobs, batches, tests, targets);
         if (targets.stream().anyMatch(target -> !target.isBooted())) {
             addCollectorJobs(jobs, batches, tests);
             addCompilerJobs(jobs, batches, tests);
         }
         return jobs;
+    }
+
+    /** Races are boring to a collector that stops the world, so they are booted under the others. */
+    private static boolean isWorthRunning(JavaTest test, Target target) {
+        return test.runsOn(target)
+                && (!test.program().has("concurrent") || !target.isBooted() || test.choosesCollector(target));
     }
 
     private boolean isWanted(Program program) {
@@ -94,11 +101,34 @@ final class JavaTests {
         Target hosted = Target.named("hosted");
         List<JavaTest> chosen = tests.stream()
                 .filter(test -> test.runsOn(hosted) && (TestRunner.IS_THOROUGH || test.program().has("collectors")))
-                .filter(test -> test.command(hosted).stream().noneMatch(word -> word.matches("-XX:\\+Use\\w+GC")))
+                .filter(test -> !test.choosesCollector(hosted) && !test.program().has("concurrent"))
                 .toList();
+        for (String flag : collectors("(?!Epsilon)\\w+")) {
+            addJobs(jobs, hosted.withOption(flag), batches, chosen);
+        }
+    }
+
+    private static List<String> collectors(String pattern) {
         String table = Project.read(Project.ROOT.resolve("jvm/options/flags.h"));
-        for (String flag : Project.findAll("^ +X\\((Use(?!Epsilon)\\w+GC),", table)) {
-            addJobs(jobs, hosted.withOption("-XX:+" + flag), batches, chosen);
+        return Project.findAll("^ +X\\((Use(?:" + pattern + ")GC),", table).stream().map(flag -> "-XX:+" + flag).toList();
+    }
+
+    /** Unless the run is thorough, the collectors share out the booted machines. */
+    private void addConcurrentJobs(List<Job> jobs, List<Batch> batches, List<JavaTest> tests, List<Target> targets) {
+        Target hosted = Target.named("hosted");
+        List<JavaTest> chosen =
+                tests.stream().filter(test -> test.program().has("concurrent") && !test.choosesCollector(hosted)).toList();
+        List<Target> booted = targets.stream().filter(Target::isBooted).toList();
+        List<String> flags = collectors("ConcMarkSweep|G1|Z");
+        for (int i = 0; i < flags.size(); i++) {
+            List<Target> machines = new ArrayList<>(
+                    TestRunner.IS_THOROUGH || booted.isEmpty() ? booted : List.of(booted.get(i % booted.size())));
+            if (booted.size() < targets.size()) {
+                machines.addAll(List.of(hosted.withOption("-Xint"), hosted.withOption("-Xcomp"), Target.named("hosted1")));
+            }
+            for (Target machine : machines) {
+                addJobs(jobs, machine.withOption(flags.get(i)), batches, chosen);
+            }
         }
     }
 
@@ -106,6 +136,7 @@ final class JavaTests {
     private void addCompilerJobs(List<Job> jobs, List<Batch> batches, List<JavaTest> tests) {
         Target eager = Target.named("hosted").withOption("-Xcomp");
         List<JavaTest> chosen = tests.stream()
+                .filter(test -> !test.program().has("concurrent"))
                 .filter(test -> test.runsOn(eager) && (TestRunner.IS_THOROUGH || !loners.contains(test)))
                 .toList();
         addJobs(jobs, eager, batches, chosen);

@@ -7,18 +7,19 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
             new Target("Linux+HotSpot", List.of(Project.ROOT.resolve("tests/bench/linux-java").toString()), List.of(),
                     List.of("build/linux/initrd"));
 
-    /** {@code hosted}, {@code sanitized}, or {@code booted} and a number of cores. */
+    /** {@code hosted}, {@code sanitized} or {@code booted}, and a number of cores, which only the last needs. */
     static Target named(String name) {
-        if (!name.matches("hosted|sanitized|booted[1-9][0-9]*")) {
-            throw new IllegalArgumentException("ON takes hosted, sanitized and bootedN, not " + name);
+        if (!name.matches("hosted|sanitized|(hosted|sanitized|booted)[1-9][0-9]*")) {
+            throw new IllegalArgumentException("ON takes hosted, sanitized, hostedN, sanitizedN and bootedN, not " + name);
         }
-        return withKernel(name, name.startsWith("booted") ? "build/ibrik.efi" : "build/ibrik-" + name);
+        return withKernel(
+                name, name.startsWith("booted") ? "build/ibrik.efi" : "build/ibrik-" + name.replaceAll("[0-9]", ""));
     }
 
     private static Target withKernel(String name, String kernel) {
-        List<String> machine = name.startsWith("booted")
-                ? List.of("--cpus", name.substring("booted".length()))
-                : List.of("--cpus", "2", "--hosted");
+        String cores = name.replaceAll("[a-z]", "");
+        List<String> machine = Project.command("--cpus", cores.isEmpty() ? "2" : cores,
+                name.startsWith("booted") ? List.of() : List.of("--hosted"));
         return ibrik(name, kernel, machine);
     }
 

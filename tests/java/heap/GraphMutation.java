@@ -1,17 +1,21 @@
 // options: -Xmx24m
-// ibrik-options: -XX:+VerifyBeforeGC -XX:+VerifyAfterGC
+// ibrik-options: -XX:+VerifyBeforeGC -XX:+VerifyAfterGC -XX:+VerifyDuringGC -XX:+StressConcurrentGC
 // collectors
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.SplittableRandom;
 
 /**
  * Threads change object graphs at random, and make the same changes to models that hold only numbers.
- * For a long run: {@code -Dsteps=10000000 -Dseed=N}.
+ * For a long run, give it a number of seconds, and perhaps {@code -Dseed=N -Dthreads=N -Dgraphs=N}.
  */
-public class GraphMutation implements Runnable {
+public class GraphMutation {
     private static final int STEPS = Integer.getInteger("steps", 12_000);
+    /** Each thread takes turns at this many. With more of them, more of its stores go into old objects. */
+    private static final int GRAPHS = Integer.getInteger("graphs", 1);
+    private static final int STEPS_IN_A_TURN = 500;
     private static final int ROOTS = 64;
     private static final int STEPS_IN_A_GRAPH = 6000;
 
@@ -37,7 +41,7 @@ public class GraphMutation implements Runnable {
     private final int[] modelRoots = new int[ROOTS];
     private Model[] models;
     private int nextId;
-    private long checksum;
+    private long steps, checksum;
 
     GraphMutation(long seed) {
         random = new SplittableRandom(seed);
@@ -135,30 +139,44 @@ public class GraphMutation implements Runnable {
         }
     }
 
-    @Override
-    public void run() {
-        for (int i = 0; i < STEPS; i++) {
-            if (i % STEPS_IN_A_GRAPH == 0)
+    private void takeTurn() {
+        for (int i = 0; i < STEPS_IN_A_TURN; i++) {
+            if (steps++ % STEPS_IN_A_GRAPH == 0)
                 startAfresh();
             step();
-            if (random.nextInt(8000) == 0)
+            if (random.nextInt(8000 * GRAPHS * GRAPHS) == 0)
                 System.gc();
-            if (i % 2000 == 1999)
+            if (steps % 2000 == 0)
                 compare();
         }
     }
 
+    private static long mutate(long seed, long deadline) {
+        GraphMutation[] graphs = new GraphMutation[GRAPHS];
+        Arrays.setAll(graphs, i -> new GraphMutation(seed * GRAPHS + i));
+        while (graphs[0].steps < STEPS || System.nanoTime() - deadline < 0)
+            for (GraphMutation graph : graphs)
+                graph.takeTurn();
+        return graphs[0].checksum;
+    }
+
     public static void main(String[] arguments) throws InterruptedException {
-        GraphMutation[] graphs = new GraphMutation[3];
-        Thread[] threads = new Thread[graphs.length];
-        for (int i = 0; i < graphs.length; i++) {
-            graphs[i] = new GraphMutation(Long.getLong("seed", 1) * graphs.length + i);
-            threads[i] = new Thread(graphs[i]);
+        long deadline = System.nanoTime() + (arguments.length > 0 ? Long.parseLong(arguments[0]) * 1_000_000_000 : 0);
+        Thread[] threads = new Thread[Integer.getInteger("threads", 3)];
+        long[] checksums = new long[threads.length];
+        for (int i = 0; i < threads.length; i++) {
+            int index = i;
+            long seed = Long.getLong("seed", 1) * threads.length + i;
+            threads[i] = new Thread(() -> checksums[index] = mutate(seed, deadline));
+            threads[i].setUncaughtExceptionHandler((thread, failure) -> {
+                failure.printStackTrace();
+                Runtime.getRuntime().halt(1);
+            });
             threads[i].start();
         }
-        for (int i = 0; i < graphs.length; i++) {
+        for (int i = 0; i < threads.length; i++) {
             threads[i].join();
-            Show.value("graph " + i, graphs[i].checksum);
+            Show.value("graph " + i, checksums[i]);
         }
     }
 }
