@@ -5,6 +5,7 @@
 #pragma once
 
 enum { STICK_FORMAT = 1 };
+enum { STICK_USER = 1000 }; // the program's, and its group
 
 #define STICK_LOADER "EFI/BOOT/BOOTX64.EFI"
 #define STICK_LICENCES "licences"
@@ -18,17 +19,22 @@ enum { STICK_FORMAT = 1 };
 #define STICK_FILES "files"
 
 #define STICK_SETTINGS STICK_OWN "/settings.txt"
-// Only on a sweep's stick. A line for each run: the name of its folder of results, and its Java options.
+// Only on a sweep's stick. A line for each run: its name, and the Java options that go before the rest.
 #define STICK_RUNS STICK_OWN "/runs.txt"
 
 // A folder for each boot.
 #define STICK_RESULTS "results"
-#define RESULT_OUTPUT "output.txt"
-#define RESULT_STATUS "status.txt" // written last
+#define RESULT_OUTPUT "stdout.txt"
+#define RESULT_ERRORS "stderr.txt"
+#define RESULT_PANIC "panic.txt"
+#define RESULT_STATUS "status.txt"
 #define RESULT_FILES "files"
-// A sweep writes the first before each run, and the second before its last one.
-#define RESULT_BEGUN "begun.txt"
-#define SWEEP_ALL_BEGUN "all-begun.txt"
+#define RESULT_RUN "run.txt" // in a sweep, lines of `NAME = VALUE` that are saved before the run starts
+
+// Beside those folders, on a sweep's stick.
+#define SWEEP_PLAN "sweep.json"         // for the `ibrik` command, which wrote it
+#define SWEEP_BEGUN "begun.txt"         // a line with the name of each run that was started
+#define SWEEP_ALL_BEGUN "all-begun.txt" // its presence tells the loader that no run is left
 
 // As timeout(1) has it.
 enum { EXIT_STATUS_TIMED_OUT = 124 };

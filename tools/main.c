@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "jvm/options/options.h"
+#include "tools/image/image.h"
+#include "tools/option_syntax.h"
 #include "tools/report/report.h"
 #include "tools/run.h"
 #include "tools/run_request.h"
@@ -52,10 +54,6 @@ static int print_help(void) {
     return print_and_free(options_help());
 }
 
-static bool asks_for_help(const char *argument) {
-    return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h"));
-}
-
 // Otherwise the first file that we opened would be taken for a standard stream that the caller had closed.
 static void occupy_standard_descriptors(void) {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
@@ -77,6 +75,8 @@ int main(int count, char **arguments) {
         return report_command(count - 1, arguments + 1);
     if (!strcmp(arguments[1], "sweep"))
         return sweep_command(arguments + 2);
+    if (!strcmp(arguments[1], "image"))
+        return image_command(arguments + 2);
     if (strcmp(arguments[1], "run") != 0)
         fail("'%s' is not a command; to run a program, put `run` first, or see `ibrik --help`", arguments[1]);
     if (count == 2)

@@ -20,6 +20,18 @@ const char *take_option(char ***arguments, const char *name, const char *value_n
     return *(*arguments)++;
 }
 
+bool asks_for_help(const char *argument) {
+    return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h"));
+}
+
+unsigned parse_whole_number(const char *option, const char *text, unsigned least, unsigned greatest) {
+    char *end;
+    unsigned long number = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || number < least || number > greatest)
+        fail("%s needs a number from %u to %u, not '%s'", option, least, greatest, text);
+    return number;
+}
+
 size_t parse_size(const char *text) {
     static const char units[] = "KMGT";
     char *unit;

@@ -1,6 +1,5 @@
 #include "tools/run_request.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -20,11 +19,7 @@ enum { CPU_COUNT_LIMIT = 255, WRITABLE_DIRECTORY_LIMIT = 24 };
 #define USUAL_MEMORY (4 * GIB) // the host provides only the pages that are touched
 
 static void set_cpus(RunRequest *request, const char *text) {
-    char *end;
-    unsigned long count = strtoul(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || count < 1 || count > CPU_COUNT_LIMIT)
-        fail("--cpus needs a number from 1 to %d, not '%s'", CPU_COUNT_LIMIT, text);
-    request->cpu_count = count;
+    request->cpu_count = parse_whole_number("--cpus", text, 1, CPU_COUNT_LIMIT);
 }
 
 static void set_memory(RunRequest *request, const char *text) {
@@ -97,11 +92,7 @@ static void set_deterministic(RunRequest *request, const char *value UNUSED) {
 }
 
 static void set_seed(RunRequest *request, const char *text) {
-    char *end;
-    unsigned long seed = strtoul(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || seed > UINT32_MAX)
-        fail("--seed needs a number from 0 to %u, not '%s'", UINT32_MAX, text);
-    request->seed = seed;
+    request->seed = parse_whole_number("--seed", text, 0, UINT32_MAX);
     request->has_seed = true;
 }
 

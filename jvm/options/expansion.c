@@ -35,10 +35,20 @@ static const char *read_quotation(const char *cursor, char **end) {
     return cursor + (*cursor == quote);
 }
 
-static TextList split_argument_file(Parser *parser, const char *cursor) {
-    TextList words = {0};
+static unsigned count_line_ends(const char *start, const char *end) {
+    unsigned count = 0;
+    for (; start < end; start++)
+        count += *start == '\n' || (*start == '\r' && start[1] != '\n');
+    return count;
+}
+
+static ArgumentFile split_argument_file(Parser *parser, const char *path, const char *cursor) {
+    ArgumentFile file = {0};
     char *word = options_allocate(parser, strlen(cursor) + 1);
-    while (*(cursor += strspn(cursor, white_space))) {
+    unsigned line = 1;
+    for (const char *counted = cursor; *(cursor += strspn(cursor, white_space));) {
+        line += count_line_ends(counted, cursor);
+        counted = cursor;
         char *end = word;
         while (*cursor && *cursor != '#' && !is_one_of(*cursor, white_space)) {
             if (is_quote(*cursor))
@@ -47,15 +57,17 @@ static TextList split_argument_file(Parser *parser, const char *cursor) {
                 *end++ = *cursor++;
         }
         *end = '\0';
-        if (*cursor == '#') // as for `java`, a comment takes with it any word that it touches
+        if (*cursor == '#') { // as for `java`, a comment takes with it any word that it touches
             cursor += strcspn(cursor, line_ends);
-        else
-            options_add(parser, &words, word);
+        } else {
+            options_add(parser, &file.words, word);
+            options_add(parser, &file.places, options_format(parser, "%s, line %u: ", path, line));
+        }
     }
-    return words;
+    return file;
 }
 
-TextList options_read_argument_file(Parser *parser, const char *path) {
+ArgumentFile options_read_argument_file(Parser *parser, const char *path) {
     char *contents;
     size_t size;
     Status status = parser->host->read_file(path, &contents, &size);
@@ -64,10 +76,12 @@ TextList options_read_argument_file(Parser *parser, const char *path) {
     char *text = options_copy(parser, contents, size);
     free(contents);
     if (strlen(text) != size)
-        options_fail(parser, "Error: the argument file `%s' holds a NUL byte; save it as UTF-8 text", path);
+        options_fail(parser,
+                     "Error: the argument file `%s' holds a NUL byte in line %u; save it as UTF-8 text", path,
+                     1 + count_line_ends(text, text + strlen(text)));
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
-    return split_argument_file(parser, text);
+    return split_argument_file(parser, path, text);
 }
 
 TextList options_split_variable(Parser *parser, const char *name, const char *value) {

@@ -9,9 +9,10 @@
 Options options;
 
 typedef struct {
-    TextList words, from_file; // what is left of each; the words of an @argument file come first
-    const char *variable;      // where they come from, or NULL for the command line
-    bool is_for_launcher;      // it may hold the launcher's options and @argument files
+    TextList words;       // what is left of them
+    ArgumentFile file;    // what is left of it, which comes first
+    const char *variable; // where they come from, or NULL for the command line
+    bool is_for_launcher; // it may hold the launcher's options and @argument files
 } Source;
 
 static Property *find_property(const Options *parsed, const char *name) {
@@ -44,17 +45,27 @@ static const char *take(TextList *list) {
     return list->count ? (list->count--, *list->items++) : NULL;
 }
 
-static const char *next_word(Parser *parser, Source *source) {
-    while (!source->from_file.count) {
+static const char *take_expanded(Parser *parser, Source *source) {
+    while (!source->file.words.count) {
         const char *word = take(&source->words);
+        if (word)
+            parser->place = NULL;
         if (!word || !source->is_for_launcher || !parser->expands_argument_files || word[0] != '@' ||
             !word[1])
             return word;
         if (word[1] == '@')
             return word + 1;
-        source->from_file = options_read_argument_file(parser, word + 1);
+        source->file = options_read_argument_file(parser, word + 1);
     }
-    return take(&source->from_file);
+    parser->place = take(&source->file.places);
+    return take(&source->file.words);
+}
+
+static const char *next_word(Parser *parser, Source *source) {
+    const char *word = take_expanded(parser, source);
+    if (word && !source->variable)
+        options_add(parser, &parser->parsed->command_line, word);
+    return word;
 }
 
 // `*value` is what follows the name within the option, or NULL.
@@ -134,7 +145,10 @@ static void apply_variable(Parser *parser, const char *name, bool is_for_launche
         return;
     options_add(parser, &parsed->notices,
                 options_format(parser, "%sPicked up %s: %s", is_for_launcher ? "NOTE: " : "", name, value));
-    Source source = {options_split_variable(parser, name, value), {0}, name, is_for_launcher};
+    parser->place = NULL;
+    Source source = {.words = options_split_variable(parser, name, value),
+                     .variable = name,
+                     .is_for_launcher = is_for_launcher};
     for (const char *word; (word = next_word(parser, &source));) {
         if (is_for_launcher && word[0] != '-')
             options_fail(parser, "Error: Cannot specify main class in environment variable %s", name);
@@ -171,10 +185,13 @@ static void apply_command_line(Parser *parser, TextList words) {
     Source source = {.words = words, .is_for_launcher = true};
     const char *word;
     while (!parsed->main && !is_final(parsed->action) && (word = next_word(parser, &source))) {
+        bool was_all_known = !parser->unrecognized;
         if (word[0] == '-')
             apply_option(parser, &source, word);
         else
             set_main(parser, &source, word);
+        if (was_all_known && parser->unrecognized && parser->place)
+            parser->unrecognized = options_format(parser, "%s%s", parser->place, parser->unrecognized);
     }
     parser->expands_argument_files = false;
     while (parsed->main && (word = next_word(parser, &source)))
@@ -199,6 +216,7 @@ static void set_launch_properties(Parser *parser) {
 
 static void check_whole(Parser *parser) {
     const Options *parsed = parser->parsed;
+    parser->place = NULL;
     if (parser->unrecognized && !parsed->ignore_unrecognized)
         options_fail(parser, "%s", parser->unrecognized);
     if (parsed->is_set.max_heap_size && parsed->max_heap_size < 2 * MIB)

@@ -93,6 +93,7 @@ typedef struct {
     char *boot_class_path;  // -Xbootclasspath/a, or NULL
     TextList patch_modules; // MODULE=PATHS
     TextList vm_arguments;  // RuntimeMXBean.getInputArguments
+    TextList command_line;  // the words that were used, with @argument files expanded
     const char *java_home;
 
     TextList notices;            // lines for standard error, to be printed once, by the JVM

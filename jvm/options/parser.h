@@ -13,6 +13,7 @@ typedef struct {
     const OptionsHost *host;
     jmp_buf on_error;
     const char *option;     // the one being parsed, as it was written
+    const char *place;      // where in an @argument file that is, as "FILE, line N: "; otherwise NULL
     const char *class_path; // before its wildcards are expanded
     bool expands_argument_files;
     TextList ignored;   // the names of HotSpot's options that mean nothing here
@@ -100,8 +101,12 @@ typedef struct {
 } Suggestion;
 void options_consider(Suggestion *suggestion, const char *words);
 
+typedef struct {
+    TextList words, places; // one of each, as Parser's `place`
+} ArgumentFile;
+
 // Words as the JDK's launcher reads them from an @argument file and from a variable's value.
-TextList options_read_argument_file(Parser *parser, const char *path);
+ArgumentFile options_read_argument_file(Parser *parser, const char *path);
 TextList options_split_variable(Parser *parser, const char *name, const char *value);
 char *options_expand_wildcards(Parser *parser, const char *class_path);
 

@@ -52,8 +52,9 @@ char *options_format(Parser *parser, const char *format, ...) {
 void options_fail(Parser *parser, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    parser->parsed->error = format_list(parser, format, arguments);
+    const char *complaint = format_list(parser, format, arguments);
     va_end(arguments);
+    parser->parsed->error = options_format(parser, "%s%s", parser->place ?: "", complaint);
     longjmp(parser->on_error, 1);
 }
 

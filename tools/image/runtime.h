@@ -1,0 +1,8 @@
+// The stick's JDK: jdeps tells which modules the program needs, and jlink puts those together.
+#pragma once
+
+#include "jvm/options/options.h"
+#include "tools/image/contents.h"
+
+// Call once the program's files are in `contents`. Ends the command if `java` would not find the program.
+void runtime_add(Contents *contents, const Options *parsed, bool takes_all_modules);
