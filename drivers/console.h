@@ -11,7 +11,7 @@ typedef enum {
     CONSOLE_BESIDE_LAUNCHER,     // only the screen and the keys of the live view, which opens at once
 } ConsoleRole;
 
-// Once, on the first thread. Listens to keyboard.h; the caller starts the keyboards' drivers.
+// Once, on the first thread. It starts the keyboards too, on a thread of its own.
 Status console_start(ConsoleRole role);
 
 // `copy` gets all that is written to descriptors 1 and 2, on the writer's thread. It may block.

@@ -12,10 +12,22 @@ enum { WRITER_LIMIT = 4, FRAME_LIMIT = 48, MESSAGE_SIZE = 512 };
 
 static void (*writers[WRITER_LIMIT])(const char *text, size_t size);
 static unsigned writer_count;
+static Cpu *_Atomic owner; // the first core to panic
 
 void system_on_panic(void (*write)(const char *text, size_t size)) {
     ASSERT(writer_count < WRITER_LIMIT);
     writers[writer_count++] = write;
+}
+
+bool panic_has_begun(void) {
+    return owner != NULL;
+}
+
+void panic_write(const char *text, size_t size) {
+    for (unsigned i = 0; i < writer_count; i++)
+        writers[i](text, size);
+    if (writer_count == 0)
+        machine_write_emergency(text, size);
 }
 
 PRINTF_LIKE(1) static void report(const char *format, ...) {
@@ -24,11 +36,7 @@ PRINTF_LIKE(1) static void report(const char *format, ...) {
     va_start(arguments, format);
     size_t size = vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    size = MIN(size, sizeof line - 1);
-    for (unsigned i = 0; i < writer_count; i++)
-        writers[i](line, size);
-    if (writer_count == 0)
-        machine_write_emergency(line, size);
+    panic_write(line, MIN(size, sizeof line - 1));
 }
 
 static void report_address(uintptr_t address) {
@@ -70,7 +78,6 @@ __attribute__((no_sanitize("address"))) static void report_backtrace(Registers r
 
 // Returns on one core only. A panic within a panic goes straight to the exit, and a third to power-off.
 static void take_machine(void) {
-    static Cpu *_Atomic owner;
     static unsigned attempts;
     thread_defer_preemption(thread_current());
     Cpu *first = NULL;

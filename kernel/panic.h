@@ -14,5 +14,9 @@ _Noreturn void panic_at(Registers registers, const char *format, ...) PRINTF_LIK
 // No bug, but as final: memory has run out for something that cannot fail. Prints one line.
 _Noreturn void panic_out_of_memory(void);
 
+bool panic_has_begun(void);
+// Last words, to wherever a panic's would go. The other cores are frozen.
+void panic_write(const char *text, size_t size);
+
 #define ASSERT(condition) \
     (LIKELY(condition) ? (void)0 : panic("%s:%d: assertion failed: %s", __FILE__, __LINE__, #condition))

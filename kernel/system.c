@@ -14,6 +14,18 @@ enum { EXIT_HOOK_LIMIT = 8, SHORT_TEXT_SIZE = 512 };
 
 static void (*exit_hooks[EXIT_HOOK_LIMIT])(int status);
 static unsigned exit_hook_count;
+static void (*before_exit)(int status);
+static void (*_Atomic on_stopping)(void);
+
+void system_before_exit(void (*hook)(int status)) {
+    ASSERT(!before_exit);
+    before_exit = hook;
+}
+
+void system_on_stopping(void (*hook)(void)) {
+    ASSERT(!on_stopping);
+    on_stopping = hook;
+}
 
 void system_on_exit(void (*hook)(int status)) {
     ASSERT(exit_hook_count < EXIT_HOOK_LIMIT);
@@ -23,6 +35,9 @@ void system_on_exit(void (*hook)(int status)) {
 // Each hook is taken off before it runs, so one that panics is not run again.
 _Noreturn void system_stop(int status) {
     thread_defer_preemption(thread_current());
+    void (*first_hook)(void) = atomic_exchange(&on_stopping, NULL);
+    if (first_hook)
+        first_hook();
     while (exit_hook_count > 0)
         exit_hooks[--exit_hook_count](status);
     machine_power_off(status);
@@ -34,6 +49,8 @@ _Noreturn void system_exit(int status) {
         thread_park(DEADLINE_NEVER);
     libc_flush();
     files_flush();
+    if (before_exit)
+        before_exit(status & 0xFF);
     system_stop(status & 0xFF);
 }
 

@@ -30,6 +30,14 @@ void entropy_add(const void *bytes, size_t size);
 // up: starts the devices, attaches files and the standard streams, and fills in `launch`.
 void devices_start(Launch *launch);
 
+// Defined by drivers/. The x86-64 port calls it as soon as it can map memory; from then on a panic is shown.
+void devices_start_early(void);
+
+// For one driver each. The first runs in system_exit once all is flushed, and may block. The second runs
+// ahead of all hooks on exit, and may not.
+void system_before_exit(void (*hook)(int status));
+void system_on_stopping(void (*hook)(void));
+
 // Hooks for drivers. Hooks on exit run in the reverse order of registration, and may not block. The first
 // one registered may stop the machine; if it returns, the kernel powers off. A panic calls them as well.
 void system_on_exit(void (*hook)(int status));
