@@ -11,6 +11,7 @@ void keyboard_start(void) {
     static atomic_bool has_started;
     if (atomic_exchange(&has_started, true))
         return;
+    usb_start();
     Status status = ps2_start();
     if (status != STATUS_OK && status != ENODEV)
         system_print(2, "ibrik: PS/2 keyboard: %s\n", ps2_description());

@@ -1,15 +1,16 @@
-// USB, through every xHCI controller: hubs, keyboards (drivers/keyboard.h) and disks (drivers/block.h).
+// USB, through xHCI controllers: hubs, keyboards (drivers/keyboard.h) and disks (drivers/block.h).
+// docs/drivers.md gives the design.
 //
-// Nothing is touched before the first of these calls. From then on a thread follows what is plugged in and
-// out, and sleeps while nothing is. A device that fails is named on standard error and left out.
+// Nothing is touched before the first of these calls. A device that fails is named on the console.
 #pragma once
 
-#include "kernel/base.h"
+#include "drivers/block.h"
 
-// Returns at once. It may be called again, from any thread.
+// Gives each controller a thread, which follows what is plugged in and out, reads keyboards, and otherwise
+// sleeps. Does not wait for any device. It may be called again.
 void usb_start(void);
-// Starts USB if need be, and blocks until what is plugged in now has been set up or given up on. Every disk
-// is then registered as a block device. Each step has a time-out, so this ends.
-void usb_settle(void);
-// Settles, and prints a line for each controller and each device.
+// Starts USB, waits for what is plugged in now, and prints a line for each controller and device.
 void usb_describe(int descriptor);
+
+// Needs no usb_start.
+BlockFinder usb_find_disks;

@@ -11,7 +11,7 @@
 enum { FIRST_PIC_MASK_PORT = 0x21, SECOND_PIC_MASK_PORT = 0xA1 };
 // The 82093AA's data sheet, section 3. A register is chosen at one address, and accessed at another.
 enum { IO_APIC_SELECT = 0, IO_APIC_WINDOW = 4, IO_APIC_VERSION = 1, IO_APIC_FIRST_ROUTE = 0x10 };
-enum { ROUTE_ACTIVE_LOW = 1 << 13, ROUTE_MASKED = 1 << 16 };
+enum { ROUTE_AS_NMI = 4 << 8, ROUTE_ACTIVE_LOW = 1 << 13, ROUTE_MASKED = 1 << 16 };
 #define MESSAGE_ADDRESS 0xFEE00000
 
 static struct {
@@ -85,17 +85,24 @@ void device_mask_all_lines(void) {
 }
 
 // A level-triggered line would interrupt without end, since its handler runs only later.
-Status device_route_legacy_interrupt(unsigned line, unsigned number) {
+static Status route_legacy_line(unsigned line, uint32_t route) {
     if (line >= LEGACY_LINE_COUNT || madt.legacy_lines[line].is_level_triggered)
         return ENOTSUP;
     LegacyLine legacy = madt.legacy_lines[line];
     for (unsigned i = 0; i < madt.io_apic_count; i++) {
         unsigned pin = legacy.global_line - madt.io_apics[i].first_line;
         if (pin < io_apics[i].line_count) {
-            write_route(io_apics[i].registers, pin,
-                        (VECTOR_FIRST_DEVICE + number) | (legacy.is_active_low ? ROUTE_ACTIVE_LOW : 0));
+            write_route(io_apics[i].registers, pin, route | (legacy.is_active_low ? ROUTE_ACTIVE_LOW : 0));
             return STATUS_OK;
         }
     }
     return ENODEV;
+}
+
+Status device_route_legacy_interrupt(unsigned line, unsigned number) {
+    return route_legacy_line(line, VECTOR_FIRST_DEVICE + number);
+}
+
+Status device_route_legacy_nmi(unsigned line) {
+    return route_legacy_line(line, ROUTE_AS_NMI);
 }

@@ -38,3 +38,5 @@ typedef struct {
 MessageInterrupt device_message_interrupt(unsigned number);
 // Routes an ISA line, 0 to 15, through the I/O APIC.
 Status device_route_legacy_interrupt(unsigned line, unsigned number);
+// The same as a non-maskable interrupt, for a watchdog.
+Status device_route_legacy_nmi(unsigned line);
