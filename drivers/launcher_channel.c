@@ -33,6 +33,7 @@ static struct {
 } input;
 
 static Output output, error;
+static void (*copy_output)(int descriptor, const void *bytes, size_t size);
 
 static void send_frame(FrameKind kind, uint32_t value, const void *payload, size_t size) {
     FrameHeader header = {kind, size, value};
@@ -41,6 +42,8 @@ static void send_frame(FrameKind kind, uint32_t value, const void *payload, size
 
 static Status write_output(CharacterDevice *device, const void *buffer, size_t size) {
     Output *self = CONTAINER_OF(device, Output, device);
+    if (copy_output)
+        copy_output(self->descriptor, buffer, size);
     for (size_t done = 0; done < size && self->failure == STATUS_OK; done += FRAME_PAYLOAD_LIMIT)
         send_frame(FRAME_OUTPUT, self->descriptor, (const char *)buffer + done,
                    MIN(size - done, FRAME_PAYLOAD_LIMIT));
@@ -126,7 +129,6 @@ Status launcher_channel_start(unsigned terminals) {
         (CharacterDevice){.read = read_input, .available = count_available, .is_terminal = terminals & 1};
     initialize_output(&output, 1, terminals);
     initialize_output(&error, 2, terminals);
-    files_open_standard_streams(&input.device, &output.device, &error.device);
     Thread *receiver;
     Status status = thread_create(&receiver, RECEIVER_STACK_SIZE, receive_frames, NULL);
     if (status != STATUS_OK)
@@ -137,7 +139,27 @@ Status launcher_channel_start(unsigned terminals) {
     return STATUS_OK;
 }
 
-void launcher_channel_send_exit(int status) {
-    FrameHeader header = {FRAME_EXIT, 0, status};
+void launcher_channel_open_streams(void) {
+    files_open_standard_streams(&input.device, &output.device, &error.device);
+}
+
+void launcher_channel_copy_output(void (*copy)(int descriptor, const void *bytes, size_t size)) {
+    copy_output = copy;
+}
+
+void launcher_channel_write(int descriptor, const void *bytes, size_t size) {
+    write_output(descriptor == output.descriptor ? &output.device : &error.device, bytes, size);
+}
+
+static void send_last(FrameKind kind, uint32_t value) {
+    FrameHeader header = {kind, 0, value};
     virtio_console_send_last((ConsoleMessage){.header = &header, .header_size = sizeof header});
+}
+
+void launcher_channel_send_restart(void) {
+    send_last(FRAME_RESTART, 0);
+}
+
+void launcher_channel_send_exit(int status) {
+    send_last(FRAME_EXIT, status);
 }

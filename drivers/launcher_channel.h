@@ -4,7 +4,16 @@
 
 #include "kernel/base.h"
 
-// Opens descriptors 0, 1 and 2; bit N of `terminals` tells whether N is a terminal. The console is started.
+// Bit N of `terminals` tells whether descriptor N is a terminal. The virtio console has been started.
 Status launcher_channel_start(unsigned terminals);
+// Opens descriptors 0, 1 and 2.
+void launcher_channel_open_streams(void);
+// `copy` gets all that is written to descriptors 1 and 2, on the writer's thread.
+void launcher_channel_copy_output(void (*copy)(int descriptor, const void *bytes, size_t size));
+// Writes to the command's descriptor 1 or 2, for when those of the program are another device's.
+void launcher_channel_write(int descriptor, const void *bytes, size_t size);
+// Tells the command that the next reset is no failure. Does not block, and returns once it has all the
+// output.
+void launcher_channel_send_restart(void);
 // Does not block, and returns once the command has all the output and the status.
 void launcher_channel_send_exit(int status);

@@ -1,4 +1,5 @@
 // What the `ibrik` command and the kernel that it boots say to each other. Both sides include this file.
+// A stick keeps the kernel of the release that made it, so no value here may change its meaning.
 #pragma once
 
 #include "kernel/base.h"
@@ -19,6 +20,7 @@ typedef enum {
     RECORD_DETERMINISTIC = 'D', // the seed of a run that must repeat exactly
     RECORD_TIME = 'c',          // nanoseconds since 1970, as the machine starts
     RECORD_TERMINAL = 't',      // a standard descriptor that is a terminal
+    RECORD_DISPLAY = 'v',       // somebody watches the screen
     // The path of a shared folder. The Nth of these is the 9P device whose tag is N in decimal, from 0.
     RECORD_READ_ONLY_SHARE = 'r',
     RECORD_WRITABLE_SHARE = 'w',
@@ -38,7 +40,8 @@ typedef enum {
     FRAME_ASK_INPUT, // the host reads its standard input only when asked
     FRAME_ASK_AVAILABLE,
     FRAME_SIGNAL_RECEIVED,
-    FRAME_EXIT, // `value` is the status
+    FRAME_EXIT,    // `value` is the status
+    FRAME_RESTART, // however this run ends, the machine will start again
     // To the kernel
     FRAME_INPUT,         // an empty payload is the end, or the failure whose errno is `value`
     FRAME_AVAILABLE,     // `value` bytes of input can be read without waiting

@@ -1,27 +1,32 @@
-// Starts the devices of the machine that the `ibrik` command builds, and reads what it asked for.
+// Starts the devices of the machine that the `ibrik` command builds, and reads what it asked for. A machine
+// that booted from a stick, with or without that command, goes on in stick/start.c.
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "drivers/console.h"
 #include "drivers/deterministic.h"
 #include "drivers/fw_cfg.h"
 #include "drivers/launcher_channel.h"
 #include "drivers/launcher_protocol.h"
 #include "drivers/plan9_files.h"
-#include "drivers/serial.h"
+#include "drivers/stick/start.h"
 #include "drivers/virtio.h"
 #include "drivers/virtio_console.h"
 #include "kernel/panic.h"
 #include "kernel/system.h"
 #include "kernel/x86_64/device.h"
+#include "kernel/x86_64/port.h"
+#include "kernel/x86_64/power.h"
+#include "kernel/x86_64/processor.h"
 #include "kernel/x86_64/time.h"
 
 typedef struct {
     char *start, *end;
 } Records;
 
-static bool has_console, has_panicked;
+static bool has_console, has_display;
 
 // Without its devices the kernel has no other way to say what is wrong.
 static void require(Status status, const char *step) {
@@ -29,14 +34,13 @@ static void require(Status status, const char *step) {
         panic("cannot %s: %s", step, strerror(status));
 }
 
-static void report_panic(const char *text, size_t size) {
-    has_panicked = true;
-    serial_write(text, size);
-}
-
 // A machine that stops without sending a status makes the command show the serial port's text.
 static void stop_machine(int status) {
-    if (!has_panicked)
+    if (power_ending == POWER_RESTART) {
+        launcher_channel_send_restart();
+        return;
+    }
+    if (!panic_has_begun())
         launcher_channel_send_exit(status);
     port_write8(EXIT_PORT, status);
 }
@@ -84,6 +88,7 @@ static unsigned read_launch(Records records, Launch *launch) {
         case RECORD_SEED: entropy_add(record, strlen(record)); break;
         case RECORD_DETERMINISTIC: deterministic_start(strtoull(record + 1, NULL, 10)); break;
         case RECORD_TIME: time_set_wall_at_reset(strtoull(record + 1, NULL, 10)); break;
+        case RECORD_DISPLAY: has_display = true; break;
         case RECORD_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;
         default: break;
         }
@@ -108,21 +113,45 @@ static void mount_shares(Records records, const Launch *launch) {
             mount_share(index++, record + 1, record[0] == RECORD_WRITABLE_SHARE, launch);
 }
 
-static Records read_records(void) {
-    char *start = NULL;
-    size_t size = 0;
-    require(fw_cfg_read_file(LAUNCH_FILE_NAME, &start, &size), "read what `ibrik run` passes to the machine");
-    return (Records){start, start + size};
+// On a real PC, the ports of QEMU's configuration device may be those of the chipset's own pins.
+static bool read_records(Records *records) {
+    size_t size;
+    if (!processor.has_hypervisor || fw_cfg_read_file(LAUNCH_FILE_NAME, &records->start, &size) != STATUS_OK)
+        return false;
+    records->end = records->start + size;
+    return true;
 }
 
-void devices_start(Launch *launch) {
-    if (serial_start())
-        system_on_panic(report_panic);
-    Records records = read_records();
+static void connect_to_launcher(Records records, Launch *launch) {
     unsigned terminals = read_launch(records, launch);
     require(pci_enumerate(start_function), "start the virtio devices");
     require(has_console ? launcher_channel_start(terminals) : ENODEV, "open the standard streams");
     system_on_exit(stop_machine);
+}
+
+static void show_output(UNUSED int descriptor, const void *bytes, size_t size) {
+    console_write(bytes, size);
+}
+
+static void start_on_host_files(Records records, Launch *launch) {
+    launcher_channel_open_streams();
+    if (has_display) {
+        require(console_start(CONSOLE_BESIDE_LAUNCHER), "start the console");
+        launcher_channel_copy_output(show_output);
+    }
     mount_shares(records, launch);
     files_start(launch);
+}
+
+void devices_start(Launch *launch) {
+    Records records;
+    if (!read_records(&records)) {
+        stick_start(launch, LAUNCHER_ABSENT);
+        return;
+    }
+    connect_to_launcher(records, launch);
+    if (handover.first_file)
+        stick_start(launch, has_display ? LAUNCHER_WITH_DISPLAY : LAUNCHER_AS_STREAMS);
+    else
+        start_on_host_files(records, launch);
 }

@@ -118,6 +118,13 @@ size_t physical_free_bytes(void) {
     return (MAX(free_frames, RESERVE_FRAMES) - RESERVE_FRAMES) * SMALL_PAGE_SIZE;
 }
 
+void physical_add(uintptr_t start, size_t size) {
+    if (start + size > block_count * LARGE_PAGE_SIZE)
+        return;
+    physical_free(start, size);
+    total_frames += size / SMALL_PAGE_SIZE;
+}
+
 void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size_t count) {
     physical_direct_map = direct_map;
     block_count = align_up(ranges[count - 1].end, LARGE_PAGE_SIZE) / LARGE_PAGE_SIZE;
@@ -135,7 +142,7 @@ void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size
 
     for (size_t i = 0; i < count; i++) {
         uintptr_t start = ranges[i].start + (i == home ? records_size : 0);
-        physical_free(start, ranges[i].end - start);
-        total_frames += (ranges[i].end - ranges[i].start) / SMALL_PAGE_SIZE;
+        physical_add(start, ranges[i].end - start);
     }
+    total_frames += records_size / SMALL_PAGE_SIZE;
 }

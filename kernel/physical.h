@@ -22,6 +22,9 @@ static inline uintptr_t physical_from_pointer(const void *pointer) {
 // Takes over the ranges, which are sorted, disjoint and page aligned, and do not include frame 0.
 void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size_t count);
 
+// Takes over more whole frames, unless they lie above all of those. For start-up.
+void physical_add(uintptr_t start, size_t size);
+
 // Contiguous, uninitialized frames, or 0. `size` is a multiple of the small page size and `alignment` a
 // power of two; both are between the small and the large page size.
 uintptr_t physical_allocate(size_t size, size_t alignment);

@@ -51,15 +51,23 @@ static void show_absence_of_tpm(int rom, size_t firmware_size) {
     require(lseek(rom, (off_t)(ROM_END - TPM_REGISTERS - firmware_size), SEEK_SET), "write the boot ROM");
 }
 
-int firmware_create_rom(bool is_emulated) {
+static int create(bool hides_tpm) {
     const char *const *paths = find_firmware();
     Part parts[] = {read_part(paths[0]), read_part(paths[1])};
     int rom = memory_file_create("firmware");
-    if (is_emulated)
+    if (hides_tpm)
         show_absence_of_tpm(rom, parts[0].size + parts[1].size);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         require(write(rom, parts[i].bytes, parts[i].size), "write the boot ROM");
         free(parts[i].bytes);
     }
     return rom;
+}
+
+int firmware_create_rom(bool is_emulated) {
+    return create(is_emulated);
+}
+
+int firmware_create_flash(void) {
+    return create(false);
 }

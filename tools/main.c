@@ -16,6 +16,9 @@
 
 static const char introduction[] =
     "Usage: ibrik run [OPTIONS] JAVA-ARGUMENTS\n"
+    "       ibrik run [OPTIONS] --image FILE\n"
+    "       ibrik image [--help] -o FILE JAVA-ARGUMENTS\n"
+    "       ibrik results [--help] STICK DIR\n"
     "       ibrik report [--help] LOG...\n"
     "       ibrik sweep [--help] JAVA-ARGUMENTS\n"
     "       ibrik --help | --help=markdown | --version\n"

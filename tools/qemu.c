@@ -32,6 +32,10 @@ static char *escape_commas(const char *text) {
     return escaped;
 }
 
+static bool is_emulated(const RunRequest *request) {
+    return request->is_emulated || !host_has_working_kvm();
+}
+
 static void add_record(int launch, LaunchRecordKind kind, const char *value) {
     require(dprintf(launch, "%c%s%c", kind, value, '\0'), "pass the arguments to QEMU");
 }
@@ -68,9 +72,14 @@ static void describe_program(int launch, const RunRequest *request) {
     mode_t mask = umask(0);
     umask(mask);
     add_number_record(launch, RECORD_UMASK, mask);
+}
+
+static void describe_user_interface(int launch, const RunRequest *request) {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (isatty(descriptor))
             add_number_record(launch, RECORD_TERMINAL, descriptor);
+    if (request->has_display)
+        add_record(launch, RECORD_DISPLAY, "");
 }
 
 static void add_share(Words *command, int launch, unsigned index, const char *path, bool is_writable) {
@@ -84,8 +93,10 @@ static void add_share(Words *command, int launch, unsigned index, const char *pa
     free(escaped);
 }
 
-static void add_launch_and_shares(Words *command, const RunRequest *request) {
-    int launch = memory_file_create("launch");
+static void add_program_and_shares(Words *command, int launch, const RunRequest *request) {
+    words_add(command, "-no-reboot");
+    WORDS_ADD_OPTION(command, "-bios", "%s", descriptor_path(firmware_create_rom(is_emulated(request))));
+    WORDS_ADD_OPTION(command, "-kernel", "%s", request->kernel);
     describe_program(launch, request);
     if (request->is_deterministic) {
         add_number_record(launch, RECORD_DETERMINISTIC, request->seed);
@@ -99,6 +110,32 @@ static void add_launch_and_shares(Words *command, const RunRequest *request) {
         add_share(command, launch, index++, "/", false);
     for (size_t i = 0; i < writable->count; i++)
         add_share(command, launch, index++, writable->items[i], true);
+}
+
+// An image that the user may not change is a stick whose write-protection is on.
+static void add_stick(Words *command, const RunRequest *request) {
+    static const char *const controllers[] = {
+        [MEDIUM_USB] = "qemu-xhci,id=usb", [MEDIUM_AHCI] = "ahci,id=sata"};
+    static const char *const disks[] = {[MEDIUM_USB] = "usb-storage,bus=usb.0,removable=on",
+                                        [MEDIUM_NVME] = "nvme,serial=ibrik",
+                                        [MEDIUM_AHCI] = "ide-hd,bus=sata.0"};
+    Medium medium = request->medium ?: MEDIUM_USB;
+    WORDS_ADD_OPTION(command, "-drive", "if=pflash,format=raw,file.locking=off,file=%s",
+                     descriptor_path(firmware_create_flash()));
+    WORDS_ADD_OPTION(command, "-blockdev", "driver=file,node-name=stick,read-only=%s,filename=%s",
+                     access(request->image, W_OK) == 0 ? "off" : "on", escape_commas(request->image));
+    if (controllers[medium])
+        WORDS_ADD_OPTION(command, "-device", "%s", controllers[medium]);
+    WORDS_ADD_OPTION(command, "-device", "%s,drive=stick,bootindex=0", disks[medium]);
+}
+
+static void add_launch(Words *command, const RunRequest *request) {
+    int launch = memory_file_create("launch");
+    describe_user_interface(launch, request);
+    if (request->image)
+        add_stick(command, request);
+    else
+        add_program_and_shares(command, launch, request);
     WORDS_ADD_OPTION(command, "-fw_cfg", "name=%s,file=%s", LAUNCH_FILE_NAME, descriptor_path(launch));
 }
 
@@ -112,22 +149,41 @@ static void add_instruction_counting(Words *command, uint32_t seed) {
 
 // The firmware probes every device that the board has, so it has few.
 static void add_board(Words *command, const RunRequest *request) {
-    bool is_emulated = request->is_emulated || !host_has_working_kvm();
+    bool emulates = is_emulated(request);
     words_add(command, "-nodefaults");
     words_add(command, "-no-user-config");
-    words_add(command, "-no-reboot");
-    WORDS_ADD_OPTION(command, "-display", "none");
-    WORDS_ADD_OPTION(command, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off,vmport=off,usb=off");
+    WORDS_ADD_OPTION(command, "-machine", "q35,sata=off,smbus=off,i8042=%s,smm=off,vmport=off,usb=off",
+                     request->has_display ? "on" : "off");
     if (request->is_deterministic)
         add_instruction_counting(command, request->seed);
     else
-        WORDS_ADD_OPTION(command, "-accel", "%s", is_emulated ? "tcg,thread=multi" : "kvm");
-    WORDS_ADD_OPTION(command, "-cpu", "%s", is_emulated ? "max" : "host");
+        WORDS_ADD_OPTION(command, "-accel", "%s", emulates ? "tcg,thread=multi" : "kvm");
+    WORDS_ADD_OPTION(command, "-cpu", "%s", emulates ? "max" : "host");
     WORDS_ADD_OPTION(command, "-smp", "%u", request->cpu_count);
     WORDS_ADD_OPTION(command, "-m", "%zuM", request->memory_size / MIB);
-    WORDS_ADD_OPTION(command, "-bios", "%s", descriptor_path(firmware_create_rom(is_emulated)));
-    WORDS_ADD_OPTION(command, "-kernel", "%s", request->kernel);
     WORDS_ADD_OPTION(command, "-device", "isa-debug-exit,iobase=%#x", EXIT_PORT);
+}
+
+static bool chooses_own_display(const RunRequest *request) {
+    for (size_t i = 0; i < request->qemu_arguments.count; i++)
+        if (!strcmp(request->qemu_arguments.items[i], "-display") ||
+            !strcmp(request->qemu_arguments.items[i], "-vnc"))
+            return true;
+    return false;
+}
+
+// Left to itself, a QEMU that cannot open a window would serve the screen and keyboard on a network port.
+static void add_display(Words *command, const RunRequest *request) {
+    if (request->has_display)
+        WORDS_ADD_OPTION(command, "-device", "VGA,xres=1280,yres=800");
+    if (!request->has_display || chooses_own_display(request)) {
+        WORDS_ADD_OPTION(command, "-display", "none");
+        return;
+    }
+    if (!getenv("DISPLAY") && !getenv("WAYLAND_DISPLAY"))
+        fail("--display needs a desktop to open its window on, but DISPLAY is not set");
+    WORDS_ADD_OPTION(command, "-display", "gtk");
+    WORDS_ADD_OPTION(command, "-name", "Ibrik");
 }
 
 // Without ioeventfd, the core that sends a frame also delivers it, which saves waking another thread.
@@ -176,9 +232,12 @@ Machine qemu_start(const RunRequest *request, const char *gdb_socket) {
     words_add(&command, "%s", program);
     add_board(&command, request);
     add_consoles(&command, ends[1], machine.serial_log);
-    add_launch_and_shares(&command, request);
+    add_display(&command, request);
+    add_launch(&command, request);
     if (gdb_socket)
         add_gdb_stub(&command, gdb_socket);
+    for (size_t i = 0; i < request->qemu_arguments.count; i++)
+        words_add(&command, "%s", request->qemu_arguments.items[i]);
 
     pid_t parent = getpid();
     machine.process = require(fork(), "start QEMU");

@@ -16,13 +16,13 @@
 #include "drivers/launcher_protocol.h"
 #include "kernel/system.h"
 
-enum { BOOT_SECONDS = 90, SIGNAL_SECONDS = 10, NO_STATUS = -1 };
+enum { SIGNAL_SECONDS = 10, NO_STATUS = -1 };
 
 static const Machine *machine;
-static bool has_time_limits;
+static unsigned boot_time_limit;
 static sigset_t held_signals;
 static sem_t input_requests;
-static _Atomic bool is_ready;
+static _Atomic bool is_ready, will_restart;
 static _Atomic int unanswered_signal, imposed_status = NO_STATUS;
 
 // A failure means that QEMU has gone, which the main thread finds out for itself.
@@ -57,12 +57,13 @@ static _Noreturn void time_out(void) {
         abandon_machine(128 + unanswered_signal);
     qemu_print_serial_log(machine);
     qemu_print_own_log(machine);
-    fprintf(stderr, "ibrik: the kernel did not start within %d seconds\n", BOOT_SECONDS);
+    fprintf(stderr, "ibrik: the kernel did not start within %u seconds\n", boot_time_limit);
     abandon_machine(EXIT_FAILURE);
 }
 
+// A sweep would only go on to its next run, so it is ended as by a power cut.
 static void forward_signal(int number) {
-    if (!is_ready)
+    if (!is_ready || will_restart)
         abandon_machine(128 + number);
     if (atomic_exchange(&unanswered_signal, number) == 0)
         alarm(SIGNAL_SECONDS);
@@ -73,8 +74,8 @@ static void suspend(void) {
     kill(machine->process, SIGSTOP);
     raise(SIGSTOP);
     kill(machine->process, SIGCONT);
-    if (has_time_limits && !is_ready)
-        alarm(BOOT_SECONDS);
+    if (!is_ready)
+        alarm(boot_time_limit);
 }
 
 static void *serve_signals(void *argument UNUSED) {
@@ -127,7 +128,11 @@ static int serve_frames(FILE *channel) {
     while (fread(&header, sizeof header, 1, channel) == 1 &&
            fread(payload, 1, header.payload_size, channel) == header.payload_size) {
         switch (header.kind) {
-        case FRAME_READY: is_ready = true; break;
+        case FRAME_READY:
+            if (atomic_exchange(&is_ready, true) && !atomic_exchange(&will_restart, false))
+                return NO_STATUS;
+            break;
+        case FRAME_RESTART: will_restart = true; break;
         case FRAME_OUTPUT: write_output(header.value == STDERR_FILENO, payload, header.payload_size); break;
         case FRAME_ASK_INPUT: sem_post(&input_requests); break;
         case FRAME_ASK_AVAILABLE: report_available_input(); break;
@@ -158,13 +163,13 @@ static void start_thread(void *(*function)(void *)) {
         fail("cannot start a thread: %s", strerror(status));
 }
 
-int relay_until_exit(const Machine *started, bool is_debugged) {
+int relay_until_exit(const Machine *started, unsigned boot_seconds) {
     machine = started;
-    has_time_limits = !is_debugged;
+    boot_time_limit = boot_seconds;
     sem_init(&input_requests, 0, 0);
     start_thread(serve_input);
     start_thread(serve_signals);
-    alarm(has_time_limits ? BOOT_SECONDS : 0);
+    alarm(boot_time_limit);
     int status = serve_frames(fdopen(machine->channel, "r"));
     int wait_status = qemu_stop(machine);
     if (imposed_status != NO_STATUS)

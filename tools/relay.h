@@ -5,5 +5,6 @@
 
 // Call before qemu_start, so that no signal is missed.
 void relay_hold_signals(void);
-// Returns the status for the command, once QEMU has gone. A machine under a debugger gets no time limits.
-int relay_until_exit(const Machine *started, bool is_debugged);
+// Returns the status for the command, once QEMU has gone. The kernel has `boot_seconds` to start, unless that
+// is zero.
+int relay_until_exit(const Machine *started, unsigned boot_seconds);

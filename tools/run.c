@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/host.h"
 #include "tools/relay.h"
 
 static void add_gdb(Words *command) {
@@ -36,11 +38,18 @@ static _Noreturn void run_hosted(const RunRequest *request) {
     fail("cannot start %s: %s", command.items[0], strerror(errno));
 }
 
+// The firmware reads a stick's files before the kernel starts, at no less than a megabyte a second.
+static unsigned seconds_to_boot(const RunRequest *request) {
+    enum { USUAL_SECONDS = 90 };
+    struct stat image;
+    return USUAL_SECONDS + (request->image && stat(request->image, &image) == 0 ? image.st_size / MIB : 0);
+}
+
 static int run_booted(const RunRequest *request, const char *gdb_socket) {
     static Machine machine; // other threads use it until the process has gone
     relay_hold_signals();
     machine = qemu_start(request, gdb_socket);
-    return relay_until_exit(&machine, gdb_socket != NULL);
+    return relay_until_exit(&machine, gdb_socket ? 0 : seconds_to_boot(request));
 }
 
 // The socket lies in a private folder, because whoever connects owns the machine.
@@ -49,11 +58,12 @@ static int run_booted_for_gdb(const RunRequest *request) {
     if (!mkdtemp(folder))
         fail("cannot create a folder in /tmp: %s", strerror(errno));
     char *socket = text_format("%s/gdb", folder);
-    int stem_length = (int)(strlen(request->kernel) - strlen(".efi"));
+    const char *kernel = request->kernel ?: host_companion_file("ibrik.efi");
+    int stem_length = (int)(strlen(kernel) - strlen(".efi"));
     fprintf(stderr,
             "ibrik: waiting for gdb. In another terminal:\n"
             "  gdb '%.*s.elf' -ex 'target remote %s' -ex 'hbreak kernel_main' -ex continue\n",
-            stem_length, request->kernel, socket);
+            stem_length, kernel, socket);
     int status = run_booted(request, socket);
     unlink(socket);
     rmdir(folder);

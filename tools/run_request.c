@@ -11,6 +11,7 @@
 
 #include "jvm/options/options.h"
 #include "tools/host.h"
+#include "tools/image/disk.h"
 #include "tools/option_syntax.h"
 
 // QEMU needs x2APIC for more cores, and has a PCI slot for each shared folder.
@@ -71,6 +72,31 @@ static void set_kernel(RunRequest *request, const char *path) {
         fail("--kernel %s: %s", path, strerror(errno));
 }
 
+static void set_image(RunRequest *request, const char *path) {
+    struct stat attributes;
+    if (stat(path, &attributes) != 0)
+        fail("--image %s: %s", path, strerror(errno));
+    if (!S_ISREG(attributes.st_mode))
+        fail("--image %s: this is not a file", path);
+    request->image = path;
+}
+
+static void set_medium(RunRequest *request, const char *name) {
+    static const char *const names[] = {[MEDIUM_USB] = "usb", [MEDIUM_NVME] = "nvme", [MEDIUM_AHCI] = "ahci"};
+    for (request->medium = MEDIUM_USB; request->medium < COUNT_OF(names); request->medium++)
+        if (strcasecmp(name, names[request->medium]) == 0)
+            return;
+    fail("--medium needs usb, nvme or ahci, not '%s'", name);
+}
+
+static void set_display(RunRequest *request, const char *value UNUSED) {
+    request->has_display = true;
+}
+
+static void add_qemu_argument(RunRequest *request, const char *word) {
+    words_add(&request->qemu_arguments, "%s", word);
+}
+
 static void set_hosted(RunRequest *request, const char *value UNUSED) {
     request->is_hosted = true;
 }
@@ -111,6 +137,10 @@ static const RunOption run_options[] = {
     {"--isolate", "", set_isolated, "keep core 0 for the compiler and devices, and the rest for the program"},
     {"--deterministic", "", set_deterministic, "run the same way every time, on one emulated core"},
     {"--seed", "N", set_seed, "which of those ways (default: 0)"},
+    {"--display", "", set_display, "show the machine's screen, with the live view, in a window"},
+    {"--image", "FILE", set_image, "boot a stick's image, in place of Java arguments"},
+    {"--medium", "KIND", set_medium, "what that image is on: usb, nvme or ahci (default: usb)"},
+    {"--qemu", "WORD", add_qemu_argument, "add a word to QEMU's command line; can be repeated"},
     {"--gdb", "", set_gdb, "run under gdb"},
     {"--kernel", "FILE", set_kernel, "use another build of the kernel"},
 };
@@ -206,15 +236,47 @@ static void isolate(RunRequest *request) {
     request->argument_count = (int)arguments.count;
 }
 
+static void refuse_with_image(bool is_given, const char *what) {
+    if (is_given)
+        fail("--image runs what is on the stick as a PC would, so it cannot be used with %s", what);
+}
+
+static void complete_for_image(RunRequest *request) {
+    refuse_with_image(request->argument_count > 0, text_format("'%s'", request->arguments[0] ?: ""));
+    refuse_with_image(request->is_hosted, "--hosted");
+    refuse_with_image(request->is_deterministic, "--deterministic");
+    refuse_with_image(request->is_isolated, "--isolate");
+    refuse_with_image(request->kernel, "--kernel");
+    refuse_with_image(request->writable_directories.count > 0, "--writable");
+    disk_open_volume(request->image); // or the firmware would wait for something that it can boot
+    choose_cpus(request);
+    choose_memory(request, &(Options){0});
+}
+
+static void check_machine(const RunRequest *request) {
+    if (request->medium != MEDIUM_UNSET && !request->image)
+        fail("--medium needs --image");
+    if (request->is_hosted && (request->has_display || request->qemu_arguments.count > 0))
+        fail("%s needs QEMU, so it cannot be used with --hosted",
+             request->has_display ? "--display" : "--qemu");
+    if (request->has_display && request->is_deterministic)
+        fail("--display takes keys at any time, so it cannot be used with --deterministic");
+}
+
 void run_request_parse(RunRequest *request, char **arguments) {
     *request = (RunRequest){0};
-    request->working_directory = real_directory(".", "working directory");
-    share_writable(&request->writable_directories, request->working_directory);
     for (const RunOption *option; *arguments && (option = find_option(*arguments));)
         option->apply(request, take_option(&arguments, option->name, option->value_name));
     request->arguments = arguments + (*arguments && strcmp(*arguments, "--") == 0);
     while (request->arguments[request->argument_count])
         request->argument_count++;
+    check_machine(request);
+    if (request->image) {
+        complete_for_image(request);
+        return;
+    }
+    request->working_directory = real_directory(".", "working directory");
+    share_writable(&request->writable_directories, request->working_directory);
     request->java_home = host_java_home();
     choose_cpus(request);
     if (request->is_isolated)

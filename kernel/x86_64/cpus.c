@@ -104,6 +104,7 @@ static bool is_startable(uint32_t id) {
 }
 
 void machine_start_cpus(void) {
+    unsigned limit = devices_cpu_limit();
     if (!cpus_start_page || madt.cpu_count < 2)
         return;
     Trampoline *trampoline = install_trampoline(cpus_start_page);
@@ -112,7 +113,7 @@ void machine_start_cpus(void) {
             apic_send(madt.apic_ids[i], APIC_INIT);
     if (!processor.has_hypervisor)
         time_delay(INIT_DELAY);
-    for (unsigned i = 0; i < madt.cpu_count && cpu_count() < CPU_LIMIT; i++)
+    for (unsigned i = 0; i < madt.cpu_count && cpu_count() < MIN(limit, CPU_LIMIT); i++)
         if (is_startable(madt.apic_ids[i]))
             start_cpu(trampoline, madt.apic_ids[i]);
 }

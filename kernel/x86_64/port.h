@@ -11,6 +11,9 @@ extern Handover handover;
 extern Madt madt;
 extern uintptr_t cpus_start_page; // a free frame that real mode can reach, or zero
 
+// Defined by drivers/: how many cores the user wants started. Called once, before any but the first runs.
+unsigned devices_cpu_limit(void);
+
 // Makes this core run as `core`, on the kernel's own tables. Interrupts stay off.
 void cpus_enter(Core *core, DescriptorTables *tables);
 void cpus_enable_apic(void);

@@ -4,6 +4,7 @@
 #include "kernel/machine.h"
 #include "kernel/page_table.h"
 #include "kernel/symbols.h"
+#include "kernel/system.h"
 #include "kernel/x86_64/apic.h"
 #include "kernel/x86_64/emulated_tlb.h"
 #include "kernel/x86_64/memory_map.h"
@@ -45,6 +46,7 @@ _Noreturn void start_first_cpu(const Handover *from_loader) {
     symbols_initialize(physical_to_pointer(handover.kernel_file), 0);
     context_initialize();
     take_over_memory();
+    devices_start_early();
 
     acpi_initialize(handover.acpi_root_pointer);
     madt_parse(acpi_find("APIC"), &madt);

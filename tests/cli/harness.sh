@@ -96,6 +96,21 @@ show_page() {
     expect_status 0
 }
 
+# boot_pc IMAGE QEMU-OPTION...: boots a stick in plain QEMU, on USB, with no `ibrik run` for the kernel to talk to.
+# The serial port is standard input and output. The options come last, and so override those here.
+boot_pc() {
+    boot_pc_with_drive "$1" -device qemu-xhci,id=usb -device usb-storage,drive=stick,bootindex=0 "${@:2}"
+}
+
+# The same, where the options attach the drive `stick`. $firmware chooses among Debian's builds of OVMF.
+boot_pc_with_drive() {
+    cp "/usr/share/OVMF/OVMF_VARS_4M${variables:-}.fd" .variables
+    timeout --foreground 170 qemu-system-x86_64 -nodefaults -no-user-config -display none -serial stdio \
+        -machine "${board:-q35}" -accel tcg,thread=multi -cpu max -smp 2 -m 512M \
+        -drive "if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M${firmware:-}.fd" \
+        -drive if=pflash,format=raw,file=.variables -drive "if=none,id=stick,format=raw,file=$1" "${@:2}"
+}
+
 expect_json() {
     expect_status 0
     jq --exit-status "$1" "$out" >/dev/null || fail "expected: $1"
