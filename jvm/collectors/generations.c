@@ -101,7 +101,7 @@ static void choose_tenuring_threshold(Collection *collection) {
 }
 
 void generations_collect_young(Collection *collection) {
-    evacuate(&(Evacuation){{&eden, from}, to, limits.survivor, tenuring_threshold, &old}, collection);
+    evacuate(&(Evacuation){{&eden, from}, to, limits.survivor, tenuring_threshold, .rest = &old}, collection);
     Space *emptied = from;
     from = to;
     to = emptied;

@@ -28,7 +28,8 @@ typedef struct {
     bool is_cycle_step;                       // a pause of a concurrent cycle, whose id it has
     size_t humongous_before, humongous_after; // regions
     bool is_full;                             // a plan with one generation need not say so
-    bool has_failed; // it ran out of room to copy into, and a full collection must follow at once
+    bool has_failed;      // it ran out of room to copy into, and a full collection must follow at once
+    bool ran_out_of_room; // likewise, but the objects that stayed are old now, and nothing need follow
     bool exceeds_overhead_limit;
     size_t desired_survivor_bytes; // zero unless objects aged
     unsigned tenuring_threshold;
@@ -55,6 +56,9 @@ static inline const char *collection_name(const Collection *collection) {
     return collection->name ?: collection->is_full ? "Full" : "Young";
 }
 
+// After objects have aged: the lowest age up to which the survivors fill more than TargetSurvivorRatio of
+// `survivor_limit` regions. Records it too.
+unsigned collection_choose_tenuring_threshold(Collection *collection, size_t survivor_limit);
 // Records the time since the last phase ended.
 void collection_end_phase(Collection *collection, const char *name);
 

@@ -16,13 +16,6 @@ typedef struct {
 
 static bool any_region_moves;
 
-// Not every x86-64 has POPCNT, and the compiler's own stand-in is a call.
-ALWAYS_INLINE uint32_t count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555;
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
-}
-
 ALWAYS_INLINE uint32_t live_words_before(Ref object) {
     size_t card = object / CARD_WORDS;
     return mark_offsets[card] + count_bits(mark_bits[card] & ((UINT64_C(1) << object % CARD_WORDS) - 1));

@@ -2,6 +2,7 @@
 #include "jvm/heap/evacuate.h"
 
 #include "jvm/heap/living.h"
+#include "jvm/heap/remembered_sets.h"
 #include "jvm/heap/trace_loop.h"
 
 #include <emmintrin.h>
@@ -9,7 +10,7 @@
 // A class is aligned, so the low bits of a header are free. A forwarded header has the new Ref as its status.
 enum { HEADER_FORWARDED = 1, HEADER_STRANDED = 2, HEADER_STATUS_SHIFT = 32 };
 enum { HEADER_AGE_SHIFT = HEADER_STATUS_SHIFT + STATUS_AGE_SHIFT, OLDEST_AGE = AGE_COUNT - 1 };
-enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4 };
+enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
 
 static Evacuation plan;
 static bool is_parallel, are_survivors_full, has_failed;
@@ -38,6 +39,12 @@ ALWAYS_INLINE bool claim(Ref object, uint64_t header, uint64_t replacement) {
     return true;
 }
 
+// The cards of a region with stranded objects are all dirtied in the end.
+static __attribute__((noinline)) void track(const Worker *worker, const Ref *slot) {
+    if (!(*region_flags_of(object_ref(slot)) & (REGION_YOUNG | REGION_CONDEMNED)))
+        remembered_sets_add(worker_index(worker), slot, *slot);
+}
+
 ALWAYS_INLINE void remember_if_young(Ref *slot, uint8_t target_flags) {
     if (target_flags & REGION_YOUNG)
         barrier_cards[card_of(slot)] = CARD_DIRTY;
@@ -47,6 +54,8 @@ ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     uint8_t flags = *region_flags_of(*slot);
     if (flags & REGION_CONDEMNED)
         trace_push(tracing, task_of_slot(slot));
+    else if (UNLIKELY(flags & REGION_TRACKED))
+        track(tracing->worker, slot);
     else
         remember_if_young(slot, flags);
 }
@@ -55,26 +64,37 @@ ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
     return (Tracing){worker, worker->top, .keeps_loaders = plan.survivors == NULL};
 }
 
-static char *allocate_slowly(CopyBuffer *buffer, Space *space, size_t region_limit, size_t size) {
+static char *take_memory(Worker *worker, Space *space, Request *request) {
+    char *memory = space_allocate(space, request, space == plan.survivors ? plan.survivor_limit : SIZE_MAX);
+    worker->copied_bytes += memory ? request->size : 0;
+    return memory;
+}
+
+static void return_memory(Worker *worker, char *start, char *end) {
+    worker->copied_bytes -= end - start;
+    space_return(start, end);
+}
+
+static char *allocate_slowly(Worker *worker, CopyBuffer *buffer, Space *space, size_t size) {
     size_t buffer_size = MIN(regions.size / 16, (size_t)LARGEST_BUFFER);
     if (size > buffer_size / 8)
-        return space_allocate(space, &(Request){.least = size, .size = size}, region_limit);
-    space_return(buffer->top, buffer->end);
+        return take_memory(worker, space, &(Request){.least = size, .size = size});
+    return_memory(worker, buffer->top, buffer->end);
     Request request = {.least = size, .size = buffer_size};
-    char *memory = space_allocate(space, &request, region_limit);
+    char *memory = take_memory(worker, space, &request);
     *buffer = memory ? (CopyBuffer){memory + size, memory + request.size} : (CopyBuffer){0};
     return memory;
 }
 
 static __attribute__((noinline)) char *allocate_survivor_slowly(Worker *worker, size_t size) {
-    char *memory = allocate_slowly(&worker->young_buffer, plan.survivors, plan.survivor_limit, size);
+    char *memory = allocate_slowly(worker, &worker->young_buffer, plan.survivors, size);
     if (!memory)
         are_survivors_full = true;
     return memory;
 }
 
 static __attribute__((noinline)) char *allocate_old_slowly(Worker *worker, size_t size) {
-    return has_failed ? NULL : allocate_slowly(&worker->old_buffer, plan.rest, SIZE_MAX, size);
+    return has_failed ? NULL : allocate_slowly(worker, &worker->old_buffer, plan.rest, size);
 }
 
 ALWAYS_INLINE char *bump(CopyBuffer *buffer, size_t size) {
@@ -85,11 +105,13 @@ ALWAYS_INLINE char *bump(CopyBuffer *buffer, size_t size) {
     return memory;
 }
 
-static __attribute__((noinline)) void undo_allocation(CopyBuffer *buffer, char *memory, size_t size) {
+static __attribute__((noinline)) void undo_allocation(Worker *worker, bool is_young, char *memory,
+                                                      size_t size) {
+    CopyBuffer *buffer = is_young ? &worker->young_buffer : &worker->old_buffer;
     if (memory + size == buffer->top)
         buffer->top = memory;
     else
-        space_return(memory, memory + size);
+        return_memory(worker, memory, memory + size);
 }
 
 // The caller writes the header afterwards.
@@ -117,7 +139,7 @@ static __attribute__((noinline)) Ref strand(Worker *worker, Ref object, uint64_t
     if (!claim(object, header, header | HEADER_STRANDED))
         return header_target(*header_of(object), object);
     has_failed = true;
-    ref_list_add(&worker->stranded, object);
+    region_of(object)->has_stranded = true;
     scan_in_place(worker, object, header_class(header));
     return object;
 }
@@ -125,8 +147,11 @@ static __attribute__((noinline)) Ref strand(Worker *worker, Ref object, uint64_t
 // A young array of references would be scanned whole by every collection, and an old one only where it
 // changed.
 static bool large_stays_young(const Region *head, uint64_t header) {
+    if (header_class(header)->layout != LAYOUT_PRIMITIVE_ARRAY)
+        return false;
+    if (plan.large_survivors)
+        return header_age(header) < plan.large_tenuring_threshold;
     return header_age(header) < plan.tenuring_threshold &&
-           header_class(header)->layout == LAYOUT_PRIMITIVE_ARRAY &&
            plan.survivors->region_count + head->span <= plan.survivor_limit;
 }
 
@@ -137,8 +162,9 @@ static __attribute__((noinline)) Ref keep_large(Worker *worker, Ref object) {
     bool is_first = *region_flags(head) & REGION_CONDEMNED;
     if (is_first && large_stays_young(head, *header_of(object))) {
         *header_of(object) = header_aged(*header_of(object));
-        worker->bytes_by_age[header_age(*header_of(object))] += regions_bytes(head->span);
-        region_assign(head, plan.survivors);
+        if (!plan.large_survivors)
+            worker->bytes_by_age[header_age(*header_of(object))] += regions_bytes(head->span);
+        region_assign(head, plan.large_survivors ?: plan.survivors);
     } else if (is_first) {
         region_assign(head, plan.rest);
     }
@@ -164,18 +190,19 @@ ALWAYS_INLINE char *allocate_survivor(Worker *worker, uint64_t header, size_t si
     return memory || are_survivors_full ? memory : allocate_survivor_slowly(worker, size);
 }
 
-// Returns where a condemned object lives from now on.
+// Returns where an object lives from now on. It is not condemned if its slot was listed twice.
 ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
     Worker *worker = tracing->worker;
-    if (UNLIKELY(*region_flags_of(object) & REGION_LARGE))
-        return OUT_OF_LINE(tracing, keep_large(worker, object));
+    uint8_t flags = *region_flags_of(object);
+    if (UNLIKELY((flags & (REGION_LARGE | REGION_CONDEMNED)) != REGION_CONDEMNED))
+        return flags & REGION_CONDEMNED ? OUT_OF_LINE(tracing, keep_large(worker, object)) : object;
     uint64_t header = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
     if (header & (HEADER_FORWARDED | HEADER_STRANDED))
         return header_target(header, object);
 
     const Class *class = header_class(header);
     size_t size = layout_size(object, class);
-    char *copy = allocate_survivor(worker, header, size);
+    char *copy = flags & REGION_YOUNG ? allocate_survivor(worker, header, size) : NULL;
     bool stays_young = copy != NULL;
     if (!copy && !(copy = bump(&worker->old_buffer, size)) && !(copy = allocate_old_slowly(worker, size)))
         return OUT_OF_LINE(tracing, strand(worker, object, header));
@@ -183,7 +210,7 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
     copy_body(copy, (const char *)ref_object(object), size);
     if (UNLIKELY(
             !claim(object, header, (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
-        undo_allocation(stays_young ? &worker->young_buffer : &worker->old_buffer, copy, size);
+        undo_allocation(worker, stays_young, copy, size);
         return header_target(*header_of(object), object);
     }
     if (stays_young) {
@@ -241,26 +268,49 @@ static void scan_dirty_cards(Worker *worker, const Region *region) {
         Tracing tracing = tracing_of(worker);
         living_visit_between(region, run.start, run.end, trace_slots, &tracing);
         worker->top = tracing.top;
+        worker->scanned_bytes += run.end - run.start;
         if (worker->top - worker->stack > WORKER_STACK_SIZE / 8)
             drain(worker);
     }
 }
 
+// A slot in a region that is itself condemned is visited in its object's copy.
+static void visit_listed_slots(Worker *worker, SlotBatch batch) {
+    Tracing tracing = tracing_of(worker);
+    for (size_t i = 0; i < batch.count; i++) {
+        __builtin_prefetch(batch.half + batch.numbers[MIN(i + SLOTS_AHEAD, batch.count - 1)]);
+        Ref *slot = batch.half + batch.numbers[i];
+        if (!(*region_flags_of(object_ref(slot)) & REGION_CONDEMNED) &&
+            *region_flags_of(*slot) & REGION_CONDEMNED)
+            trace_push(&tracing, task_of_slot(slot));
+    }
+    worker->top = tracing.top;
+}
+
 static void visit_remembered(Worker *worker) {
     for (Region *region; (region = workers_claim_region());)
         scan_dirty_cards(worker, region);
+    for (SlotBatch batch; plan.candidate_count && (batch = remembered_sets_claim()).count; drain(worker))
+        visit_listed_slots(worker, batch);
 }
 
 static bool may_refer_to_young(const Region *region) {
-    return region->space->has_cards &&
+    return region->space->has_cards && !(*region_flags(region) & REGION_CONDEMNED) &&
            !(region->head && ref_class(region_first_ref(region->head))->layout == LAYOUT_PRIMITIVE_ARRAY);
 }
 
+static bool is_condemned(const Space *space) {
+    return space == plan.condemned[0] || space == plan.condemned[1] || space == plan.condemned[2];
+}
+
 static void condemn(void) {
+    for (size_t i = 0; i < plan.candidate_count; i++)
+        *region_flags(remembered_sets_candidate(i)) |= REGION_CONDEMNED;
+    remembered_sets_take(plan.candidate_count);
     FOR_EACH_REGION(region) {
         if (!region->space)
             continue;
-        if (region->space == plan.condemned[0] || region->space == plan.condemned[1])
+        if (is_condemned(region->space))
             *region_flags(region) |= REGION_CONDEMNED;
         else if (region->head) // its last card is its own
             region->scan_limit = (char *)align_up((uintptr_t)region->top, CARD_SIZE);
@@ -269,41 +319,82 @@ static void condemn(void) {
     }
 }
 
-static void retire_worker(Worker *worker, Collection *collection) {
-    space_return(worker->young_buffer.top, worker->young_buffer.end);
-    space_return(worker->old_buffer.top, worker->old_buffer.end);
+static void retire_worker(Worker *worker, Collection *collection, EvacuationWork *work) {
+    return_memory(worker, worker->young_buffer.top, worker->young_buffer.end);
+    return_memory(worker, worker->old_buffer.top, worker->old_buffer.end);
     worker->young_buffer = worker->old_buffer = (CopyBuffer){0};
     for (unsigned age = 0; age < AGE_COUNT; age++)
         collection->bytes_by_age[age] += worker->bytes_by_age[age];
     memset(worker->bytes_by_age, 0, sizeof worker->bytes_by_age);
-    for (size_t i = 0; i < worker->stranded.count; i++)
-        *header_of(worker->stranded.items[i]) &= ~(uint64_t)HEADER_STRANDED;
-    ref_list_clear(&worker->stranded);
+    work->copied_bytes += worker->copied_bytes;
+    work->scanned_bytes += worker->scanned_bytes;
+    worker->copied_bytes = worker->scanned_bytes = 0;
 }
 
-static void release_condemned(void) {
-    FOR_EACH_REGION(region) {
-        if (!(*region_flags(region) & REGION_CONDEMNED))
-            continue;
-        if (has_failed && !region->head)
-            *region_flags(region) &= ~REGION_CONDEMNED;
-        else
-            region_release(region);
+static bool has_stranded(const Region *region) {
+    return region->has_stranded;
+}
+
+// Of a filler, or of an object that may have been copied.
+static size_t size_left_behind(Ref object) {
+    uint64_t header = *header_of(object);
+    if (header & HEADER_FORWARDED)
+        return heap_object_size(header_target(header, object));
+    const Class *class = header_class(header & ~(uint64_t)HEADER_STRANDED);
+    return class ? layout_size(object, class) : (size_t)ref_object(object)->status << REF_SHIFT;
+}
+
+// Leaves only the stranded objects, with fillers between them.
+static void tidy_stranded(Region *region) {
+    char *gap = region_start(region);
+    region->dead_bytes = 0;
+    for (char *next = gap; next < region->top;) {
+        size_t size = size_left_behind(object_ref(next));
+        if (*(uint64_t *)next & HEADER_STRANDED) {
+            *(uint64_t *)next &= ~(uint64_t)HEADER_STRANDED;
+            if (gap < next)
+                cards_fill(gap, next - gap);
+            region->dead_bytes += next - gap;
+            cards_record_object(next, size);
+            gap = next + size;
+        }
+        next += size;
     }
+    region->top = gap;
 }
 
-void evacuate(const Evacuation *evacuation, Collection *collection) {
-    static const Tracer young = {visit_root, drain, survivor, visit_remembered};
-    static const Tracer whole = {visit_root, drain, survivor, NULL};
+static void settle_condemned(Region *region) {
+    if (!region->has_stranded) {
+        region_release(region);
+    } else if (plan.keeps_stranded) {
+        region_assign(region, plan.rest);
+        cards_dirty(region_start(region), region->top - region_start(region));
+    } else {
+        *region_flags(region) &= ~REGION_CONDEMNED;
+    }
+    region->has_stranded = false;
+}
+
+EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection) {
     plan = *evacuation;
+    Tracer tracer = {visit_root, drain, survivor, plan.survivors ? visit_remembered : NULL,
+                     .moves_old = plan.candidate_count > 0};
     is_parallel = workers.active > 1;
     are_survivors_full = has_failed = false;
     condemn();
     workers_select_regions(may_refer_to_young);
-    trace_run(plan.survivors ? &young : &whole, collection, plan.survivors ? "Scavenge" : "Copying Phase");
+    trace_run(&tracer, collection, plan.phase_name ?: plan.survivors ? "Scavenge" : "Copying Phase");
+    EvacuationWork work = {0};
     FOR_EACH_WORKER(worker) {
-        retire_worker(worker, collection);
+        retire_worker(worker, collection, &work);
     }
-    release_condemned();
-    collection->has_failed = has_failed;
+    remembered_sets_discard_taken();
+    if (has_failed)
+        workers_run_on_regions(has_stranded, tidy_stranded);
+    FOR_EACH_REGION(region) {
+        if (*region_flags(region) & REGION_CONDEMNED)
+            settle_condemned(region);
+    }
+    *(plan.keeps_stranded ? &collection->ran_out_of_room : &collection->has_failed) = has_failed;
+    return work;
 }

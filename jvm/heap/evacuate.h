@@ -6,15 +6,31 @@
 #include "jvm/heap/space.h"
 
 typedef struct {
-    Space *condemned[2]; // the second may be NULL
+    Space *condemned[3]; // all but the first may be NULL
     // Takes objects younger than `tenuring_threshold`, in at most `survivor_limit` regions. NULL for a
     // collection of the whole heap; otherwise the cards and the young roots stand in for the rest of it.
     Space *survivors;
     size_t survivor_limit;
     unsigned tenuring_threshold;
     Space *rest; // takes all other objects
+
+    // The rest may be left zero.
+    const char *phase_name;
+    size_t candidate_count; // this many old regions are condemned too; see remembered_sets.h
+    // Takes, in place of `survivors` and without limit, the large arrays of primitives that are younger than
+    // `large_tenuring_threshold`.
+    Space *large_survivors;
+    unsigned large_tenuring_threshold;
+    bool
+        keeps_stranded; // a region whose objects find no room joins `rest`, and the collection has not failed
 } Evacuation;
 
+// What the time of an evacuation went into.
+typedef struct {
+    size_t copied_bytes;
+    size_t scanned_bytes; // on dirty cards
+} EvacuationWork;
+
 // In a stopped world, on the active workers. If the heap has no room for some objects, they stay where they
-// are, with all references to them correct; no region is freed, and `collection->has_failed` is set.
-void evacuate(const Evacuation *evacuation, Collection *collection);
+// are, with all references to them correct, and `collection->has_failed` or `ran_out_of_room` is set.
+EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection);

@@ -137,7 +137,7 @@ static void log_phases(const Collection *collection, LogLevel level) {
 
 static void log_details(const Collection *collection) {
     log_phases(collection, collection->is_full || heap_plan->style == STYLE_G1 ? LOG_INFO : LOG_DEBUG);
-    if (collection->has_failed && heap_plan->style == STYLE_G1)
+    if (collection->ran_out_of_room)
         GC_LINE(collection, collection->end, "gc", LOG_INFO, "%s", "To-space exhausted");
     else if (collection->has_failed)
         GC_LINE(collection, collection->end, "gc+promotion", LOG_INFO, "%s", "Promotion failed");

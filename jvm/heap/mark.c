@@ -52,7 +52,7 @@ static void clear_bits(Region *region) {
 }
 
 void mark_heap(Collection *collection) {
-    static const Tracer tracer = {visit_root, drain, survivor, NULL};
+    static const Tracer tracer = {visit_root, drain, .survivor = survivor};
     is_parallel = workers.active > 1;
     workers_run_on_regions(has_own_bits, clear_bits);
     trace_run(&tracer, collection, "Marking Phase");

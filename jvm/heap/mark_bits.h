@@ -28,6 +28,13 @@ ALWAYS_INLINE bool mark_bits_set(uint64_t *word, uint64_t bits, bool is_atomic) 
     return false;
 }
 
+// Not every x86-64 has POPCNT, and the compiler's own stand-in is a call.
+ALWAYS_INLINE uint32_t count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
 ALWAYS_INLINE uint64_t low_bits(size_t count) {
     return UINT64_MAX >> (CARD_WORDS - count);
 }

@@ -99,7 +99,7 @@ Worker *marking_worker(unsigned index) {
 }
 
 static Worker *marker_for(const Worker *stopped) {
-    return &markers[stopped - workers.all];
+    return &markers[worker_index(stopped)];
 }
 
 bool marking_clear(void) {
@@ -317,7 +317,7 @@ static void note_the_dead(void) {
 }
 
 void marking_finish(Collection *collection, void (*plan_rescan)(Worker *)) {
-    static const Tracer tracer = {visit_root, drain, survivor, NULL};
+    static const Tracer tracer = {visit_root, drain, .survivor = survivor};
     marking_finish_root_regions();
     satb_turn_off(true);
     hand_over_to_stopped_cores();

@@ -14,6 +14,7 @@
 #include "jvm/linker/class_log.h"
 #include "jvm/measuring/timeline.h"
 #include "jvm/options/options.h"
+#include "jvm/view/history.h"
 #include "kernel/clock.h"
 
 enum { REGIONS_FOR_EACH_WORKER = 16, BYTES_FOR_EACH_WORKER = 4 * MIB }; // each one's buffers waste a little
@@ -21,6 +22,7 @@ enum { REGIONS_FOR_EACH_WORKER = 16, BYTES_FOR_EACH_WORKER = 4 * MIB }; // each 
 static bool is_enabled;
 static bool is_relief_coming; // a thread is about to stop the world for an allocation
 static uint64_t next_id, last_resumed;
+static unsigned unlogged_count;
 
 void pause_enable(void) {
     if (!heap_plan->collect)
@@ -40,13 +42,6 @@ bool pause_is_enabled(void) {
 
 uint64_t pause_next_id(void) {
     return __atomic_fetch_add(&next_id, 1, __ATOMIC_RELAXED);
-}
-
-void collection_end_phase(Collection *collection, const char *name) {
-    uint64_t now = clock_monotonic();
-    if (collection->phase_count < PHASE_LIMIT)
-        collection->phases[collection->phase_count++] = (Phase){name, collection->phase_start, now};
-    collection->phase_start = now;
 }
 
 static bool must_wait_for_critical_section(void) {
@@ -74,12 +69,19 @@ static void begin(Pause *pause) {
 static void end(Pause *pause) {
     timeline_record_pause(pause);
     pause->resumed = last_resumed = clock_monotonic();
+    history_record_pause(pause);
+    unlogged_count += pause->count > 0;
     cpu_resume_world();
     if (pause->count > 0) {
         class_log_write_unloads();
         gc_log_pause(pause);
+        __atomic_fetch_sub(&unlogged_count, 1, __ATOMIC_RELAXED);
         references_notify_pending();
     }
+}
+
+bool pause_is_unlogged(void) {
+    return __atomic_load_n(&unlogged_count, __ATOMIC_RELAXED) > 0;
 }
 
 static void after_full_collection(void) {

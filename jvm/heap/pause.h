@@ -10,6 +10,9 @@ bool pause_is_enabled(void);
 // Collections and concurrent cycles are numbered together.
 uint64_t pause_next_id(void);
 
+// Whether a pause has ended whose lines are not yet in the log.
+bool pause_is_unlogged(void);
+
 // Does nothing while collection is not enabled.
 void pause_collect(CollectionCause cause, Effort effort);
 // The same, in a pause, whatever the plan's collect_concurrently would do.

@@ -10,6 +10,8 @@ typedef struct {
     const char *name;
     BarrierKind barrier;
 
+    // May be NULL. A power of two.
+    size_t (*region_size)(size_t heap_size);
     // May be NULL. Runs once the regions and `sizing` are set up.
     void (*start)(void);
     // Memory for a buffer or for one object, or NULL if it is time to collect. Runs on any core, or on all at

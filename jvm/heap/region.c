@@ -50,9 +50,11 @@ static Status create_side_tables(void) {
 }
 
 Status regions_reserve(size_t heap_size, size_t region_size) {
-    regions.start = virtual_reserve_below(heap_size, ((uintptr_t)UINT32_MAX + 1) << REF_SHIFT);
-    if (!regions.start)
+    size_t slack = region_size - MIN(region_size, LARGE_PAGE_SIZE); // each region is aligned to its size
+    char *range = virtual_reserve_below(heap_size + slack, ((uintptr_t)UINT32_MAX + 1) << REF_SHIFT);
+    if (!range)
         return EADDRNOTAVAIL;
+    regions.start = (char *)align_up((uintptr_t)range, region_size);
     regions.size = region_size;
     regions.shift = __builtin_ctzl(region_size);
     regions.count = regions.free_count = heap_size >> regions.shift;

@@ -13,6 +13,7 @@ typedef enum {
     REGION_YOUNG = 1 << 0,
     REGION_LARGE = 1 << 1,
     REGION_CONDEMNED = 1 << 2, // during a collection: its live objects are leaving
+    REGION_TRACKED = 1 << 3,   // it has a remembered set
 } RegionFlag;
 
 typedef struct Region {
@@ -25,7 +26,7 @@ typedef struct Region {
     bool has_unswept_dead; // its unmarked objects are dead, and their classes and referents may be gone
 
     // For one collection.
-    bool is_vacated;
+    bool is_vacated, has_stranded;
     char *scan_limit;
     uint32_t live_words;
     uint32_t split; // this many live words go to `first_target` onward, and the rest to `second_target`

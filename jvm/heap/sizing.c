@@ -1,6 +1,7 @@
 #include "jvm/heap/sizing.h"
 
 #include "jvm/heap/fatal.h"
+#include "jvm/heap/plan.h"
 #include "jvm/options/options.h"
 #include "kernel/virtual.h"
 
@@ -44,7 +45,8 @@ static void check_maximum(size_t size) {
 
 static void reserve(size_t size) {
     size = align_up(size, LARGE_PAGE_SIZE);
-    Status status = regions_reserve(size, choose_region_size(size));
+    size_t region_size = (heap_plan->region_size ?: choose_region_size)(size);
+    Status status = regions_reserve(align_up(size, region_size), region_size);
     // A sanitizer takes most of the low addresses.
     if (status == EADDRNOTAVAIL && !options.is_set.max_heap_size && size / 2 >= options.initial_heap_size &&
         size / 2 >= SMALLEST_HEAP)

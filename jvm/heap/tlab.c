@@ -18,7 +18,7 @@ static size_t buffer_size, zeroed_ahead;
 
 void tlab_start(void) {
     _Static_assert(sizeof(Tlab) <= sizeof cpu_current()->guest, "a core's record holds its buffer");
-    size_t wanted = options.tlab_size ? options.tlab_size : regions.size / 4;
+    size_t wanted = options.tlab_size ? options.tlab_size : MIN(regions.size, LARGE_PAGE_SIZE) / 4;
     buffer_size = options.tlab_size =
         align_down(MIN(MAX(wanted, SMALLEST_BUFFER), regions.size), OBJECT_ALIGNMENT);
     // The fast path sees only the zeroed part, so a short one sends the allocations that matter here.

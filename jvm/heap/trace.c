@@ -93,9 +93,22 @@ void trace_visit_strong_roots(Worker *worker) {
             keep_permanent_loader(worker, loader);
 }
 
+static bool needs_all_roots(void) {
+    return is_whole_heap() || tracer->moves_old;
+}
+
+static void visit_tables(Worker *worker) {
+    root_table_visit(&cursors.strong, &worker->visitor);
+    for (Loader *loader; (loader = CLAIM(cursors.loader));)
+        visit_loader_roots(loader, &worker->visitor);
+}
+
 static void visit_young_roots(Worker *worker) {
     visit_threads(worker);
-    roots_visit_young(&cursors.strong, &worker->visitor);
+    if (needs_all_roots())
+        visit_tables(worker);
+    else
+        roots_visit_young(&cursors.strong, &worker->visitor);
     tracer->visit_remembered(worker);
 }
 
@@ -118,7 +131,7 @@ static void update_weak_root(UNUSED RootVisitor *visitor, Ref *slot) {
 static void settle_phantoms(Worker *worker) {
     discovery_settle_phantoms(worker);
     RootVisitor visitor = {update_weak_root, ignore_loader};
-    (is_whole_heap() ? root_table_visit : roots_visit_young)(&cursors.weak, &visitor);
+    (needs_all_roots() ? root_table_visit : roots_visit_young)(&cursors.weak, &visitor);
 }
 
 void trace_rewind_roots(void) {
@@ -138,7 +151,7 @@ void trace_run_from(const Tracer *chosen, void (*seed)(Worker *), Collection *co
     tracer = chosen;
     seed_trace = seed;
     trace_rewind_roots();
-    if (!is_whole_heap()) {
+    if (!needs_all_roots()) {
         cursors.strong = roots_take_young(false);
         cursors.weak = roots_take_young(true);
     }
@@ -150,7 +163,7 @@ void trace_run_from(const Tracer *chosen, void (*seed)(Worker *), Collection *co
     workers_run_for(discovery_count(), discovery_settle_weak);
     if (discovery_has_finalizable())
         workers_run(trace_from_finalizable);
-    workers_run_for(discovery_count() + root_chunks_weigh(cursors.weak, !is_whole_heap()), settle_phantoms);
+    workers_run_for(discovery_count() + root_chunks_weigh(cursors.weak, !needs_all_roots()), settle_phantoms);
     collection_end_phase(collection, "Reference Processing");
 
     if (is_whole_heap()) {
@@ -164,10 +177,8 @@ static void (*update_root)(RootVisitor *visitor, Ref *slot);
 static void update_roots(Worker *worker) {
     worker->visitor = (RootVisitor){update_root, ignore_loader};
     visit_threads(worker);
-    root_table_visit(&cursors.strong, &worker->visitor);
+    visit_tables(worker);
     root_table_visit(&cursors.weak, &worker->visitor);
-    for (Loader *loader; (loader = CLAIM(cursors.loader));)
-        visit_loader_roots(loader, &worker->visitor);
 }
 
 void trace_update_roots(void (*update)(RootVisitor *, Ref *)) {

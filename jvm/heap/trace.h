@@ -14,6 +14,7 @@ typedef struct {
     // For a trace of the young generation alone: visits the references into it from the rest of the heap.
     // NULL for a trace of the whole heap, which also unloads classes.
     void (*visit_remembered)(Worker *worker);
+    bool moves_old; // a trace of the young generation takes some old objects too, so it needs all roots
 } Tracer;
 
 // In a stopped world, on the active workers.

@@ -41,7 +41,7 @@ typedef struct {
     // For evacuation.
     CopyBuffer young_buffer, old_buffer;
     size_t bytes_by_age[AGE_COUNT];
-    RefList stranded; // objects that found no room
+    size_t copied_bytes, scanned_bytes;
 
     Task stack[WORKER_STACK_SIZE];
 } Worker;
@@ -61,6 +61,10 @@ extern Workers workers;
 bool workers_start(unsigned count);
 // NULL when memory has run out.
 Worker *workers_create(unsigned count, TaskPool *pool);
+
+static inline unsigned worker_index(const Worker *worker) {
+    return (unsigned)(worker - workers.all);
+}
 
 // Runs `work` once for each active worker.
 void workers_run(void (*work)(Worker *worker));

@@ -9,6 +9,7 @@
     X(UseSemiSpaceGC, semispace, "copying between two halves of the heap")                            \
     X(UseMarkSweepGC, mark_sweep, "marking, and sweeping into free lists")                            \
     X(UseMarkCompactGC, mark_compact, "marking, and sliding live objects together")                   \
+    X(UseG1GC, g1, "Garbage-First: concurrent marking, and evacuation within a pause goal")           \
     X(UseEpsilonGC, epsilon, "no collection at all")
 
 // A BOOLEAN is a bool, a SIZE or a NUMBER a uint64_t, a REAL a double, and a TEXT a const char *.
@@ -53,6 +54,10 @@
       "fuller old regions are not evacuated, in %")                                                          \
     X(NUMBER, G1MixedGCCountTarget, g1_mixed_gc_count_target, 8, 1, UINT32_MAX,                              \
       "the most mixed collections after a marking, as an aim")                                               \
+    X(NUMBER, G1OldCSetRegionThresholdPercent, g1_old_cset_region_threshold_percent, 10, 0, 100,             \
+      "the old regions of one mixed collection, in % of the heap")                                           \
+    X(BOOLEAN, G1EagerReclaimHumongousObjects, g1_eager_reclaim_humongous_objects, true, 0, 1,               \
+      "young collections free humongous arrays of any age")                                                  \
     X(SIZE, SoftMaxHeapSize, soft_max_heap_size, 0, 0, ANY, "the heap that ZGC tries to stay within")        \
     X(REAL, ZAllocationSpikeTolerance, z_allocation_spike_tolerance, 2, 0, 1000,                             \
       "the rise in the allocation rate that ZGC allows for")                                                 \
