@@ -86,7 +86,7 @@ static unsigned read_launch(Records records, Launch *launch) {
         case RECORD_GROUP: launch->group_id = strtoul(record + 1, NULL, 10); break;
         case RECORD_UMASK: launch->umask = strtoul(record + 1, NULL, 10); break;
         case RECORD_SEED: entropy_add(record, strlen(record)); break;
-        case RECORD_DETERMINISTIC: deterministic_start(strtoull(record + 1, NULL, 10)); break;
+        case RECORD_DETERMINISTIC: deterministic_start(record + 1); break;
         case RECORD_TIME: time_set_wall_at_reset(strtoull(record + 1, NULL, 10)); break;
         case RECORD_DISPLAY: has_display = true; break;
         case RECORD_TERMINAL: terminals |= 1U << strtoul(record + 1, NULL, 10); break;

@@ -26,7 +26,8 @@ void machine_pause(void);
 void machine_freeze_other_cpus(void);
 
 // Time. The port also defines clock_monotonic and clock_wall.
-// Makes this core call core_timer_expired once, at about `deadline`. Replaces the last request.
+// Makes this core call core_timer_expired once, at about `deadline`, which may be DEADLINE_NEVER. Replaces
+// the last request.
 void machine_arm_timer(uint64_t deadline);
 
 // Starts this core's performance counters, and returns a bit for each HardwareCounter that it has.

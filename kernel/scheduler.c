@@ -8,6 +8,7 @@
 #include "kernel/interrupt.h"
 #include "kernel/machine.h"
 #include "kernel/panic.h"
+#include "kernel/random_span.h"
 #include "kernel/run_queue.h"
 #include "kernel/world.h"
 
@@ -35,19 +36,14 @@ uint64_t cpu_busy_time(void) {
     return total;
 }
 
-static uint64_t slice_state; // zero unless slices vary
+static RandomSpans slice_lengths; // unseeded unless slices vary
 
 void cpu_vary_time_slices(uint64_t seed) {
-    slice_state = seed * 2 + 1;
+    slice_lengths = random_spans_from(seed);
 }
 
-// Short slices are as likely as long ones, so that brief threads interleave too.
 static uint64_t next_slice(void) {
-    if (LIKELY(!slice_state))
-        return TIME_SLICE;
-    slice_state *= UINT64_C(0xd1342543de82ef95); // an odd state stays odd
-    uint64_t longest = TIME_SLICE >> (slice_state >> 61);
-    return longest - (slice_state >> 24) % (longest / 2);
+    return LIKELY(!slice_lengths.state) ? TIME_SLICE : random_span_next(&slice_lengths, TIME_SLICE);
 }
 
 static void update_alarm(Core *core) {

@@ -99,7 +99,7 @@ static void add_program_and_shares(Words *command, int launch, const RunRequest 
     WORDS_ADD_OPTION(command, "-kernel", "%s", request->kernel);
     describe_program(launch, request);
     if (request->is_deterministic) {
-        add_number_record(launch, RECORD_DETERMINISTIC, request->seed);
+        add_record(launch, RECORD_DETERMINISTIC, text_format("%u %u", request->seed, request->cpu_count));
     } else {
         add_seed(launch);
         add_time(launch);
@@ -139,7 +139,8 @@ static void add_launch(Words *command, const RunRequest *request) {
     WORDS_ADD_OPTION(command, "-fw_cfg", "name=%s,file=%s", LAUNCH_FILE_NAME, descriptor_path(launch));
 }
 
-// Each instruction takes a nanosecond, and a halted core skips to its next timer.
+// Each instruction takes a nanosecond, and a halted processor skips to its next timer. There is only one, on
+// which the kernel lets its cores take turns.
 static void add_instruction_counting(Words *command, uint32_t seed) {
     WORDS_ADD_OPTION(command, "-accel", "tcg,thread=single");
     WORDS_ADD_OPTION(command, "-icount", "shift=0,sleep=off");
@@ -159,7 +160,7 @@ static void add_board(Words *command, const RunRequest *request) {
     else
         WORDS_ADD_OPTION(command, "-accel", "%s", emulates ? "tcg,thread=multi" : "kvm");
     WORDS_ADD_OPTION(command, "-cpu", "%s", emulates ? "max" : "host");
-    WORDS_ADD_OPTION(command, "-smp", "%u", request->cpu_count);
+    WORDS_ADD_OPTION(command, "-smp", "%u", request->is_deterministic ? 1 : request->cpu_count);
     WORDS_ADD_OPTION(command, "-m", "%zuM", request->memory_size / MIB);
     WORDS_ADD_OPTION(command, "-device", "isa-debug-exit,iobase=%#x", EXIT_PORT);
 }

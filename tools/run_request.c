@@ -135,7 +135,8 @@ static const RunOption run_options[] = {
     {"--hosted", "", set_hosted, "run the same kernel and JVM as a Linux process, without QEMU"},
     {"--emulate", "", set_emulated, "emulate the processor even where KVM works"},
     {"--isolate", "", set_isolated, "keep core 0 for the compiler and devices, and the rest for the program"},
-    {"--deterministic", "", set_deterministic, "run the same way every time, on one emulated core"},
+    {"--deterministic", "", set_deterministic,
+     "run the same way every time, emulated; on one core without --cpus"},
     {"--seed", "N", set_seed, "which of those ways (default: 0)"},
     {"--display", "", set_display, "show the machine's screen, with the live view, in a window"},
     {"--image", "FILE", set_image, "boot a stick's image, in place of Java arguments"},
@@ -191,8 +192,6 @@ static void choose_cpus(RunRequest *request) {
         fail("--seed needs --deterministic");
     if (request->is_deterministic && request->is_hosted)
         fail("--deterministic needs QEMU, so it cannot be used with --hosted");
-    if (request->is_deterministic && request->cpu_count > 1)
-        fail("--deterministic runs on one core, so it cannot be used with --cpus %u", request->cpu_count);
     if (!request->cpu_count)
         request->cpu_count = request->is_deterministic ? 1 : MIN(host_cpu_count(), CPU_COUNT_LIMIT);
 }

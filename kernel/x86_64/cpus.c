@@ -10,6 +10,7 @@
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
 #include "kernel/x86_64/time.h"
+#include "kernel/x86_64/turns.h"
 
 // Intel SDM volume 3, section 9.4.4.1. Virtual processors need no time to reset.
 #define INIT_DELAY (10 * MILLISECOND)
@@ -118,8 +119,15 @@ void machine_start_cpus(void) {
             start_cpu(trampoline, madt.apic_ids[i]);
 }
 
+void cpus_interrupt(unsigned index, unsigned vector) {
+    if (UNLIKELY(turns_are_taken))
+        turns_send(index, vector);
+    else
+        apic_send(apic_ids[index], vector);
+}
+
 void machine_interrupt_cpu(unsigned index) {
-    apic_send(apic_ids[index], VECTOR_REQUEST);
+    cpus_interrupt(index, VECTOR_REQUEST);
 }
 
 void machine_wake_cpu(unsigned index, UNUSED const volatile uint32_t *woken) {
@@ -128,7 +136,7 @@ void machine_wake_cpu(unsigned index, UNUSED const volatile uint32_t *woken) {
 
 void machine_freeze_other_cpus(void) {
     interrupts_disable();
-    if (atomic_exchange(&cpus_are_frozen, true))
+    if (atomic_exchange(&cpus_are_frozen, true) || turns_are_taken)
         return;
     for (unsigned index = 0; index < cpu_count(); index++)
         if (index != cpu_current()->index)

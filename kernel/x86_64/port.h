@@ -18,6 +18,7 @@ unsigned devices_cpu_limit(void);
 void cpus_enter(Core *core, DescriptorTables *tables);
 void cpus_enable_apic(void);
 uint32_t cpus_apic_id(unsigned index);
+void cpus_interrupt(unsigned index, unsigned vector);
 extern atomic_bool cpus_are_frozen;
 
 // Silences every interrupt line that the firmware left open.

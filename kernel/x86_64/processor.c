@@ -5,6 +5,7 @@
 
 #include "kernel/context.h"
 #include "kernel/machine.h"
+#include "kernel/x86_64/turns.h"
 
 enum { CR0_MONITOR = 1 << 1, CR0_EMULATE = 1 << 2, CR0_TASK_SWITCHED = 1 << 3, CR0_NUMERIC_ERROR = 1 << 5 };
 enum { CR0_WRITE_PROTECT = 1 << 16, CR0_NOT_WRITE_THROUGH = 1 << 29, CR0_CACHE_DISABLE = 1 << 30 };
@@ -63,7 +64,9 @@ _Noreturn void processor_halt_forever(void) {
 // An interrupt cannot come between sti and hlt, so none is missed after the test.
 void machine_halt(const volatile uint32_t *woken) {
     bool were_enabled = interrupts_disable();
-    if (were_enabled && !*woken)
+    if (were_enabled && !*woken && turns_are_taken)
+        turns_halt();
+    else if (were_enabled && !*woken)
         __asm__ volatile("sti; hlt" : : : "memory");
     else if (were_enabled)
         interrupts_enable();
@@ -72,6 +75,8 @@ void machine_halt(const volatile uint32_t *woken) {
 // Under TCG, `pause` leaves translated code and takes the lock that all of QEMU's devices share.
 void machine_pause(void) {
     enum { EMULATED_PAUSE_ROUNDS = 32 };
+    if (UNLIKELY(turns_are_taken))
+        turns_pause();
     if (!processor.is_emulated)
         __builtin_ia32_pause();
     else

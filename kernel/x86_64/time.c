@@ -9,6 +9,7 @@
 #include "kernel/x86_64/device.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
+#include "kernel/x86_64/turns.h"
 
 enum { PM_TIMER_FREQUENCY = 3579545, PM_TIMER_MASK = 0xFFFFFF }; // it may have only 24 bits
 enum { FADT_PM_TIMER = 76, FADT_EXTENDED_PM_TIMER = 208, ADDRESS_SPACE_IO = 1 };
@@ -64,20 +65,23 @@ void time_delay(uint64_t duration) {
         machine_pause();
 }
 
-void time_stand_still_until(bool (*done)(void *argument), void *argument) {
-    Thread *self = thread_current();
-    thread_defer_preemption(self);
-    bool were_enabled = interrupts_disable();
+static void stop_timer(void) {
     if (processor.has_deadline_timer)
         msr_write(MSR_TIME_STAMP_DEADLINE, 0);
     else
         apic_start_timer(0);
+}
+
+void time_stand_still_until(bool (*done)(void *argument), void *argument) {
+    Thread *self = thread_current();
+    thread_defer_preemption(self);
+    bool were_enabled = interrupts_disable();
+    stop_timer();
     uint64_t start = time_stamp_read();
     while (!done(argument))
-        machine_pause();
+        continue; // machine_pause could give another core a turn
     handover.time_stamp += time_stamp_read() - start;
-    if (core_current()->armed != DEADLINE_NEVER)
-        machine_arm_timer(core_current()->armed);
+    machine_arm_timer(core_current()->armed);
     if (were_enabled)
         interrupts_enable();
     thread_allow_preemption(self);
@@ -85,7 +89,11 @@ void time_stand_still_until(bool (*done)(void *argument), void *argument) {
 
 // A timer that fires early is merely set again, so a far deadline is reached in steps. The wait is rounded
 // up, or the error in the rates would often cost a second interrupt.
-void machine_arm_timer(uint64_t deadline) {
+void time_arm_timer(uint64_t deadline) {
+    if (deadline == DEADLINE_NEVER) {
+        stop_timer();
+        return;
+    }
     uint64_t now = clock_monotonic(), wait = MIN(deadline - MIN(deadline, now), 3600 * SECOND);
     wait += MIN(wait / 512, 20 * MICROSECOND);
     if (processor.has_deadline_timer) {
@@ -94,6 +102,13 @@ void machine_arm_timer(uint64_t deadline) {
         uint64_t count = scale(wait, apic_ticks_per_nanosecond) + 1;
         apic_start_timer(MIN(count, UINT32_MAX));
     }
+}
+
+void machine_arm_timer(uint64_t deadline) {
+    if (UNLIKELY(turns_are_taken))
+        turns_arm_timer(deadline);
+    else
+        time_arm_timer(deadline);
 }
 
 static uint64_t frequency_from_cpuid(void) {

@@ -6,7 +6,6 @@
 
 #include "kernel/machine.h"
 #include "kernel/physical.h"
-#include "kernel/x86_64/apic.h"
 #include "kernel/x86_64/emulated_tlb.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
@@ -55,7 +54,7 @@ static void shoot_down(const char *start, size_t size) {
     tlb_catch_up();
     for (unsigned index = 0; index < cpu_count(); index++)
         if (is_behind(index))
-            apic_send(cpus_apic_id(index), VECTOR_SHOOTDOWN);
+            cpus_interrupt(index, VECTOR_SHOOTDOWN);
     for (unsigned index = 0, rounds = 0; index < cpu_count(); index++)
         while (is_behind(index))
             cpu_relax(&rounds);

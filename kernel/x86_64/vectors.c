@@ -7,6 +7,7 @@
 #include "kernel/x86_64/apic.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
+#include "kernel/x86_64/turns.h"
 
 enum { FAULT_WAS_PRESENT = 1, FAULT_WAS_WRITE = 2 };
 
@@ -83,7 +84,10 @@ void vectors_dispatch(InterruptFrame *frame) {
         take_exception(frame);
         return;
     }
-    take_interrupt(frame->vector);
+    if (UNLIKELY(turns_are_taken))
+        turns_take_interrupt(frame, take_interrupt);
+    else
+        take_interrupt(frame->vector);
     if (core_should_preempt())
         frame->rip = core_divert((Diversion){.registers.instruction = frame->rip});
 }
