@@ -4,6 +4,7 @@
 #include "kernel/context.h"
 #include "kernel/events.h"
 #include "kernel/machine.h"
+#include "kernel/run_queue.h"
 
 enum { ROUNDS_PER_CLOCK_READING = 32, ROUNDS_BEFORE_NAP = 1000 };
 #define NAP_TIME (50 * MICROSECOND)
@@ -89,8 +90,8 @@ void core_wake(Core *core) {
 }
 
 void cpu_relax(unsigned *rounds) {
-    if (*rounds < ROUNDS_BEFORE_NAP) {
-        ++*rounds;
+    if (*rounds < ROUNDS_BEFORE_NAP || run_queue_is_isolated(core_current())) {
+        *rounds += *rounds < ROUNDS_BEFORE_NAP;
         machine_pause();
         return;
     }
@@ -110,8 +111,13 @@ void core_interrupt_by(Core *core, uint64_t deadline) {
     }
 }
 
+// An isolated core would rather pay for each change than take that interrupt.
 void core_set_alarm(Core *core, uint64_t deadline) {
     core->alarm = deadline;
+    if (UNLIKELY(run_queue_is_isolated(core)) && deadline > core->armed) {
+        core->armed = deadline;
+        machine_arm_timer(deadline);
+    }
     core_interrupt_by(core, deadline);
 }
 

@@ -5,6 +5,7 @@
 #include "kernel/clock.h"
 #include "kernel/core.h"
 #include "kernel/events.h"
+#include "kernel/run_queue.h"
 
 // Most requests to a virtual device are answered within this, and halting would add a wake-up to each.
 #define SPIN_TIME (200 * MICROSECOND)
@@ -56,7 +57,7 @@ bool interrupt_wait_until(bool (*done)(void *argument), void *argument, uint64_t
     bool is_done;
     for (uint64_t start = clock_monotonic(), now = start; !(is_done = done(argument)) && now < deadline;
          now = clock_monotonic()) {
-        if (now < start + SPIN_TIME) {
+        if (now < start + SPIN_TIME || run_queue_is_isolated(core)) {
             core_spin(&never, MICROSECOND);
         } else {
             core_interrupt_by(core, MIN(deadline, now + LONGEST_HALT));

@@ -20,6 +20,11 @@ static inline bool run_queue_is_open(const Core *core) {
     return core != run_queue_reserved_core && !core->is_kept;
 }
 
+// Whether the core is set aside for the program. It then spins where another would halt under a timer.
+static inline bool run_queue_is_isolated(const Core *core) {
+    return run_queue_reserved_core && core != run_queue_reserved_core;
+}
+
 // Where the thread is to run: `core`, if it may.
 static inline Core *run_queue_home(Core *core, const KernelThread *thread) {
     Core *reserved = run_queue_reserved_core;
