@@ -5,7 +5,15 @@
 
 #include "kernel/base.h"
 
-typedef enum { EVENT_THREAD, EVENT_INTERRUPT, EVENT_STOPPED_WORK, EVENT_PAUSE } EventKind;
+typedef enum {
+    EVENT_THREAD,
+    EVENT_INTERRUPT,
+    EVENT_STOPPED_WORK,
+    EVENT_COLLECTION, // named as the log has it after "Pause "
+    EVENT_PAUSE,      // another part of one
+    EVENT_CONCURRENT, // a phase of a collector that runs beside the program
+    EVENT_STALL,      // a thread waits for such a collector
+} EventKind;
 
 typedef struct {
     const char *name; // must last until the exit

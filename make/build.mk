@@ -73,7 +73,7 @@ endef
 
 build/ibrik.elf: $(call objects,booted,$(BOOTED_SOURCES) $(JVM_SOURCES)) linker.ld
 	$(link_booted)
-build/tests/unruly_kernel.elf: $(call objects,booted,$(BOOTED_SOURCES) tests/cli/unruly_kernel.c) linker.ld
+build/tests/%_kernel.elf: $(call objects,booted,$(BOOTED_SOURCES)) build/objects/booted/tests/cli/%_kernel.c.o linker.ld
 	$(link_booted)
 
 # The loader finds the kernel's ELF file, symbols included, between kernel_file_start and kernel_file_end.

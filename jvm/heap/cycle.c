@@ -33,7 +33,7 @@ void cycle_begin_phase(Cycle *cycle, const char *name) {
 void cycle_end_phase(Cycle *cycle) {
     cycle->phase.end = clock_monotonic();
     heap_concurrent_phase = NULL;
-    events_record(EVENT_PAUSE, cycle->phase.name, cycle->phase.start, cycle->phase.end);
+    events_record(EVENT_CONCURRENT, cycle->phase.name, cycle->phase.start, cycle->phase.end);
     gc_log_cycle_phase(cycle, &cycle->phase);
 }
 
@@ -53,7 +53,7 @@ void cycle_end(Cycle *cycle, bool is_aborted) {
 
 void cycle_report_stall(JavaThread *thread, const char *name, uint64_t start) {
     Phase stall = {name, start, clock_monotonic()};
-    events_record(EVENT_PAUSE, name, stall.start, stall.end);
+    events_record(EVENT_STALL, name, stall.start, stall.end);
     char text[3 * LONGEST_THREAD_NAME + 1] = "";
     Ref string = thread->object ? GET_REF(thread->object, Thread, name) : 0;
     if (string) {

@@ -48,7 +48,7 @@ void timeline_record_pause(const Pause *pause) {
     if (pause->count > 0)
         events_record(EVENT_PAUSE, "Reaching safepoint", pause->collections[0].start, pause->stopped);
     for (const Collection *each = pause->collections; each < pause->collections + pause->count; each++) {
-        events_record(EVENT_PAUSE, each->is_full ? "Pause Full" : "Pause Young", each->start, each->end);
+        events_record(EVENT_COLLECTION, collection_name(each), each->start, each->end);
         for (const Phase *phase = each->phases; phase < each->phases + each->phase_count; phase++)
             events_record(EVENT_PAUSE, phase->name, phase->start, phase->end);
     }
@@ -79,20 +79,42 @@ static void print_time(const char *key, uint64_t time) {
     print(",\"%s\":%llu.%03u", key, (unsigned long long)(time / 1000), (unsigned)(time % 1000));
 }
 
-// Each core is a track, and one more holds the pauses.
+// A span of one track must lie within another or apart from it, so each core is a track, and two more hold
+// the pauses and the concurrent phases.
+static unsigned track_of(EventKind kind, unsigned cpu) {
+    bool is_in_pause = kind == EVENT_COLLECTION || kind == EVENT_PAUSE;
+    return 1 + (is_in_pause ? cpu_count() : kind == EVENT_CONCURRENT ? cpu_count() + 1 : cpu);
+}
+
+static void open_event(Event event, unsigned cpu, char type, uint64_t time) {
+    static const char *const categories[] = {"thread", "interrupt",  "collector", "pause",
+                                             "pause",  "concurrent", "stall"};
+    print(",\n{\"name\":\"%s", event.kind == EVENT_COLLECTION ? "Pause " : "");
+    print_escaped(event.name ? event.name : "kernel");
+    print("\",\"cat\":\"%s\",\"ph\":\"%c\",\"pid\":1,\"tid\":%u", categories[event.kind], type,
+          track_of(event.kind, cpu));
+    print_time("ts", time);
+}
+
+// Stalls overlap freely, which only the format's asynchronous events may.
 static void print_event(Event event, unsigned cpu, Window window) {
-    static const char *const categories[] = {"thread", "interrupt", "collector", "pause"};
+    static unsigned stall_count;
     uint64_t start = MAX(event.start, window.start), end = MIN(event.end, window.end);
     if (start > end)
         return;
-    print(",\n{\"name\":\"");
-    print_escaped(event.name ? event.name : "kernel");
-    print("\",\"cat\":\"%s\",\"pid\":1,\"tid\":%u", categories[event.kind],
-          1 + (event.kind == EVENT_PAUSE ? cpu_count() : cpu));
-    print_time("ts", start);
-    if (event.kind != EVENT_INTERRUPT)
+    if (event.kind == EVENT_STALL) {
+        open_event(event, cpu, 'b', start);
+        print(",\"id\":\"%#x\"}", ++stall_count);
+        open_event(event, cpu, 'e', end);
+        print(",\"id\":\"%#x\"}", stall_count);
+    } else if (event.kind == EVENT_INTERRUPT) {
+        open_event(event, cpu, 'i', start);
+        print(",\"s\":\"t\"}");
+    } else {
+        open_event(event, cpu, 'X', start);
         print_time("dur", end - start);
-    print(",\"ph\":\"%c\"}", event.kind == EVENT_INTERRUPT ? 'i' : 'X');
+        print("}");
+    }
 }
 
 #define TRACK(name) \
@@ -100,15 +122,16 @@ static void print_event(Event event, unsigned cpu, Window window) {
 
 void timeline_write(Window window) {
     size_t dropped = 0;
-    print("{\"traceEvents\":[\n" TRACK("Pauses"), 1 + cpu_count());
+    print("{\"traceEvents\":[\n" TRACK("Pauses"), track_of(EVENT_PAUSE, 0));
+    print(",\n" TRACK("Concurrent phases"), track_of(EVENT_CONCURRENT, 0));
     for (unsigned cpu = 0; cpu < cpu_count(); cpu++) {
         EventList list = events_of_cpu(cpu);
-        print(",\n" TRACK("CPU %u"), 1 + cpu, cpu);
+        print(",\n" TRACK("CPU %u"), track_of(EVENT_THREAD, cpu), cpu);
         for (size_t i = 0; i < list.count; i++)
             print_event(list.events[i], cpu, window);
         dropped += list.dropped;
     }
-    print("\n],\"otherData\":{\"droppedEvents\":%zu}}\n", dropped);
+    print("\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"droppedEvents\":%zu}}\n", dropped);
     flush();
     Status closed = file_close(output.descriptor),
            status = output.status != STATUS_OK ? output.status : closed;

@@ -33,6 +33,14 @@ static void end(void) {
         events_end();
 }
 
+// For `ibrik report`. It comes outside the window, since a line can wake a core or write to a stream.
+static void log_mark(const char *verb) {
+    if (!log_begin())
+        return;
+    log_line(clock_monotonic(), "gc", LOG_INFO, "Measured window %s", verb);
+    log_end();
+}
+
 static bool string_is(Ref string, const char *text) {
     StringView view = string ? string_view(string) : (StringView){.is_utf16 = true};
     return !view.is_utf16 && view.length == strlen(text) && memcmp(view.data, text, view.length) == 0;
@@ -44,11 +52,14 @@ BUILTIN(note_property) {
     if (!string_is(arguments[0].ref, "ibrik.window"))
         return INTRINSIC_DECLINED;
     MUTEX_GUARD(&mutex);
-    if (begins && !is_finished)
+    if (begins && !is_finished) {
+        log_mark("begins");
         begin(true);
+    }
     if (ends && !window.end) {
         window.is_marked = true;
         end();
+        log_mark("ends");
     }
     return INTRINSIC_DECLINED;
 }
@@ -57,7 +68,7 @@ void window_start(void) {
     static const Builtin watched[] = {{"setProperty", "(" J_STRING J_STRING ")" J_STRING, note_property},
                                       {0}};
     wants_noise = log_is_enabled("noise");
-    if (!wants_noise && !options.timeline_file)
+    if (!wants_noise && !options.timeline_file && !log_is_enabled("gc"))
         return;
     if (wants_noise)
         noise_start();

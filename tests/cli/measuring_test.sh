@@ -40,7 +40,7 @@ expect_in_timeline() {
 test_the_timeline_shows_the_window() {
     run --cpus 2 -Xmn4m -XX:TimelineFile=timeline.json -cp "$classes" Racers
     expect_status 0
-    expect_in_timeline '[.traceEvents[] | select(.ph == "M").args.name] == ["Pauses", "CPU 0", "CPU 1"]'
+    expect_in_timeline '[.traceEvents[] | select(.ph == "M").args.name] == ["Pauses", "Concurrent phases", "CPU 0", "CPU 1"]'
     expect_in_timeline '["main", "racer \"\u20ac\"\n", "timer", "collector", "Pause Young"] - [.traceEvents[].name] == []'
     expect_in_timeline 'all(.traceEvents[]; .name != "Pause Full") and .otherData.droppedEvents == 0'
 }
@@ -59,11 +59,13 @@ test_the_timeline_reports_what_it_lacks() {
     cat "$out" "$err" | expect_match "Error opening timeline file 'missing/timeline.json'" -
 }
 
-test_a_seed_picks_one_run() {
+expect_seeds_to_pick_runs() {
+    local options=("$@")
     race() {
-        run --deterministic --seed "$1" -Xmn4m '-Xlog:gc*,safepoint:file=gc.log:uptimenanos' -cp "$classes" Racers
+        run --deterministic --seed "$1" "${options[@]}" -Xmx16m '-Xlog:gc*,safepoint,noise:file=gc.log:uptimenanos' \
+            -cp "$classes" Racers
         expect_status 0
-        expect_match 'Pause Young' gc.log
+        expect_match 'Pause .*ms$' gc.log
     }
     race 1
     local output log
@@ -75,6 +77,15 @@ test_a_seed_picks_one_run() {
     [[ $output != "$(head --lines 1 "$out")"* ]] || fail "expected another schedule"
 }
 
+test_a_seed_picks_one_run() {
+    expect_seeds_to_pick_runs
+}
+
+test_a_seed_picks_one_run_on_several_cores() {
+    expect_seeds_to_pick_runs --cpus 3
+    expect_match 'CPU 2: .* ipi=[1-9].* context-switches=[1-9]' gc.log
+}
+
 test_determinism_refuses_what_it_cannot_give() {
     run --seed 1 -version
     expect_refusal "--seed needs --deterministic"
@@ -82,8 +93,6 @@ test_determinism_refuses_what_it_cannot_give() {
     expect_refusal "--seed needs a number"
     run --deterministic --hosted -version
     expect_refusal "--hosted"
-    run --deterministic --cpus 2 -version
-    expect_refusal "one core"
 }
 
 test_isolation_keeps_the_compiler_and_the_program_apart() {

@@ -135,9 +135,10 @@ test_real_logs() {
 
 slow_test_page_in_a_browser() {
     write_hostile_log
-    "$ibrik" report gc.log '@<b>.log' -o report.html >/dev/null
+    write_log_of_zgc
+    "$ibrik" report gc.log z.log '@<b>.log' -o report.html >/dev/null
     show_page report.html
-    (($(grep --only-matching 'data-drawn="' "$out" | wc --lines) == 9)) || fail "expected nine charts"
+    (($(grep --only-matching 'data-drawn="' "$out" | wc --lines) == 12)) || fail "expected twelve charts"
     grep --quiet --fixed-strings '<td>&lt;/script&gt;&lt;img src=x' "$out" || fail "expected the name as text"
 }
 
@@ -148,4 +149,77 @@ slow_test_a_gigabyte_in_bounded_memory() {
             i / 1000, i % 1000, i - 1, i % 500 + 1 }' | capture_report
     expect_json '.logs[0] | .summary.pauses == 12000000 and .summary.total_pause_ms == 3006000 and
         .pause_percentiles_ms.p99 == 0.495 and (.timeline | length) <= 1024'
+}
+
+test_a_window_limits_the_figures() {
+    write_log
+    sed -e '7a [1.010s][info][gc] Measured window begins' -e '10a [2.010s][info][gc] Measured window ends' \
+        gc.log >marked.log
+    capture "$ibrik" report --json marked.log --window all marked.log --window 1.01-2.01 gc.log --window 2- gc.log
+    expect_json '.logs[0] | .timeline[0].time_s == 0.04 and .noise != {} and (.summary | .covers == "window" and
+        .start_s == 1.01 and .duration_s == 1 and .total_pause_ms == 20 and .allocation_mb_per_s == 170)'
+    expect_json '[.logs[].summary.pauses] == [1, 3, 1, 1] and .logs[0].summary == .logs[2].summary'
+    grep --quiet 'some of these figures are for a window' "$err" || fail "expected a warning"
+    capture "$ibrik" report --window 5- gc.log
+    expect_refusal 'gc.log: it ends before that window'
+    capture "$ibrik" report --window 3-2 gc.log
+    expect_refusal '--window takes'
+    capture "$ibrik" report gc.log --window all
+    expect_refusal 'logs that follow'
+    "$ibrik" run --hosted -Xmn4m -Xlog:gc:file=racers.log -cp "$classes" Racers >/dev/null
+    capture "$ibrik" report --json racers.log --window all racers.log
+    expect_json '[.logs[].pauses_by_cause | [.["Pause Full (System.gc())"].count, length]] == [[null, 1], [2, 2]]'
+}
+
+# Two threads stall from 1.90 and from 1.85 until about 2 s, and a pause lies within.
+write_log_of_zgc() {
+    cat >z.log <<'END'
+[0.000s] Using The Z Garbage Collector
+[1.000s] GC(0) Garbage Collection (Warmup)
+[1.002s] GC(0) Pause Mark Start 2.000ms
+[1.500s] GC(0) Concurrent Mark 498.000ms
+[1.880s] GC(0) Pause Relocate Start 1.000ms
+[1.950s] Allocation Stall (a (b) 9ms) 50.000ms
+[2.000s] Allocation Stall (main) 150.000ms
+[2.000s] GC(0)  Capacity:   40M (83%)   48M (100%)   48M (100%)   46M (96%)   48M (100%)   40M (83%)
+[2.000s] GC(0)      Used:   30M (62%)   48M (100%)   48M (100%)   24M (50%)   48M (100%)   24M (50%)
+[2.000s] GC(0) Allocated:     -         18M (38%)    18M (38%)    20M (42%)     -            -
+[2.000s] GC(0) Garbage Collection (Warmup) 30M(62%)->24M(50%)
+[3.000s] Relocation Stall (main) 4.000ms
+[4.000s] GC(1)      Used:   44M (92%)   48M (100%)   48M (100%)   20M (42%)   48M (100%)   20M (42%)
+[4.000s] GC(1) Allocated:     -          4M (8%)      4M (8%)     10M (21%)     -            -
+[4.000s] GC(1) Garbage Collection (Allocation Rate) 44M(92%)->20M(42%)
+END
+}
+
+test_stalls_and_concurrent_cycles() {
+    write_log_of_zgc
+    sed -E 's/(GC\(.\) )([^G])/\1y: \2/; s/Garbage (Collection .*)/Minor \1/;
+        s/%\)->.*/& 1.000s/' z.log >generational.log
+    capture "$ibrik" report --json z.log generational.log
+    expect_json '.logs[0].summary == .logs[1].summary and (.logs[0].summary | .pauses == 2 and .stalls == 3 and
+        .total_stall_ms == 204 and .concurrent_cycles == 2 and .allocation_mb_per_s == 20 and .peak_capacity_mb == 46)'
+    expect_json '.logs[0] | .stall_percentiles_ms.p50 == 50 and .stalls_by_cause["Allocation Stall"].count == 2 and
+        .phases["Concurrent Mark"].concurrent and .minimum_mutator_utilisation_percent["200 ms"] == 99 and
+        (.utilisation_with_stalls_percent | [.["100 ms", "200 ms", "1000 ms"]] == [0, 25, 84.8])'
+}
+
+# The sweep frees 5 MB between two young collections, which the heap's growth alone would miss.
+test_allocation_beside_a_concurrent_sweep() {
+    cat >cms.log <<'END'
+[0.000s] Using Concurrent Mark Sweep
+[1.000s] GC(0) ParNew: 8192K->1024K(9216K)
+[1.000s] GC(0) CMS: 0K->6144K(20480K)
+[1.000s] GC(0) Pause Young (Allocation Failure) 8M->7M(29M) 1.000ms
+[1.100s] GC(1) Pause Initial Mark 9M->9M(29M) 1.000ms
+[1.500s] GC(1) Concurrent Sweep 100.000ms
+[1.501s] GC(1) Concurrent Reset 1.000ms
+[2.000s] GC(2) ParNew: 9216K->1024K(9216K)
+[2.000s] GC(1) Old: 6144K->1024K(20480K)
+[2.000s] GC(2) CMS: 1024K->2048K(20480K)
+[2.000s] GC(2) Pause Young (Allocation Failure) 10M->3M(29M) 1.000ms
+END
+    capture "$ibrik" report --json cms.log
+    expect_json '.logs[0].summary | .collector == "ConcMarkSweep" and .pauses == 3 and .concurrent_cycles == 1 and
+        .allocated_mb == 16 and .promoted_mb == 7'
 }

@@ -38,9 +38,9 @@ test_every_jvm() {
 
 test_failures_are_recorded() {
     local one=(--on hosted --min-heap 3M --repetitions 1)
-    sweep "${one[@]}" --collectors Epsilon,G1 --multiples 40 --dir first -cp "$classes" Churn
-    expect_json '[.configurations[] | [.collector, .failed, .overhead == null]] == [["Epsilon", 0, false], ["G1", 1, true]]
-        and .runs[1].failure == "this JVM has no collector G1"'
+    sweep "${one[@]}" --collectors Epsilon,Shenandoah --multiples 40 --dir first -cp "$classes" Churn
+    expect_json '[.configurations[] | [.collector, .failed, .overhead == null]] == [["Epsilon", 0, false], ["Shenandoah", 1, true]]
+        and .runs[1].failure == "this JVM has no collector Shenandoah"'
     sweep "${one[@]}" --collectors Serial --multiples 5 --timeout 1 --dir second -cp "$classes" Probe wait
     expect_status 1
     grep --quiet '"failure": "timed out"' "$out" || fail "expected a timeout"

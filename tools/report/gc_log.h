@@ -4,17 +4,14 @@
 
 #include <jansson.h>
 
-#include "tools/report/histogram.h"
-#include "tools/report/tally.h"
-#include "tools/report/timeline.h"
-#include "tools/report/utilisation.h"
+#include "tools/report/activity.h"
+#include "tools/report/heap_history.h"
 
-// The lines about each space, which come before their collection's own line.
+// The part of a run that the figures are for.
 typedef struct {
-    uint64_t collection_id;
-    unsigned count;
-    double before, after, old_growth;
-} Spaces;
+    enum { SCOPE_MARKED, SCOPE_ALL, SCOPE_TIMES } kind; // a run with no marks is all taken
+    int64_t from, to;                                   // since the log's first line
+} Scope;
 
 typedef struct {
     const char *path;
@@ -23,23 +20,22 @@ typedef struct {
     json_t *notes, *noise;
     uint64_t damaged_line_count;
 
-    bool has_time, has_exit_line;
-    int64_t start, end;       // of the whole log, by its own clock
-    int64_t last_pause_end;   // later than the log says, if rounded times made pauses overlap
-    int64_t last_change_time; // of the last line with heap sizes
-
-    Tally pauses, reaching_safepoint;
-    Tallies causes, phases;
-    Histogram *histogram;
-    Utilisation *utilisation;
-    Timeline timeline;
-    double allocated, promoted, peak_before, peak_after, peak_capacity;
+    bool has_time, has_exit_line, has_window;
+    int64_t first_time; // by the log's own clock, as are the next two
+    int64_t start, end; // of the scope
+    Activity *activity; // within the scope
 
     // For the reader only.
+    Scope scope;
+    bool is_past_window, has_pauses;
     uint64_t line_number, known_line_count;
-    double region_size, last_after;
-    Spaces spaces;
+    int64_t now, latest_pause;
+    HeapHistory heap;
 } GcLog;
 
-GcLog *gc_log_read(const char *path);
+GcLog *gc_log_read(const char *path, Scope scope);
 void gc_log_destroy(GcLog *log);
+
+// For the reader's parts.
+void gc_log_refuse(GcLog *log, const char *reason);
+void gc_log_note_damage(GcLog *log, const char *damage);

@@ -50,6 +50,24 @@ bool scan_size(const char **cursor, double *bytes) {
     return true;
 }
 
+bool starts_with(const char *text, const char *word) {
+    return scan_word(&text, word);
+}
+
+const char *last_word(const char *start, const char *end) {
+    const char *blank = memrchr(start, ' ', end - start);
+    return blank ? blank + 1 : start;
+}
+
+bool take_duration(const char *start, const char **end, const char *unit, int64_t *duration) {
+    const char *word = last_word(start, *end), *at = word;
+    if (word == start || !scan_decimal(&at, *unit == 's' ? SECOND : MILLISECOND, duration) ||
+        !scan_word(&at, unit) || at != *end)
+        return false;
+    *end = word - 1;
+    return true;
+}
+
 // Such as 2024-03-31T01:59:59.123+0100. The date is converted only when the minute changes.
 static bool scan_date(const char **cursor, int64_t *time) {
     static char minute[sizeof "2024-03-31T01:59:" - 1];
@@ -112,10 +130,19 @@ static bool read_decorators(const char *start, LogLine *parsed) {
 
 // Without tags, only the name tells the JVM's "Using ..." from the program's.
 static bool is_known_collector(const char *name) {
-    static const char *const names[] = {"Serial",    "Parallel",   "ParNew",
-                                        "SemiSpace", "MarkSweep",  "MarkCompact",
-                                        "Epsilon",   "Shenandoah", "The Z Garbage Collector",
-                                        "G1"};
+    static const char *const names[] = {"Serial",
+                                        "Parallel",
+                                        "ParNew",
+                                        "SemiSpace",
+                                        "MarkSweep",
+                                        "MarkCompact",
+                                        "Epsilon",
+                                        "Shenandoah",
+                                        "The Z Garbage Collector",
+                                        "G1",
+                                        "Concurrent Mark Sweep",
+                                        "ConcMarkSweep",
+                                        "Z"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -132,6 +159,8 @@ static bool has_expected_body(LogLine *parsed) {
     case MESSAGE_CORE: return scan_integer(&at, &core) && scan_word(&at, ": timer=");
     case MESSAGE_WINDOW: return scan_decimal(&at, MILLISECOND, &duration) && scan_word(&at, "ms, ");
     case MESSAGE_COUNTERS: return strstr(at, ": cycles=") || strcmp(at, ": unavailable") == 0;
+    case MESSAGE_WINDOW_BEGINS:
+    case MESSAGE_WINDOW_ENDS:
     case MESSAGE_EXIT: return !*at;
     default: return true;
     }
@@ -140,10 +169,14 @@ static bool has_expected_body(LogLine *parsed) {
 static bool parse_message(const Line *line, const char *message, LogLine *parsed) {
     static const char *const openings[] = {
         [MESSAGE_COLLECTION] = "GC(",
+        [MESSAGE_ALLOCATION_STALL] = "Allocation Stall (",
+        [MESSAGE_RELOCATION_STALL] = "Relocation Stall (",
         [MESSAGE_COLLECTOR] = "Using ",
         [MESSAGE_REGION_SIZE] = "Heap Region Size: ",
         [MESSAGE_SAFEPOINT] = "Safepoint \"",
         [MESSAGE_EXIT] = "Heap",
+        [MESSAGE_WINDOW_BEGINS] = "Measured window begins",
+        [MESSAGE_WINDOW_ENDS] = "Measured window ends",
         [MESSAGE_WINDOW] = "Window: ",
         [MESSAGE_CORE] = "CPU ",
         [MESSAGE_COUNTERS] = "Counters",

@@ -6,10 +6,14 @@
 
 typedef enum {
     MESSAGE_COLLECTION, // anything after "GC(N) "
+    MESSAGE_ALLOCATION_STALL,
+    MESSAGE_RELOCATION_STALL,
+    MESSAGE_SAFEPOINT, // up to here they are events, and the rest are about the whole run
     MESSAGE_COLLECTOR,
     MESSAGE_REGION_SIZE,
-    MESSAGE_SAFEPOINT,
     MESSAGE_EXIT,
+    MESSAGE_WINDOW_BEGINS,
+    MESSAGE_WINDOW_ENDS,
     MESSAGE_WINDOW,
     MESSAGE_CORE,
     MESSAGE_COUNTERS,
@@ -34,5 +38,10 @@ bool scan_integer(const char **cursor, uint64_t *value);
 bool scan_decimal(const char **cursor, int64_t unit, int64_t *value);
 // Such as "12M", in bytes.
 bool scan_size(const char **cursor, double *bytes);
+
+bool starts_with(const char *text, const char *word);
+const char *last_word(const char *start, const char *end);
+// Takes the last word off a message, by moving `*end`, if it is a number and `unit`: "ms" or "s".
+bool take_duration(const char *start, const char **end, const char *unit, int64_t *duration);
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, SECOND = 1000 * MILLISECOND };

@@ -116,12 +116,13 @@ function overTime(log, ...keys) {
 // Collections can follow each other within the clock's resolution, so a rate is taken over several.
 function rate(log, key) {
     const points = [];
-    let start = 0, sum = 0;
-    for (const {x, y} of overTime(log, key)) {
-        sum += y;
-        if (x - start > log.summary.duration_s / RATE_STEPS) {
-            points.push({x, y: sum / (x - start)});
-            [start, sum] = [x, 0];
+    let span = 0, sum = 0;
+    for (const sample of log.timeline) {
+        span += sample.allocating_s;
+        sum += sample[key];
+        if (sample[key] !== null && span > log.summary.duration_s / RATE_STEPS) {
+            points.push({x: sample.time_s, y: sum / span});
+            span = sum = 0;
         }
     }
     return points;
@@ -149,24 +150,35 @@ function noiseOfAllCores(log) {
     return sums;
 }
 
+const time = () => axis("Time (s)");
+
+function addDelayPlots(name, key) {
+    addPlot(`${name}s`, time(), axis(`${name} (ms)`), eachLog(log => overTime(log, `${key}_ms`), {showLine: false}));
+    addChart(`${name} percentiles`, "line",
+             {datasets: eachLog(log => Object.entries(log[`${key}_percentiles_ms`]).map(([x, y]) => ({x, y})))},
+             {scales: {x: axis("Percentile"), y: axis(`${name} (ms)`)}});
+}
+
 function drawLogs() {
-    const time = () => axis("Time (s)");
-    const totals = key => log => Object.entries(log[key]).map(([name, figures]) => [name, figures.total_ms]);
-    const capacities = eachLog(log => overTime(log, "capacity_mb"), {label: "", borderDash: [5, 4], pointRadius: 0});
+    const totals = (key, isWanted = () => true) => log =>
+        Object.entries(log[key]).filter(([, figures]) => isWanted(figures)).map(([name, {total_ms}]) => [name, total_ms]);
+    const dashed = {label: "", borderDash: [5, 4], pointRadius: 0};
+    const utilisation = key => log => Object.entries(log[key]).map(([length, y]) => ({x: parseFloat(length), y}));
+    const hasStalls = data.logs.some(log => log.summary.stalls);
+    const capacities = eachLog(log => overTime(log, "capacity_mb"), dashed);
     addPlot("Heap in use, and its capacity (dashed)", time(), axis("MB"),
             [...eachLog(log => overTime(log, "before_mb", "after_mb"), {pointRadius: 1}), ...capacities]);
-    addPlot("Pauses", time(), axis("Pause (ms)"), eachLog(log => overTime(log, "pause_ms"), {showLine: false}));
-    addChart("Pause percentiles", "line",
-             {datasets: eachLog(log => Object.entries(log.pause_percentiles_ms).map(([x, y]) => ({x, y})))},
-             {scales: {x: axis("Percentile"), y: axis("Pause (ms)")}});
-    addPlot("Minimum mutator utilisation", axis("Window (ms)", {type: "logarithmic", beginAtZero: false}),
-            axis("Left to the program (%)", {max: 100}),
-            eachLog(log => Object.entries(log.minimum_mutator_utilisation_percent)
-                .map(([length, y]) => ({x: parseFloat(length), y}))));
+    addDelayPlots("Pause", "pause");
+    addPlot(`Minimum mutator utilisation${hasStalls ? ", and counting stalls (dashed)" : ""}`,
+            axis("Window (ms)", {type: "logarithmic", beginAtZero: false}), axis("Left to the program (%)", {max: 100}),
+            [...eachLog(utilisation("minimum_mutator_utilisation_percent")),
+             ...eachLog(utilisation("utilisation_with_stalls_percent"), dashed)]);
+    addDelayPlots("Stall", "stall");
     addPlot("Allocation rate", time(), axis("MB/s"), eachLog(log => rate(log, "allocated_mb")));
     addPlot("Promotion rate", time(), axis("MB/s"), eachLog(log => rate(log, "promoted_mb")));
     addBars("Pauses by cause", "Total (ms)", totals("pauses_by_cause"));
-    addBars("Phases", "Total (ms)", totals("phases"));
+    addBars("Phases in pauses", "Total (ms)", totals("phases", phase => !phase.concurrent));
+    addBars("Concurrent phases", "Total (ms)", totals("phases", phase => phase.concurrent));
     addBars("Noise", "Count on all cores", noiseOfAllCores);
 }
 
@@ -186,6 +198,8 @@ function drawSweep() {
     addSweepPlot("Lower-bound overhead", "Time / least time without pauses", "overhead", 1);
     addSweepPlot("Total time", "Time (ms)", "time_ms", 0);
     addSweepPlot("Time paused", "Time (ms)", "pause_ms", 0);
+    if (data.configurations.some(row => row.stall_ms))
+        addSweepPlot("Time stalled, summed over threads", "Time (ms)", "stall_ms", 0);
 }
 
 notes.forEach(note => add(document.getElementById("notes"), "p", note));

@@ -12,20 +12,25 @@
 static const char help[] =
     "Usage: ibrik report [OPTIONS] LOG...\n"
     "\n"
-    "Compares the GC logs of Ibrik and HotSpot: pauses, utilisation, phases, rates and noise.\n"
+    "Compares the GC logs of Ibrik and HotSpot: pauses, stalls, utilisation, phases, rates and noise.\n"
     "A log may be compressed with gzip, and - is standard input.\n"
     "\n"
     "  ibrik run '-Xlog:gc*,safepoint:file=gc.log' -jar app.jar\n"
     "  ibrik report gc.log -o report.html\n"
     "\n"
+    "Options:\n"
     "  -o, --output FILE   also write FILE, a .html page, .csv or .json; can be repeated\n"
-    "  --csv, --json       print that instead of the text\n";
+    "  --csv               print CSV instead of text\n"
+    "  --json              print JSON instead of text\n"
+    "  --window PART       of the logs that follow: marked (the default), all, or seconds as in 2.5-10\n"
+    "  --help              print this\n";
 
 // These map a name to a value, and are compared in one table for all logs.
-static const char *const compared_sections[] = {"summary", "pause_percentiles_ms",
-                                                "minimum_mutator_utilisation_percent"};
+static const char *const compared_sections[] = {"summary", "pause_percentiles_ms", "stall_percentiles_ms",
+                                                "minimum_mutator_utilisation_percent",
+                                                "utilisation_with_stalls_percent"};
 // These map a name to several measures, and have a table for each log.
-static const char *const detailed_sections[] = {"pauses_by_cause", "phases", "noise"};
+static const char *const detailed_sections[] = {"pauses_by_cause", "stalls_by_cause", "phases", "noise"};
 
 // An object with every key that any of the objects has, in order of appearance.
 static json_t *all_keys(const json_t *objects) {
@@ -113,40 +118,78 @@ static json_t *flatten(const json_t *logs) {
     return json_pack("{so}", "rows", rows);
 }
 
-static void parse_options(Outputs *outputs, int count, char **arguments) {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"csv", no_argument, NULL, 'c'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    for (int option; (option = getopt_long(count, arguments, ":o:h", options, NULL)) != -1;) {
+typedef struct {
+    Outputs outputs;
+    Words paths;
+    Scope *scopes; // one for each path
+} Request;
+
+static Scope parse_scope(const char *text) {
+    Scope scope = {SCOPE_TIMES, 0, INT64_MAX};
+    const char *at = text;
+    if (!strcmp(text, "marked") || !strcmp(text, "all"))
+        return (Scope){.kind = strcmp(text, "all") ? SCOPE_MARKED : SCOPE_ALL};
+    if (!scan_decimal(&at, SECOND, &scope.from) || !scan_word(&at, "-") ||
+        (*at && !scan_decimal(&at, SECOND, &scope.to)) || *at || scope.to <= scope.from)
+        fail("--window takes marked, all, or seconds as in 2.5-10 and 2.5-, not '%s'", text);
+    return scope;
+}
+
+static void add_log(Request *request, const char *path, Scope scope) {
+    request->scopes[request->paths.count] = scope;
+    words_add(&request->paths, "%s", path);
+}
+
+static void parse_options(Request *request, int count, char **arguments) {
+    enum { NO_OPTION = 1 };
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"window", required_argument, NULL, 'w'},
+        {"csv", no_argument, NULL, 'c'},          {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},         {0}};
+    Scope scope = {.kind = SCOPE_MARKED};
+    size_t logs_before_scope = 0;
+    for (int option; (option = getopt_long(count, arguments, "-:o:h", options, NULL)) != -1;) {
         switch (option) {
-        case 'o': words_add(&outputs->files, "%s", optarg); break;
-        case 'c': outputs->printed = FORMAT_CSV; break;
-        case 'j': outputs->printed = FORMAT_JSON; break;
+        case NO_OPTION: add_log(request, optarg, scope); break;
+        case 'w':
+            scope = parse_scope(optarg);
+            logs_before_scope = request->paths.count;
+            break;
+        case 'o': words_add(&request->outputs.files, "%s", optarg); break;
+        case 'c': request->outputs.printed = FORMAT_CSV; break;
+        case 'j': request->outputs.printed = FORMAT_JSON; break;
         case 'h': exit(fputs(help, stdout) < 0);
-        case ':': fail("%s needs a file", arguments[optind - 1]);
-        default: fail("`report` takes -o, --csv and --json, and no other option; see `ibrik report --help`");
+        case ':': fail("%s needs a value", arguments[optind - 1]);
+        default: fail("`report` takes -o, --csv, --json and --window only; see `ibrik report --help`");
         }
     }
-    if (optind == count)
+    while (optind < count)
+        add_log(request, arguments[optind++], scope);
+    if (request->paths.count == 0)
         fail("`report` needs a log of -Xlog:gc; see `ibrik report --help`");
+    if (request->paths.count == logs_before_scope)
+        fail("--window is for the logs that follow it, and none does");
 }
 
 int report_command(int count, char **arguments) {
-    Outputs outputs = {0};
-    parse_options(&outputs, count, arguments);
-    outputs_check(&outputs);
+    Request request = {.scopes = allocate_zeroed(count * sizeof(Scope))};
+    parse_options(&request, count, arguments);
+    outputs_check(&request.outputs);
     json_t *logs = json_array(), *notes = json_array();
-    for (int i = optind; i < count; i++) {
-        GcLog *log = gc_log_read(arguments[i]);
+    size_t window_count = 0;
+    for (size_t i = 0; i < request.paths.count; i++) {
+        GcLog *log = gc_log_read(request.paths.items[i], request.scopes[i]);
         if (log->error)
             fail("%s", log->error);
         json_array_append_new(logs, figures_of_log(log));
         json_array_extend(notes, log->notes);
+        window_count += log->has_window;
         gc_log_destroy(log);
     }
-    outputs_write(&outputs,
+    if (window_count > 0 && window_count < request.paths.count)
+        notes_add(notes, "some of these figures are for a window, and some for a whole run; see --window");
+    outputs_write(&request.outputs,
                   &(Findings){json_pack("{so}", "logs", logs), tabulate(logs), flatten(logs), notes});
+    free(request.scopes);
     return EXIT_SUCCESS;
 }

@@ -6,14 +6,20 @@ double add_known(double first, double second) {
     return isnan(first) ? second : isnan(second) ? first : first + second;
 }
 
+Sample sample_at(int64_t time) {
+    return (Sample){time, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0};
+}
+
 static Sample merge(const Sample *earlier, const Sample *later) {
     return (Sample){.time = later->time,
                     .pause = fmax(earlier->pause, later->pause),
+                    .stall = fmax(earlier->stall, later->stall),
                     .before = fmax(earlier->before, later->before),
                     .after = fmin(earlier->after, later->after),
                     .capacity = fmax(earlier->capacity, later->capacity),
                     .allocated = add_known(earlier->allocated, later->allocated),
-                    .promoted = add_known(earlier->promoted, later->promoted)};
+                    .promoted = add_known(earlier->promoted, later->promoted),
+                    .allocating_time = earlier->allocating_time + later->allocating_time};
 }
 
 static void halve(Timeline *timeline) {

@@ -3,6 +3,7 @@
 #include "tools/report/utilisation.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "tools/report/log_line.h"
 
@@ -32,6 +33,11 @@ Utilisation *utilisation_create(void) {
     return allocate_zeroed(sizeof(Utilisation));
 }
 
+Utilisation *utilisation_copy(const Utilisation *original) {
+    size_t size = offsetof(Utilisation, ring) + MIN(original->count, REMEMBERED_PAUSES) * sizeof(Interval);
+    return memcpy(utilisation_create(), original, size);
+}
+
 static int64_t window_length(unsigned index) {
     return (int64_t)utilisation_window_milliseconds[index] * MILLISECOND;
 }
@@ -47,7 +53,24 @@ static void slide(const Utilisation *utilisation, Window *window, int64_t start)
     window->most_paused = MAX(window->most_paused, paused);
 }
 
+// Takes back the latest pauses, as far as they reach into the new one, which grows to cover them.
+static void absorb_overlapping(Utilisation *utilisation, int64_t *start, int64_t *end) {
+    for (unsigned taken = 0; utilisation->count > 0 && taken < REMEMBERED_PAUSES; taken++) {
+        const Interval *last = &utilisation->ring[(utilisation->count - 1) % REMEMBERED_PAUSES];
+        if (last->end <= *start)
+            return;
+        *start = MIN(*start, last->start);
+        *end = MAX(*end, last->end);
+        utilisation->paused = last->paused_before;
+        utilisation->count--;
+        for (Window *window = utilisation->windows; window < utilisation->windows + UTILISATION_WINDOW_COUNT;
+             window++)
+            window->oldest = MIN(window->oldest, utilisation->count);
+    }
+}
+
 void utilisation_add_pause(Utilisation *utilisation, int64_t start, int64_t end) {
+    absorb_overlapping(utilisation, &start, &end);
     utilisation->ring[utilisation->count++ % REMEMBERED_PAUSES] = (Interval){start, end, utilisation->paused};
     utilisation->paused += end - start;
     for (unsigned i = 0; i < UTILISATION_WINDOW_COUNT; i++)

@@ -49,12 +49,13 @@ static double baseline(const json_t *results, const char *jvm) {
 // Of the sorted results from `start` up to `end`.
 static json_t *summarise_configuration(const json_t *results, size_t start, size_t end) {
     const json_t *first = json_array_get(results, start);
-    Statistic time = {0}, pause = {0};
+    Statistic time = {0}, pause = {0}, stall = {0};
     for (size_t i = start; i < end; i++) {
         const json_t *result = json_array_get(results, i);
         if (result_has_succeeded(result)) {
             statistic_add(&time, member_number(result, "time_ms"));
             statistic_add(&pause, member_number(result, "pause_ms"));
+            statistic_add(&stall, member_number(result, "stall_ms")); // unknown in an older result
         }
     }
     double heap = member_number(first, "heap_mb"), least = baseline(results, member_text(first, "jvm"));
@@ -68,6 +69,8 @@ static json_t *summarise_configuration(const json_t *results, size_t start, size
     json_object_set_new(figures, "pause_ms_ci95", value_number(statistic_margin(&pause)));
     json_object_set_new(figures, "overhead", value_number(statistic_mean(&time) / least));
     json_object_set_new(figures, "overhead_ci95", value_number(statistic_margin(&time) / least));
+    json_object_set_new(figures, "stall_ms", value_number(statistic_mean(&stall)));
+    json_object_set_new(figures, "stall_ms_ci95", value_number(statistic_margin(&stall)));
     return figures;
 }
 

@@ -102,11 +102,13 @@ static char *find_failure(const Trial *trial, const Ending *ending, const GcLog 
 
 static void put_measurements(json_t *result, const GcLog *log, const char *failure) {
     double unit = failure ? NAN : MILLISECOND; // a failed run has no figures
+    const Tally *pauses = &log->activity->pauses.all, *stalls = &log->activity->stalls.all;
     json_object_set_new(result, "failure", failure ? value_text(failure) : json_null());
     json_object_set_new(result, "time_ms", value_number((double)log->end / unit));
-    json_object_set_new(result, "pause_ms", value_number((double)log->pauses.total / unit));
-    json_object_set_new(result, "longest_pause_ms", value_number((double)log->pauses.longest / unit));
-    json_object_set_new(result, "pauses", failure ? json_null() : json_integer(log->pauses.count));
+    json_object_set_new(result, "pause_ms", value_number((double)pauses->total / unit));
+    json_object_set_new(result, "longest_pause_ms", value_number((double)pauses->longest / unit));
+    json_object_set_new(result, "pauses", failure ? json_null() : json_integer(pauses->count));
+    json_object_set_new(result, "stall_ms", value_number((double)stalls->total / unit));
 }
 
 static json_t *describe(const Trial *trial, const Plan *plan, const char *name, const Words *command) {
@@ -128,7 +130,7 @@ json_t *trial_perform(const Trial *trial, const Plan *plan, const char *folder) 
     fprintf(stderr, "%s: ", name);
     unlink(log_path); // that of an interrupted run
     Ending ending = child_run(&command, output_path, plan->timeout);
-    GcLog *log = gc_log_read(log_path);
+    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL}); // HotSpot's logs have no marks;
     char *failure = find_failure(trial, &ending, log, output_path);
     json_object_set_new(result, "exit_status", json_integer(ending.status));
     json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
