@@ -103,8 +103,16 @@ static Node *select_method(Builder *builder, Arguments *arguments) {
     }
 }
 
+static bool is_identity_hash(const Method *method) {
+    return method->holder == LOADED_CLASS(Object) && symbol_equals(method->name, "hashCode");
+}
+
 static void build_builtin(Builder *builder, NodeKind kind) {
     const Method *method = builder->graph->code->scopes[0].method;
+    if (is_identity_hash(method)) {
+        build_result(builder, BUILD(builder, IDENTITY_HASH, TYPE_INT, 0, builder->slots[0]));
+        return;
+    }
     BasicType type = kind == NODE_BUILTIN ? builder->source->type : TYPE_VOID;
     Node *call = build_node(builder, kind, type, (intptr_t)builder->source->instruction.builtin,
                             method->argument_slots, builder->slots);
@@ -127,6 +135,8 @@ bool build_call(Builder *builder) {
             arguments.count = i + 1;
         }
     Node *method = select_method(builder, &arguments);
+    if (node_is_constant(method) && is_identity_hash((const Method *)method->number))
+        return build_result(builder, BUILD(builder, IDENTITY_HASH, TYPE_INT, 0, arguments.inputs[0]));
     arguments.inputs[arguments.count++] = method;
     return build_result(builder, build_throwing(builder, build_node(builder, NODE_CALL, source->type, 0,
                                                                     arguments.count, arguments.inputs)));

@@ -62,11 +62,11 @@ static void check_byte_store(Builder *builder, Node *array, Node *value) {
     Node *is_boolean = BUILD(builder, TEST, TYPE_INT, 0, build_class_of(builder, array),
                              graph_pointer(builder->graph, array_classes[TYPE_BOOLEAN]));
     // Asking only about the array gives a check that can leave a loop.
-    if (value->kind == NODE_UNARY && value->number == OP_int_to_byte)
-        return build_guard(builder, IS_EQUAL, is_boolean, number(builder, false));
-    Node *forbidden_bits = BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1));
-    build_guard(builder, IS_EQUAL, BUILD(builder, BINARY, TYPE_INT, OP_and_int, value, forbidden_bits),
-                number(builder, 0));
+    Node *fault = is_boolean;
+    if (value->kind != NODE_UNARY || value->number != OP_int_to_byte)
+        fault = BUILD(builder, BINARY, TYPE_INT, OP_and_int, value,
+                      BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1)));
+    build_guard(builder, IS_EQUAL, fault, number(builder, 0));
 }
 
 static void check_stored_value(Builder *builder, Node *array, Node *value) {
@@ -169,9 +169,21 @@ static void build_monitor(Builder *builder, NodeKind kind, Node *object) {
     build_throwing(builder, build_node(builder, kind, TYPE_VOID, 0, 1, &object));
 }
 
+// Only null has come this way, or the class would have been resolved.
+static void build_unresolved_type_test(Builder *builder, Node *object) {
+    build_guard(builder, IS_EQUAL, object, graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID))
+        ->number = SAFEPOINT_UNEXPECTED;
+    if (builder->source->operation == OP_instance_of)
+        build_result(builder, number(builder, false));
+}
+
 bool build_object_operation(Builder *builder) {
     const SourceInstruction *source = builder->source;
     Node *object = OPERAND(builder, b);
+    if (source->is_unresolved) {
+        build_unresolved_type_test(builder, object);
+        return true;
+    }
 #define CLASS() graph_pointer(builder->graph, source->instruction.class)
     switch (source->operation) {
     case OP_null_check: build_non_zero(builder, object); break;

@@ -46,10 +46,11 @@ Node *build_throwing(Builder *builder, Node *node) {
     return node;
 }
 
-void build_guard(Builder *builder, Test test, Node *left, Node *right) {
+Node *build_guard(Builder *builder, Test test, Node *left, Node *right) {
     Node *guard = BUILD(builder, GUARD, TYPE_VOID, SAFEPOINT_FAILED_CHECK, left, right);
     guard->test = test;
     guard->state = state_before(builder);
+    return guard;
 }
 
 Node *build_non_zero(Builder *builder, Node *value) {

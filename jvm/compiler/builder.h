@@ -22,7 +22,7 @@ State *state_before(Builder *builder);
 // Marks the node as one that can throw.
 Node *build_throwing(Builder *builder, Node *node);
 // The interpreter repeats the instruction if the test fails.
-void build_guard(Builder *builder, Test test, Node *left, Node *right);
+Node *build_guard(Builder *builder, Test test, Node *left, Node *right);
 // Each returns its argument.
 Node *build_non_zero(Builder *builder, Node *value);
 Node *build_result(Builder *builder, Node *value);

@@ -70,13 +70,34 @@ static bool may_be_vectorized(const Graph *graph, const Block *header) {
     return has_arrays && body->successors.count == 1 && body->successors.items[0] == header;
 }
 
+static bool is_branching(const Graph *graph, const Block *block) {
+    return source_successor_count(graph, block->end - 1) > 1 ||
+           operation_is_switch(graph->source[block->end - 1].operation);
+}
+
+// A type test of null needs no class.
+static bool needs_resolving(const SourceInstruction *source) {
+    return source->is_unresolved && source->operation != OP_check_cast && source->operation != OP_instance_of;
+}
+
+static void find_unexpected_blocks(const Copier *copier) {
+    const Graph *graph = copier->graph;
+    uint32_t start = (uint32_t)(graph->counter - graph->code->instructions);
+    FOR_EACH (block, graph->blocks)
+        block->is_unexpected = block->start != 0 && block->start != start;
+    FOR_EACH (block, graph->blocks)
+        for (uint32_t k = 0; k < source_successor_count(graph, block->end - 1); k++)
+            if (is_branching(graph, block) ? source_edge_count(graph, block->end - 1, k)
+                                           : !block->is_unexpected)
+                copier->originals[source_successor(graph, block->end - 1, k)]->is_unexpected = false;
+}
+
 // Peeling pays in an innermost loop without calls, since a call ends all that is known about memory.
 static void choose_loops_to_peel(Copier *copier) {
     Graph *graph = copier->graph;
     uint32_t *costs = SCRATCH(graph, uint32_t, graph->blocks.count);
     copier->is_peeled = SCRATCH(graph, bool, graph->blocks.count);
     FOR_EACH (block, graph->blocks) {
-        block->is_unexpected = !graph->source[block->start].is_expected;
         if (!block->loop || block->is_unexpected)
             continue;
         if (block->loop->outer_loop)
@@ -98,9 +119,7 @@ static void choose_loops_to_peel(Copier *copier) {
 static Block *new_block(Copier *copier, uint32_t start, uint32_t end) {
     if (++copier->block_count > BLOCK_LIMIT)
         graph_refuse(copier->graph, "too large");
-    Block *block = block_new(copier->graph, start, end);
-    block->is_cold = copier->graph->code->infos[start].is_cold;
-    return block;
+    return block_new(copier->graph, start, end);
 }
 
 static Block *copy_of(Copier *copier, Block *original, uint32_t first_rounds, uint32_t round) {
@@ -133,34 +152,41 @@ static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
                    is_unrolled ? (from->round + block_is_loop_header(to)) % UNROLLED_ROUNDS : 0);
 }
 
-// Each way out of a branch gets a block of its own, empty unless it is to deoptimise.
-static void link_arm(Copier *copier, Block *from, uint32_t target) {
-    FOR_EACH (arm, from->successors)
-        if (arm->start == target && operation_is_switch(copier->graph->source[from->end - 1].operation))
-            return;
-    Block *arm = new_block(copier, target, target);
-    block_link(copier->graph, from, arm);
-    if (copier->originals[target]->is_unexpected)
-        arm->is_unexpected = arm->is_cold = true;
-    else
-        block_link(copier->graph, arm, follow_edge(copier, from, copier->originals[target]));
+// Each way out of a branch gets a block of its own, empty unless it is to deoptimise. Keys of a switch share
+// it.
+static void link_arms(Copier *copier, Block *from) {
+    Graph *graph = copier->graph;
+    uint32_t last = from->end - 1;
+    for (uint32_t k = 0; k < source_successor_count(graph, last); k++) {
+        uint32_t target = source_successor(graph, last, k);
+        Block *shared = NULL;
+        FOR_EACH (arm, from->successors)
+            shared =
+                arm->start == target && operation_is_switch(graph->source[last].operation) ? arm : shared;
+        if (!shared)
+            block_link(graph, from, shared = new_block(copier, target, target));
+        shared->count += source_edge_count(graph, last, k);
+    }
+    FOR_EACH (arm, from->successors) {
+        arm->is_unexpected = !arm->count;
+        if (arm->count)
+            block_link(graph, arm, follow_edge(copier, from, copier->originals[arm->start]));
+    }
 }
 
 static void link_copy(Copier *copier, Block *copy) {
     Graph *graph = copier->graph;
     for (uint32_t i = copy->start; i < copy->end; i++)
-        if (graph->source[i].is_unresolved) {
+        if (needs_resolving(&graph->source[i])) {
             copy->end = i;
             copy->is_unexpected = true;
             return;
         }
-    uint32_t last = copy->end - 1;
-    uint32_t count = source_successor_count(graph, last);
-    if (count == 1 && !operation_is_switch(graph->source[last].operation))
-        return block_link(graph, copy,
-                          follow_edge(copier, copy, copier->originals[source_successor(graph, last, 0)]));
-    for (uint32_t k = 0; k < count; k++)
-        link_arm(copier, copy, source_successor(graph, last, k));
+    if (is_branching(graph, copy))
+        link_arms(copier, copy);
+    else if (source_successor_count(graph, copy->end - 1))
+        block_link(graph, copy,
+                   follow_edge(copier, copy, copier->originals[source_successor(graph, copy->end - 1, 0)]));
 }
 
 void control_flow_build(Graph *graph) {
@@ -170,6 +196,7 @@ void control_flow_build(Graph *graph) {
         if (copier.originals[i])
             link_original(&copier, copier.originals[i]);
     graph_order(graph, copier.originals[0]);
+    find_unexpected_blocks(&copier);
     choose_loops_to_peel(&copier);
     uint32_t start = (uint32_t)(graph->counter - graph->code->instructions);
     Block *first = copier.originals[start];

@@ -81,6 +81,12 @@ static void hand_over_locks(JavaThread *thread, const Value *from, const Value *
         record->frame = to;
 }
 
+static void note_surprise(CompiledCode *code, uint32_t instruction) {
+    code->source->infos[instruction].is_visited = true;
+    if (code->surprises_left && --code->surprises_left == 0)
+        tiers_replace_compiled(code);
+}
+
 // Returns the instruction at which the rebuilt `frame` is to go on.
 static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, Value **frame) {
     HANDLE_SCOPE(thread);
@@ -94,8 +100,8 @@ static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, 
     const Value *old_frame = compiled_frame(thread->compiled_top);
     thread->compiled_top = compiled_caller(code, thread->compiled_top);
     Handle pending = handle_new(thread, exception_take(thread));
-    if (safepoint.kind == SAFEPOINT_UNEXPECTED && code->surprises_left && --code->surprises_left == 0)
-        tiers_replace_compiled(thread, code);
+    if (safepoint.kind == SAFEPOINT_UNEXPECTED)
+        note_surprise(code, safepoint.instruction);
     allocate_objects(thread, saved, safepoint.list_length);
     if (!thread->exception)
         thread->exception = *pending;

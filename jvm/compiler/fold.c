@@ -48,6 +48,17 @@ static bool is_power_of_two(int64_t number) {
     return number > 0 && (number & (number - 1)) == 0;
 }
 
+// A negative dividend is raised by just under the divisor, so that the shift rounds toward zero.
+static Node *divide_by_shifting(Simplifier *simplifier, Node *dividend, int shift) {
+    bool is_int = dividend->type == TYPE_INT;
+    int bits = is_int ? 32 : 64;
+    Node *sign = shift == 1 ? dividend
+                            : binary_with(simplifier, is_int ? OP_shr_int : OP_shr_long, dividend, bits - 1);
+    Node *raise = binary_with(simplifier, is_int ? OP_ushr_int : OP_ushr_long, sign, bits - shift);
+    return binary_with(simplifier, is_int ? OP_shr_int : OP_shr_long,
+                       binary(simplifier, is_int ? OP_add_int : OP_add_long, dividend, raise), shift);
+}
+
 static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, bool is_remainder) {
     Node *dividend = node->inputs[0];
     bool is_int = node->type == TYPE_INT;
@@ -57,45 +68,71 @@ static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, 
         return is_remainder
                    ? binary_with(simplifier, OP_and_int, dividend, divisor - 1)
                    : binary_with(simplifier, OP_shr_int, dividend, __builtin_ctzll((uint64_t)divisor));
-    Node *quotient =
-        is_int ? divide_int(simplifier, dividend, divisor) : divide_long(simplifier, dividend, divisor);
+    Node *quotient = is_power_of_two(divisor)
+                         ? divide_by_shifting(simplifier, dividend, __builtin_ctzll((uint64_t)divisor))
+                     : is_int ? divide_int(simplifier, dividend, divisor)
+                              : divide_long(simplifier, dividend, divisor);
     if (!is_remainder)
         return quotient;
     return binary(simplifier, is_int ? OP_sub_int : OP_sub_long, dividend,
                   binary_with(simplifier, is_int ? OP_mul_int : OP_mul_long, quotient, divisor));
 }
 
-static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t right) {
+// Keeping to one block keeps the inner sum's operand from living longer.
+static Node *fold_addition(Simplifier *simplifier, Node *node, int64_t right) {
     Node *left = node->inputs[0];
+    if (left->kind == NODE_BINARY && left->number == node->number && node_is_constant(left->inputs[1]) &&
+        left->block == simplifier->block)
+        return binary_with(simplifier, (Operation)node->number, left->inputs[0],
+                           constant_number(left->inputs[1]) + right);
+    return right == 0 ? left : node;
+}
+
+static Node *fold_multiplication(Simplifier *simplifier, Node *node, int64_t right) {
+    if (is_power_of_two(right))
+        return binary_with(simplifier, node->type == TYPE_INT ? OP_shl_int : OP_shl_long, node->inputs[0],
+                           __builtin_ctzll((uint64_t)right));
+    return right == 0 ? node->inputs[1] : node;
+}
+
+static Node *fold_mask(Node *node, int64_t mask) {
+    Node *left = node->inputs[0];
+    if (mask == 0)
+        return node->inputs[1];
+    return mask == -1 || (mask == 1 && left->kind == NODE_TEST) ? left : node;
+}
+
+static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t right) {
     switch (node->number) {
-        EITHER_WIDTH(add)
-            : if (left->kind == NODE_BINARY && left->number == node->number &&
-                  node_is_constant(left->inputs[1]) &&
-                  left->block ==
-                      simplifier->block) return binary_with(simplifier, (Operation)node->number,
-                                                            left->inputs[0],
-                                                            constant_number(left->inputs[1]) + right);
-        __attribute__((fallthrough));
-        EITHER_WIDTH(sub)
-            : EITHER_WIDTH(or)
-            : EITHER_WIDTH(xor)
-            : EITHER_WIDTH(shl) : EITHER_WIDTH(shr) : EITHER_WIDTH(ushr) : return right == 0
-            ? left
-            : node;
-        EITHER_WIDTH(and)
-            : return right == 0
-            ? node->inputs[1]
-        : right == -1 || (right == 1 && left->kind == NODE_TEST) ? left
-                                                                 : node;
-        EITHER_WIDTH(mul)
-            : if (is_power_of_two(right)) return binary_with(
-                  simplifier, node->type == TYPE_INT ? OP_shl_int : OP_shl_long, left,
-                  __builtin_ctzll((uint64_t)right));
-        return right == 0 ? node->inputs[1] : node;
-        EITHER_WIDTH(div) : return fold_division(simplifier, node, right, false);
-        EITHER_WIDTH(rem) : return fold_division(simplifier, node, right, true);
+    case EITHER_WIDTH(add): return fold_addition(simplifier, node, right);
+    case EITHER_WIDTH(sub):
+    case EITHER_WIDTH(or):
+    case EITHER_WIDTH(xor):
+    case EITHER_WIDTH(shl):
+    case EITHER_WIDTH(shr):
+    case EITHER_WIDTH(ushr): return right == 0 ? node->inputs[0] : node;
+    case EITHER_WIDTH(and): return fold_mask(node, right);
+    case EITHER_WIDTH(mul): return fold_multiplication(simplifier, node, right);
+    case EITHER_WIDTH(div): return fold_division(simplifier, node, right, false);
+    case EITHER_WIDTH(rem): return fold_division(simplifier, node, right, true);
     default: return node;
     }
+}
+
+static bool is_shift_by_constant(const Node *node, Operation of_int, Operation of_long) {
+    return node->kind == NODE_BINARY && (node->number == of_int || node->number == of_long) &&
+           node_is_constant(node->inputs[1]);
+}
+
+// Java has no operator for a rotation, so it is written as two shifts that are joined. NULL if these are not.
+static Node *fold_rotation(Simplifier *simplifier, Node *up, const Node *down) {
+    int64_t mask = up->type == TYPE_INT ? 31 : 63;
+    if (!is_shift_by_constant(up, OP_shl_int, OP_shl_long) ||
+        !is_shift_by_constant(down, OP_ushr_int, OP_ushr_long) || up->inputs[0] != down->inputs[0] ||
+        (up->inputs[1]->number + down->inputs[1]->number) & mask)
+        return NULL;
+    return simplifier_make(simplifier, NODE_ROTATE, up->type, up->inputs[1]->number & mask, up->inputs[0],
+                           NULL);
 }
 
 // Doubling and halving are exact, so these give the very same results sooner.
@@ -106,21 +143,24 @@ static Node *fold_floating(Simplifier *simplifier, Node *node) {
     if (right != 2)
         return node;
     switch (node->number) {
-        EITHER_PRECISION(mul)
-            : return binary(simplifier, is_float ? OP_add_float : OP_add_double, left, left);
-        EITHER_PRECISION(div)
-            : return binary(simplifier, is_float ? OP_mul_float : OP_mul_double, left,
-                            graph_constant(simplifier->graph, node->type,
-                                           is_float ? value_float(0.5F) : value_double(0.5)));
+    case EITHER_PRECISION(mul):
+        return binary(simplifier, is_float ? OP_add_float : OP_add_double, left, left);
+    case EITHER_PRECISION(div):
+        return binary(
+            simplifier, is_float ? OP_mul_float : OP_mul_double, left,
+            graph_constant(simplifier->graph, node->type, is_float ? value_float(0.5F) : value_double(0.5)));
     default: return node;
     }
 }
 
 static bool operation_is_commutative(Operation operation) {
     switch (operation) {
-        EITHER_PRECISION(mul)
-            : EITHER_WIDTH(add)
-            : EITHER_WIDTH(mul) : EITHER_WIDTH(and) : EITHER_WIDTH(or) : EITHER_WIDTH(xor) : return true;
+    case EITHER_PRECISION(mul):
+    case EITHER_WIDTH(add):
+    case EITHER_WIDTH(mul):
+    case EITHER_WIDTH(and):
+    case EITHER_WIDTH(or):
+    case EITHER_WIDTH(xor): return true;
     default: return false;
     }
 }
@@ -137,6 +177,11 @@ static Node *fold_arithmetic(Simplifier *simplifier, Node *node) {
     if (node_is_constant(left) && !node_is_constant(right) &&
         operation_is_commutative((Operation)node->number))
         return binary(simplifier, (Operation)node->number, right, left);
+    if (node->number == OP_or_int || node->number == OP_or_long) {
+        Node *rotation = fold_rotation(simplifier, left, right) ?: fold_rotation(simplifier, right, left);
+        if (rotation)
+            return rotation;
+    }
     if (node->kind != NODE_BINARY || !node_is_constant(right))
         return node;
     return type_is_floating(node->type) ? fold_floating(simplifier, node)

@@ -25,6 +25,7 @@ typedef enum {
     X(UNARY, NUMBERED)         /* number: the Operation */                                                \
     X(BINARY, NUMBERED)        /* the same */                                                             \
     X(MULTIPLY_HIGH, NUMBERED) /* the upper half of the product of two longs */                           \
+    X(ROTATE, NUMBERED)        /* to the left; number: the distance */                                    \
     X(REINTERPRET, NUMBERED)                                                                              \
     X(TEST, NUMBERED) /* two inputs and a condition; 1 if that holds, and 0 if not */                     \
     X(SELECT, 0)      /* the same, but the third input if that holds, and the fourth if not */            \
@@ -33,6 +34,7 @@ typedef enum {
     X(CLASS_OF, NUMBERED)   /* object, and the result for null if it may be null */                       \
     X(IS_SUBTYPE, NUMBERED) /* class, supertype */                                                        \
     X(ITABLE_ROW, NUMBERED) /* class, interface; its methods, or zero */                                  \
+    X(IDENTITY_HASH, NUMBERED)                                                                            \
     X(ARRAY_LENGTH, NUMBERED)                                                                             \
     X(LOAD_FIELD, 0)           /* object; number: the offset */                                           \
     X(LOAD_ELEMENT, 0)         /* array, index */                                                         \
@@ -131,7 +133,8 @@ struct Node {
 struct Block {
     uint32_t index;      // in Graph.blocks
     uint32_t start, end; // instructions of the register code
-    bool is_cold;
+    float frequency;     // for each entry to the graph
+    bool is_cold;        // reached much less often than what it branches off from
     BlockList predecessors, successors;
     NodeList phis, nodes;
 
@@ -147,6 +150,7 @@ struct Block {
     uint32_t round;        // of an unrolled loop
     Block *next_copy;
     bool is_unexpected; // never reached so far, so it only deoptimises
+    uint32_t count;     // of an arm: how often the register code has taken it
     uint32_t mark;      // for whichever pass is running
 };
 
@@ -160,7 +164,7 @@ typedef struct {
     Instruction instruction;
     Operation operation;
     BasicType type;
-    bool is_unresolved, is_expected, is_volatile, needs_fence, holds_lock, has_met_null;
+    bool is_unresolved, is_visited, is_volatile, needs_fence, holds_lock, has_met_null;
     uint16_t catcher_count;
     Catcher *catchers;
     uint32_t *live; // a bit for each slot that it or a later instruction reads
@@ -187,13 +191,11 @@ typedef struct {
          (item = *item##_cursor, true);                                          \
          item##_cursor++)
 
-// Labels of a switch on an Operation.
-#define EITHER_WIDTH(name) \
-    case OP_##name##_int:  \
-    case OP_##name##_long
-#define EITHER_PRECISION(name) \
-    case OP_##name##_float:    \
-    case OP_##name##_double
+// Two labels of a switch on an Operation.
+// clang-format off
+#define EITHER_WIDTH(name) OP_##name##_int: case OP_##name##_long
+#define EITHER_PRECISION(name) OP_##name##_float: case OP_##name##_double
+// clang-format on
 
 // graph.c
 
@@ -279,6 +281,11 @@ static inline bool is_back_edge(const Block *from, const Block *to) {
     return from->index >= to->index;
 }
 
+// frequency.c
+
+// Needs the loops, and each block after its predecessors.
+void estimate_frequencies(const Graph *graph);
+
 // The passes, in order.
 
 void source_read(Graph *graph);
@@ -298,6 +305,8 @@ void code_print(const CompiledCode *code);
 // Where control can go from an instruction: a branch's target and then what follows it, or a switch's arms.
 uint32_t source_successor_count(const Graph *graph, uint32_t index);
 uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which);
+// How often it has gone there; at least 1 if compiled code must provide for that.
+uint32_t source_edge_count(const Graph *graph, uint32_t index, uint32_t which);
 // The slots that an exception at the instruction needs. NULL if it would just leave the method.
 const uint32_t *source_live_on_throw(Graph *graph, uint32_t index);
 // The type of each slot at the instruction.

@@ -95,12 +95,23 @@ static bool is_below_maximum(const Node *value, const Block *block) {
     return false;
 }
 
+static bool is_unsigned_by_width(const Node *value) {
+    if (value->kind >= NODE_LOAD_FIELD && value->kind <= NODE_LOAD_RAW)
+        return value->memory_type == TYPE_CHAR;
+    if (value->kind != NODE_UNARY)
+        return false;
+    const Node *wide = node_current(value->inputs[0]);
+    return value->number == OP_int_to_char ||
+           (value->number == OP_long_to_int && wide->kind == NODE_BINARY && wide->number == OP_ushr_long &&
+            node_is_constant(wide->inputs[1]) && (wide->inputs[1]->number & 63) > 32);
+}
+
 // `assumed` is a phi for which the proof is by induction.
 static bool is_never_negative(const Node *value, const Node *assumed, unsigned depth) {
     if (node_is_constant(value))
         return constant_number(value) >= 0;
     if (value == assumed || value->kind == NODE_ARRAY_LENGTH || value->kind == NODE_TEST ||
-        (value->kind == NODE_LOAD_ELEMENT && value->memory_type == TYPE_CHAR))
+        value->kind == NODE_IDENTITY_HASH || is_unsigned_by_width(value))
         return true;
     if (depth == 0)
         return false;
@@ -118,6 +129,7 @@ static bool is_never_negative(const Node *value, const Node *assumed, unsigned d
     case OP_and_int:
         return is_never_negative(right, assumed, depth - 1) || is_never_negative(left, assumed, depth - 1);
     case OP_ushr_int: return node_is_constant(right) && right->number % 32 != 0;
+    case OP_rem_int:
     case OP_shr_int: return is_never_negative(left, assumed, depth - 1);
     case OP_add_int:
         return node_is_constant(right) && right->number == 1 && is_never_negative(left, assumed, depth - 1) &&

@@ -89,11 +89,15 @@ bool loop_contains(const Block *header, const Block *block) {
     return loop;
 }
 
-// Finishing the deepest loop first keeps each in one piece. Otherwise the register code's order is kept.
+// Finishing the deepest loop first keeps each in one piece. Then the likelier path comes first, and so
+// chooses the registers at a merge.
 static bool comes_before(const Block *first, const Block *second) {
     if (first->loop_depth != second->loop_depth)
         return first->loop_depth > second->loop_depth;
-    return first->is_cold != second->is_cold ? second->is_cold : first->start < second->start;
+    if (first->is_cold != second->is_cold)
+        return second->is_cold;
+    return first->frequency != second->frequency ? first->frequency > second->frequency
+                                                 : first->start < second->start;
 }
 
 static Block *take_best(BlockList *ready) {
@@ -140,5 +144,6 @@ void graph_order(Graph *graph, Block *entry) {
         find_loop(graph, graph->blocks.items[i], &work);
     FOR_EACH (block, graph->blocks)
         measure(graph, block);
+    estimate_frequencies(graph);
     graph->blocks = arrange(graph, entry);
 }

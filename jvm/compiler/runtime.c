@@ -69,6 +69,10 @@ Value runtime_is_subtype(JavaThread *thread) {
     return value_int(class_is_subtype(class_argument(thread, 0), class_argument(thread, 1)));
 }
 
+Value runtime_identity_hash(JavaThread *thread) {
+    return value_int(object_identity_hash(thread, thread->arguments[0].ref));
+}
+
 Value runtime_evaluate(JavaThread *thread) {
     Value result = VALUE_VOID;
     arithmetic_evaluate((Operation)thread->arguments[0].i, thread->arguments[1], thread->arguments[2],

@@ -17,6 +17,7 @@ Value runtime_new_array(JavaThread *thread);       // class, length
 Value runtime_new_multi_array(JavaThread *thread); // class, dimensions, lengths...
 Value runtime_monitor_enter(JavaThread *thread);   // object
 Value runtime_monitor_exit(JavaThread *thread);    // object
-Value runtime_is_subtype(JavaThread *thread);      // class, supertype
-Value runtime_evaluate(JavaThread *thread);        // Operation, left, right
-Value runtime_unbox(JavaThread *thread);           // box
+Value runtime_identity_hash(JavaThread *thread);
+Value runtime_is_subtype(JavaThread *thread); // class, supertype
+Value runtime_evaluate(JavaThread *thread);   // Operation, left, right
+Value runtime_unbox(JavaThread *thread);      // box

@@ -1,6 +1,7 @@
 // Takes a steady copy of the register code, which other cores are running, and finds its live slots.
 #include "jvm/classfile/descriptor.h"
 #include "jvm/compiler/ir.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/site.h"
 #include "jvm/interpreter/stack_walk.h"
 #include "jvm/linker/well_known.h"
@@ -60,10 +61,9 @@ static void find_catchers(Graph *graph, uint32_t index) {
 static void read_instruction(Graph *graph, uint32_t index) {
     const InstructionInfo *info = &graph->code->infos[index];
     SourceInstruction *copy = &graph->source[index];
-    *copy = (SourceInstruction){graph->code->instructions[index], info->operation, info->type,
-                                .has_met_null = info->has_met_null,
-                                .is_expected = info->is_visited || !info->is_watched ||
-                                               graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
+    *copy = (SourceInstruction){
+        graph->code->instructions[index], info->operation, info->type, .has_met_null = info->has_met_null,
+        .is_visited = info->is_visited || graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
     if (info->is_unresolved || is_field_access(info->operation))
         read_site(graph, info, copy);
     if (operation_is_call(info->operation) && operation_shape(info->operation) == SHAPE_RANGE &&
@@ -86,6 +86,12 @@ uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which) {
         return (uint32_t)(source->instruction.table->arms[which].target - graph->code->instructions);
     bool is_target = operation_traits(source->operation) & JUMPS && which == 0;
     return is_target ? (uint32_t)(source->instruction.target - graph->code->instructions) : index + 1;
+}
+
+uint32_t source_edge_count(const Graph *graph, uint32_t index, uint32_t which) {
+    const SourceInstruction *source = &graph->source[index];
+    return profile_edge_count(&source->instruction, source->operation, which) +
+           graph->source[source_successor(graph, index, which)].is_visited;
 }
 
 static void add_reads(const Graph *graph, const SourceInstruction *source, uint32_t *live) {

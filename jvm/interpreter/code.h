@@ -23,6 +23,7 @@ typedef Value (*Handler)(const Instruction *pc, Value *frame, JavaThread *thread
 
 typedef struct {
     int32_t match;
+    uint16_t count; // see profile.h
     union {
         const Instruction *target;
         uint32_t label; // during translation
@@ -84,9 +85,11 @@ typedef struct {
     bool is_unresolved : 1;
     bool is_outside_body : 1; // of the prologue or epilogue, where no handler applies and no lock is held
     bool is_cold : 1;         // laid out after the rest
-    bool is_watched : 1;      // a branch leads here, and the first arrival is noted
+    bool is_watched : 1;      // its handler counts, and so is not fused
+    bool has_own_site : 1;    // see profile.h
     uint8_t scope;
-    bool is_visited, has_met_null;
+    bool is_visited; // by compiled code that did not expect that
+    bool has_met_null;
     uint16_t bci;
     uint32_t map; // where its reference map starts in Code.maps
 } InstructionInfo;
@@ -113,7 +116,7 @@ typedef struct Code {
     uint32_t *maps;
     LoopEntry *loop_entries;
     uint32_t instruction_count;
-    uint16_t loop_entry_count;
+    uint16_t loop_entry_count, scope_count;
     uint16_t frame_size;
     uint16_t generation; // zero for cold code
     bool has_late_calls; // resolved after it was translated, and so not inlined
@@ -125,9 +128,10 @@ struct Site {
     uint16_t bci, index;
     uint8_t opcode;
     bool is_resolved;
-    bool is_megamorphic;
     uint8_t argument_slots;
     uint32_t receivers[2]; // as in an object's header
+    uint16_t receiver_calls[2];
+    uint32_t calls;
     Method *caller;
     union {
         Class *class;
@@ -144,6 +148,7 @@ struct Translation {
     uint16_t site_count, counter_count;
     int32_t countdown; // calls until the next translation
     bool has_subroutines;
+    bool has_run_out;
     bool is_busy; // a thread is translating it again
 };
 

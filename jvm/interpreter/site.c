@@ -1,12 +1,13 @@
 #include "jvm/interpreter/site.h"
 
 #include "jvm/classfile/names.h"
+#include "jvm/compiler/compiler.h"
 #include "jvm/interpreter/handlers.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/tiers.h"
 #include "jvm/invoke/member_name.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/initialize.h"
-#include "jvm/linker/loader.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/exceptions.h"
 #include "kernel/panic.h"
@@ -107,6 +108,11 @@ Operation site_specialize(Site *site, Instruction *instruction, Operation operat
     }
 }
 
+static Handler quicken_counted_call(Site *site, Instruction *instruction, Operation operation) {
+    instruction->site = site;
+    return handlers_counting_call(site_specialize(site, &(Instruction){0}, operation));
+}
+
 Handler site_quicken(JavaThread *thread, Value *frame, Instruction *instruction) {
     const Code *code = code_of(frame, instruction);
     const InstructionInfo *info = code_info(code, instruction);
@@ -120,7 +126,10 @@ Handler site_quicken(JavaThread *thread, Value *frame, Instruction *instruction)
     Class *class = class_to_initialize(site);
     if (class && !class_initialize(thread, class))
         return NULL;
-    Handler handler = handlers_select(site_specialize(site, instruction, info->operation), instruction);
+    bool counts = code->generation == 0 || compiler_is_enabled();
+    Handler handler = counts && operation_is_call(info->operation)
+                          ? quicken_counted_call(site, instruction, info->operation)
+                          : handlers_select(site_specialize(site, instruction, info->operation), instruction);
     // While this thread is still initialising the class, others must keep coming here to wait for it.
     if (site_is_ready(site)) {
         __atomic_store_n(&instruction->handler, handler, __ATOMIC_RELEASE); // partner: dispatch
@@ -145,20 +154,6 @@ Method *site_target(const Site *site, const Class *receiver) {
     case CALL_INTERFACE: return select_in_interface(receiver, call->method->holder, call->table_index);
     default: return call->method;
     }
-}
-
-// Hot code will hold the class without keeping it alive, so only one that outlives the site is noted.
-static void note_receiver(Site *site, const Class *class) {
-    uint32_t address = (uint32_t)(uintptr_t) class;
-    if (site->is_megamorphic || site->receivers[0] == address || site->receivers[1] == address)
-        return;
-    const Loader *loader = site->caller->holder->loader;
-    bool outlives_site =
-        class->loader->is_permanent || class->loader == loader || class->loader == loader->host;
-    if (site->receivers[1] || !outlives_site)
-        site->is_megamorphic = true;
-    else
-        site->receivers[site->receivers[0] != 0] = address;
 }
 
 static Method *select_linked(CallKind kind, Ref receiver, Ref member_name) {
@@ -191,17 +186,19 @@ Method *site_select(Site *site, Value *callee) {
     Ref receiver = callee[0].ref;
     switch (call->kind) {
     case CALL_ADAPTER:
+        site->calls++;
         if (site->opcode != JVM_OPC_invokedynamic && !receiver)
             return NULL;
         if (call->appendix)
             callee[site->argument_slots] = value_ref(*call->appendix);
         return call->method;
     case CALL_INVOKE_BASIC ... CALL_LINK_TO_INTERFACE:
+        site->calls++;
         return select_through_handle(call->kind, callee, site->argument_slots);
     default:
         if (!receiver)
             return NULL;
-        note_receiver(site, ref_class(receiver));
+        profile_note_receiver(site, ref_class(receiver));
         return site_target(site, ref_class(receiver));
     }
 }

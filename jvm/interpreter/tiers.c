@@ -2,18 +2,23 @@
 
 #include "jvm/compiler/compiled_code.h"
 #include "jvm/compiler/compiler.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/slow_paths.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/translator/translate.h"
 
 // Rare paths keep turning up in a large method, so each new translation for their sake waits much longer.
-enum { LAST_GENERATION_FOR_NEW_SITES = 3 };
+enum { LAST_GENERATION_FOR_NEW_SITES = 3, LAST_GENERATION_FOR_NEWS = 5 };
 
 enum { CALLS_UNTIL_HOT = 200, ROUNDS_BETWEEN_LOOKS = 1000 };
 
 int32_t tiers_calls_until_hot(void) {
     return compiler_is_enabled() ? MIN(CALLS_UNTIL_HOT, compiler_call_threshold() + 1) : CALLS_UNTIL_HOT;
+}
+
+int32_t tiers_cold_calls(const Translation *translation) {
+    return tiers_calls_until_hot() - (translation->has_run_out ? 0 : translation->countdown);
 }
 
 // The frame has no code yet, so a failure is thrown in the caller.
@@ -60,6 +65,7 @@ static void translate_if_free(Method *method) {
 SLOW_PATH(slow_hot_method) {
     Method *method = frame_header(frame)->method;
     pc->translation->countdown = CALLS_UNTIL_HOT;
+    pc->translation->has_run_out = true;
     translate_if_free(method);
     return method->entry;
 }
@@ -88,10 +94,11 @@ SLOW_PATH(slow_hot_loop) {
     return enter_newest(pc, frame, thread, counter->bci);
 }
 
-// Returns whether there is newer code than this, now that calls which were resolved late can be inlined.
+// Returns whether there is newer code than this, now that more of its calls can be inlined.
 static bool is_superseded(const Code *code) {
     Method *method = code->scopes[0].method;
-    if (code->has_late_calls && code == method->translation->newest)
+    if (code == method->translation->newest &&
+        (code->has_late_calls || (code->generation < LAST_GENERATION_FOR_NEWS && profile_has_news(code))))
         translate_if_free(method);
     return code != method->translation->newest;
 }
@@ -134,11 +141,14 @@ SLOW_PATH(slow_wants_compiling) {
     return pc + 1;
 }
 
-void tiers_replace_compiled(JavaThread *thread, const CompiledCode *code) {
+// The hot code runs for a while, to learn what has changed.
+void tiers_replace_compiled(const CompiledCode *code) {
+    Instruction *counter = code->loop ? code->loop : code->source->instructions;
     if (code->is_retired)
         return;
-    if (!is_superseded(code->source))
-        compiler_request(thread, code->source, code->loop ? code->loop : code->source->instructions);
-    else if (code->loop)
+    if (code->loop)
         compiler_retire_loop(code->loop);
+    else
+        compiler_retire(code->source->scopes[0].method);
+    counter->number = (code->loop ? compiler_loop_threshold() : compiler_call_threshold()) / 2;
 }

@@ -13,7 +13,9 @@ enum {
 
 // How often cold code is called before it is translated again.
 int32_t tiers_calls_until_hot(void);
+// How often it has been called, up to that.
+int32_t tiers_cold_calls(const Translation *translation);
 // A site in `code` has just been resolved. If that is hot code, a new translation could do better.
 void tiers_note_resolution(const Code *code, const Site *site);
-// The code has met too much that it did not expect. A safepoint.
-void tiers_replace_compiled(JavaThread *thread, const struct CompiledCode *code);
+// The code has met too much that it did not expect.
+void tiers_replace_compiled(const struct CompiledCode *code);

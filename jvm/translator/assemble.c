@@ -1,5 +1,6 @@
 // Turns the laid-out nodes into a Code in the loader's arena.
 #include "jvm/interpreter/handlers.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/linker/loader.h"
 #include "jvm/translator/translator.h"
 
@@ -55,23 +56,13 @@ static void write_instruction(const Assembly *assembly, const Node *node, uint32
             arm->target = instruction_at(assembly, arm->label);
 }
 
-// The compiler leaves out the branches that hot code never takes.
-static void watch_branches(const Code *code) {
-    for (uint32_t i = 0; i < code->instruction_count; i++) {
-        const Instruction *instruction = &code->instructions[i];
-        Operation operation = code->infos[i].operation;
-        if ((operation_traits(operation) & (JUMPS | ENDS)) == JUMPS)
-            code->infos[i + 1].is_watched = code->infos[instruction->target - code->instructions].is_watched =
-                true;
-        for (uint32_t arm = 0; operation_is_switch(operation) && arm <= instruction->table->count; arm++)
-            code->infos[instruction->table->arms[arm].target - code->instructions].is_watched = true;
+static void set_handlers(const Code *code, bool counts_branches) {
+    for (uint32_t i = code->instruction_count; i-- > 0;) {
+        InstructionInfo *info = &code->infos[i];
+        Handler counting = handlers_counting_branches[info->operation];
+        info->is_watched = counts_branches && counting;
+        code->instructions[i].handler = info->is_watched ? counting : code_handler(code, i);
     }
-}
-
-static void set_handlers(const Code *code) {
-    for (uint32_t i = 0; i < code->instruction_count; i++)
-        code->instructions[i].handler =
-            code->infos[i].is_watched ? handle_first_visit : code_handler(code, i);
 }
 
 // The maps were recorded before the frame's size was known.
@@ -98,6 +89,7 @@ static void write_tables(const Assembly *assembly) {
     Translator *translator = assembly->translator;
     Code *code = assembly->code;
     code->maps = trim_maps(translator);
+    code->scope_count = (uint16_t)translator->scopes.count;
     code->scopes = memcpy(LASTING(translator, Scope, translator->scopes.count), translator->scopes.items,
                           translator->scopes.count * sizeof(Scope));
     for (uint32_t scope = 0; scope < translator->catchers.count; scope++)
@@ -122,9 +114,7 @@ Code *assemble_code(Translator *translator) {
         if (is_needed(translator, &translator->nodes.items[index]))
             write_instruction(&assembly, &translator->nodes.items[index], assembly.places[index]);
     }
-    if (is_for_compiler(translator))
-        watch_branches(code);
-    set_handlers(code);
+    set_handlers(code, is_for_compiler(translator));
     write_tables(&assembly);
     return code;
 }

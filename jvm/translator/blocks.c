@@ -234,7 +234,10 @@ void translate_body(Translator *translator, Method *method, const Flow *flow, Jo
                              .locals = locals,
                              .depth = caller ? caller->depth + 1 : 0,
                              .is_cold = translator->is_cold,
-                             .join = join};
+                             .join = join,
+                             .context = profile_context_of_call(caller ? caller->context : (Context){0},
+                                                                caller ? caller->bci : 0, method),
+                             .frequency = join ? join->frequency : 1};
     activation.stack_base =
         locals + method->max_locals * (activation.flow.has_subroutines ? 2 : 1) + is_synchronized(method);
     activation.fixed_locals = SCRATCH(translator, Operand, method->max_locals);

@@ -145,7 +145,7 @@ void translate_switch(Translator *translator, const Bytecode *bytecode) {
     for (; table->count < (uint32_t)bytecode->value; table->count++) {
         SwitchCase arm = bytecode_switch_case(current->method->code, current->bci, table->count);
         table->arms[table->count] =
-            (SwitchArm){arm.match, .label = block_reach(translator, (uint32_t)arm.target, 1)};
+            (SwitchArm){.match = arm.match, .label = block_reach(translator, (uint32_t)arm.target, 1)};
     }
     table->arms[table->count].label = block_reach(translator, (uint32_t)bytecode->target, 1);
     emit_switch(translator, bytecode->opcode == JVM_OPC_tableswitch ? OP_table_switch : OP_lookup_switch,

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { TEST_LIMIT = 3 }; // classes of receiver, at one call
+
 typedef struct {
     Site *site;
     unsigned argument_slots;
@@ -57,6 +59,15 @@ static void call_generally(Translator *translator, Call *call) {
     join_arm(translator, &call->join);
 }
 
+// The site belongs to the outermost method, so it can note the classes of that one's loader.
+static void call_with_own_site(Translator *translator, Call *call) {
+    Site *site = LASTING(translator, Site, 1);
+    *site = (Site){.opcode = call->site->opcode, .caller = translator->method, .call = call->site->call};
+    emit_call(translator, call, OP_call_selected_1, (Instruction){.site = site});
+    last_node(translator)->info.has_own_site = true;
+    join_arm(translator, &call->join);
+}
+
 static void keep_alive(Translator *translator, const Class *class) {
     if (!class->loader->is_permanent && class->loader != translator->method->holder->loader)
         lasting_root(translator, *class->mirror);
@@ -66,7 +77,7 @@ static void call_known(Translator *translator, Call *call, Method *callee) {
     keep_alive(translator, callee->holder);
     bool has_receiver = !method_is_static(callee);
     if (callee->return_type != call->join.type || !translate_intrinsic(translator, callee)) {
-        if (should_inline(translator, callee, call->argument_slots, call->join.type)) {
+        if (should_inline(translator, callee, call->argument_slots, &call->join)) {
             if (has_receiver)
                 translate_null_check(translator, call->argument_slots);
             Flow flow;
@@ -81,12 +92,10 @@ static void call_known(Translator *translator, Call *call, Method *callee) {
 }
 
 // A test pays if it lets the callee be inlined, or saves the search of an itable.
-static Method *worthwhile_target(const Translator *translator, const Call *call, uint32_t receiver) {
-    if (!receiver || call->site->is_megamorphic || translator->is_cold)
-        return NULL;
-    Method *target = site_target(call->site, (const Class *)(uintptr_t)receiver);
+static Method *worthwhile_target(const Translator *translator, const Call *call, const Class *receiver) {
+    Method *target = site_target(call->site, receiver);
     bool pays = target && (call->site->call.kind == CALL_INTERFACE ||
-                           should_inline(translator, target, call->argument_slots, call->join.type));
+                           should_inline(translator, target, call->argument_slots, &call->join));
     return pays ? target : NULL;
 }
 
@@ -108,20 +117,29 @@ static void call_if(Translator *translator, Call *call, Operation unless, Instru
     translator->top = call->join.slot + count;
 }
 
-// Returns whether the calls seen so far are all provided for.
-static bool call_by_profile(Translator *translator, Call *call) {
-    bool expects_others = false;
-    for (unsigned i = 0; i < COUNT_OF(call->site->receivers); i++) {
-        uint32_t receiver = call->site->receivers[i];
-        Method *target = worthwhile_target(translator, call, receiver);
-        expects_others |= receiver && !target;
-        if (target)
-            call_if(translator, call, OP_unless_class,
-                    (Instruction){.b = operand_use(translator, call->argument_slots),
-                                  .number = (int32_t)receiver},
-                    (const Class *)(uintptr_t)receiver, target);
+// Tests for each class that makes up a good part of the calls which get that far.
+static void call_by_profile(Translator *translator, Call *call) {
+    CallProfile profile = profile_of_call(translator->current->context, call->site);
+    float frequency = call->join.frequency;
+    uint32_t left = profile.calls;
+    bool wants_news = is_for_compiler(translator);
+    for (unsigned i = 0; i < MIN(profile.count, TEST_LIMIT) && profile.receivers[i].calls >= left / 3; i++) {
+        Receiver receiver = profile.receivers[i];
+        call->join.frequency = frequency * (float)receiver.calls / (float)MAX(profile.calls, 1);
+        Method *target = worthwhile_target(translator, call, receiver.class);
+        wants_news &= target != NULL;
+        if (!target)
+            break;
+        keep_alive(translator, receiver.class);
+        call_if(translator, call, OP_unless_class,
+                (Instruction){.b = operand_use(translator, call->argument_slots),
+                              .number = (int32_t)(uintptr_t)receiver.class},
+                receiver.class, target);
+        left -= MIN(left, receiver.calls);
     }
-    return !call->join.is_only_arm && !expects_others;
+    translator->is_cold = profile.calls && !left;
+    (wants_news ? call_with_own_site : call_generally)(translator, call);
+    translator->is_cold = false;
 }
 
 // The interpreter pays for the question, so there it must buy more than a direct call.
@@ -131,9 +149,8 @@ static bool call_by_hierarchy(Translator *translator, Call *call) {
     const Class *holder = method->holder;
     if (resolved->kind != CALL_VIRTUAL || resolved->receiver_class || method->is_overridden ||
         class_is_interface(holder) || method->access & JVM_ACC_ABSTRACT || method->failure_class ||
-        translator->is_cold ||
         !(is_for_compiler(translator) ||
-          should_inline(translator, method, call->argument_slots, call->join.type)))
+          should_inline(translator, method, call->argument_slots, &call->join)))
         return false;
     call_if(translator, call, OP_if_overridden,
             (Instruction){.c = (uint16_t)(method - holder->methods), .number = (int32_t)(uintptr_t)holder},
@@ -147,8 +164,9 @@ static void call_on_receiver(Translator *translator, Call *call) {
     if (target)
         return call_known(translator, call, target);
     bool was_cold = translator->is_cold;
-    bool is_provided_for = call_by_hierarchy(translator, call) || call_by_profile(translator, call);
-    translator->is_cold |= is_provided_for;
+    if (!was_cold && !call_by_hierarchy(translator, call))
+        return call_by_profile(translator, call);
+    translator->is_cold = true;
     call_generally(translator, call);
     translator->is_cold = was_cold;
 }
@@ -187,6 +205,7 @@ static void call_through_handle(Translator *translator, Call *call) {
 
 static void call_resolved(Translator *translator, Call *call) {
     const ResolvedCall *resolved = &call->site->call;
+    call->join.frequency = translator->current->frequency * profile_frequency(call->site);
     if (resolved->kind == CALL_STATIC || (resolved->kind == CALL_DIRECT && !resolved->receiver_class))
         call_known(translator, call, resolved->method);
     else if (resolved->kind == CALL_ADAPTER)

@@ -6,11 +6,12 @@
 // Sizes are in bytes of bytecode.
 enum {
     TRIVIAL_SIZE = 12, // no larger than the call that it replaces
-    ORDINARY_SIZE = 100,
+    ORDINARY_SIZE = 325,
     FORCED_SIZE = 600, // method handles and the like, which mostly fold away
-    ORDINARY_DEPTH = 8,
+    ORDINARY_DEPTH = 12,
     FORCED_DEPTH = 32,
-    NODE_BUDGET = 600,
+    NODES_THAT_DOUBLE_THE_PRICE = 150,
+    NODE_BUDGET = 1200,
     FORCED_NODE_BUDGET = 2000,
     SCOPE_LIMIT = UINT8_MAX,
     SELF_INLINING_LIMIT = 1,
@@ -34,15 +35,26 @@ static unsigned times_active(const Translator *translator, const Method *method)
     return count;
 }
 
+// A callee must be called often for its size, and the more so the larger the code has grown. At first, one of
+// 50 bytes needs a call in 30 of the outermost method's, and one of 300 needs two in three.
+static bool pays_for_its_size(const Translator *translator, const Method *callee, float frequency) {
+    float size = (float)callee->code.length,
+          growth = (float)translator->nodes.count / NODES_THAT_DOUBLE_THE_PRICE;
+    float price = size * (1 + size / 50) / 3000;
+    return size <= ORDINARY_SIZE && translator->nodes.count < NODE_BUDGET &&
+           frequency >= price * (1 + growth * growth);
+}
+
 bool should_inline(const Translator *translator, const Method *callee, unsigned argument_slots,
-                   BasicType result) {
+                   const Join *join) {
     uint32_t size = callee->code.length;
     uint32_t depth = translator->current->depth;
+    BasicType result = join->type;
     bool is_forced = callee->flags & METHOD_FORCE_INLINE && size <= FORCED_SIZE && !translator->is_cold;
     bool is_wanted = is_forced || size <= TRIVIAL_SIZE
                          ? depth < FORCED_DEPTH && translator->nodes.count < FORCED_NODE_BUDGET
-                         : size <= ORDINARY_SIZE && depth < ORDINARY_DEPTH &&
-                               translator->nodes.count < NODE_BUDGET && !translator->is_cold;
+                         : depth < ORDINARY_DEPTH && !translator->is_cold &&
+                               pays_for_its_size(translator, callee, join->frequency);
     // A method handle may drop a result, and only the JDK's checks tie its types to its target's.
     bool fits = callee->argument_slots == argument_slots &&
                 (result == TYPE_VOID || stack_type(result) == stack_type(callee->return_type));

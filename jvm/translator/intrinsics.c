@@ -1,6 +1,7 @@
 // Methods of the JDK that hot code carries out with an instruction of its own, in place of a call.
 #include "jvm/heap/barrier.h"
 #include "jvm/linker/arrays.h"
+#include "jvm/linker/initialize.h"
 #include "jvm/linker/loader.h"
 #include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
@@ -42,14 +43,38 @@ static bool get_class(Translator *translator, const Intrinsic *intrinsic, const 
     return true;
 }
 
-// Class.isInstance, on a constant class.
-static bool test_type(Translator *translator, const Intrinsic *intrinsic, UNUSED const Method *method) {
-    const Operand *mirror = operand_at(translator, 2);
+// NULL unless the operand is the constant mirror of a class or interface.
+static Class *constant_class(Translator *translator, unsigned depth) {
+    const Operand *mirror = operand_at(translator, depth);
     Class *class = mirror->is_constant && mirror->is_non_null ? mirror_class(mirror->value.ref) : NULL;
     if (!class || class_is_primitive(class))
-        return false;
+        return NULL;
     if (!class->loader->is_permanent)
         lasting_root(translator, mirror->value.ref);
+    return class;
+}
+
+// Unsafe.allocateInstance, with which a constructor's method handle, and so a lambda that captures, makes its
+// object.
+static bool allocate_constant(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
+    Class *class = constant_class(translator, 1);
+    if (!class || !class_is_initialized(class) || class_is_array(class) || class == LOADED_CLASS(Class) ||
+        class->access & (JVM_ACC_ABSTRACT | JVM_ACC_INTERFACE))
+        return false;
+    translate_null_check(translator, method->argument_slots);
+    Operand *object = emit_result(translator, intrinsic->operation,
+                                  (Instruction){.number = (int32_t) class->instance_size, .class = class},
+                                  method->argument_slots, TYPE_REFERENCE);
+    object->is_non_null = true;
+    object->exact = class;
+    return true;
+}
+
+// Class.isInstance, on a constant class.
+static bool test_type(Translator *translator, const Intrinsic *intrinsic, UNUSED const Method *method) {
+    Class *class = constant_class(translator, 2);
+    if (!class)
+        return false;
     Operand *object = operand_at(translator, 1);
     if (object->is_constant || object->slot < translator->top - 2) {
         object[-1] = *object;
@@ -174,6 +199,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
     {"java/lang/StringUTF16", "getChar", "([BI)C", access_utf16, OP_load_utf16, PLAIN},
     {"java/lang/StringUTF16", "putChar", "([BII)V", access_utf16, OP_store_utf16, PLAIN},
+    {UNSAFE, "allocateInstance", "(Ljava/lang/Class;)" OBJECT, allocate_constant, OP_new_instance, PLAIN},
     {UNSAFE, "loadFence", "()V", as_operation, OP_compiler_fence, PLAIN},
     {UNSAFE, "storeFence", "()V", as_operation, OP_compiler_fence, PLAIN},
     {UNSAFE, "fullFence", "()V", as_operation, OP_fence, PLAIN},

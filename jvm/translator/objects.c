@@ -247,7 +247,8 @@ void translate_type_test(Translator *translator, Operation operation, Class *cla
         .b = operand_use(translator, 1), .d = class ? class->display_index : 0, .class = class};
     if (operation == OP_check_cast) {
         emit(translator, operation, instruction);
-        object->exact = NULL; // what follows a cast that fails must not take the object for the wrong class
+        // What follows a cast that fails must not take the object for the wrong class.
+        object->exact = class && class->access & JVM_ACC_FINAL && !class_is_array(class) ? class : NULL;
     } else {
         emit_result(translator, operation, instruction, 1, TYPE_INT);
     }

@@ -10,6 +10,7 @@
 
 #include "jvm/classfile/bytecode.h"
 #include "jvm/compiler/compiler.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/translator/translate.h"
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef struct {
     uint32_t slot;
     bool is_only_arm, is_reached;
     Label label;
+    float frequency; // of the current arm, for each call of the outermost method
 } Join;
 
 // A method that is being translated: the outermost one, or one inlined into it.
@@ -75,6 +77,8 @@ typedef struct Activation {
     uint32_t first_pending, pending_count; // of the blocks that are reached and not translated
     bool is_cold;
     Join *join;
+    Context context; // in older code
+    float frequency; // as in Join
 } Activation;
 
 typedef struct {
@@ -226,7 +230,7 @@ void bind_to_site(Translator *translator);
 // inlining.c
 
 bool should_inline(const Translator *translator, const Method *callee, unsigned argument_slots,
-                   BasicType result);
+                   const Join *join);
 // Ends one arm of a call, whose result is on top of the stack.
 void join_arm(Translator *translator, Join *join);
 void join_finish(Translator *translator, const Join *join);

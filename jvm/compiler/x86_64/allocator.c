@@ -58,18 +58,25 @@ static void release(Generator *generator, const Node *value) {
     plan->reg = NO_REGISTER;
 }
 
-static void spill(Node *value, void *argument) {
-    Generator *generator = argument;
-    if (node_is_constant(value))
-        return;
-    plan_of(generator, value)->is_spilled = true;
-    bit_set(generator->live, value->id);
-    release(generator, value);
+bool note_eviction(Generator *generator, const Node *value) {
+    static const float weight_of_size = 0.02F;
+    ValuePlan *plan = plan_of(generator, value);
+    plan->is_spilled = true;
+    plan->stores_if_late += generator->block->frequency + weight_of_size;
+    return plan->is_stored_late;
+}
+
+static void save(Generator *generator, Register reg) {
+    const Node *value = generator->holders[reg];
+    if (note_eviction(generator, value))
+        assemble_move(&generator->assembler, frame_word(plan_of(generator, value)->word), in_register(reg));
 }
 
 void claim_register(Generator *generator, Register reg) {
-    if (generator->holders[reg])
-        spill(generator->holders[reg], generator);
+    if (generator->holders[reg]) {
+        save(generator, reg);
+        release(generator, generator->holders[reg]);
+    }
     generator->locked |= BIT(reg);
 }
 
@@ -177,8 +184,10 @@ Place use_place(Generator *generator, Node *value) {
 void define(Generator *generator, Node *node, Register reg) {
     hold(generator, node, reg);
     bit_set(generator->live, node->id);
-    if (generator->is_final_walk && plan_of(generator, node)->is_spilled)
-        assemble_move(&generator->assembler, frame_word(plan_of(generator, node)->word), in_register(reg));
+    ValuePlan *plan = plan_of(generator, node);
+    plan->stores_if_early = generator->block->frequency;
+    if (generator->is_final_walk && plan->is_spilled && !plan->is_stored_late)
+        assemble_move(&generator->assembler, frame_word(plan->word), in_register(reg));
 }
 
 void finish_node(Generator *generator, const Node *node) {
@@ -189,21 +198,32 @@ void finish_node(Generator *generator, const Node *node) {
     generator->locked = 0;
 }
 
-void give_up_registers(Generator *generator, const Node *call) {
-    finish_node(generator, call);
-    state_visit(call->state, spill, generator);
+static void keep_for_handler(Node *value, void *argument) {
+    Generator *generator = argument;
+    if (!node_is_constant(value))
+        bit_set(generator->live, value->id);
+}
+
+void save_for_call(Generator *generator, const Node *call) {
+    FOR_EACH (dying, plan_of(generator, call)->dying)
+        bit_clear(generator->live, dying->id);
+    state_visit(call->state, keep_for_handler, generator);
+    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+        if (generator->holders[reg] && bit_is_set(generator->live, generator->holders[reg]->id))
+            save(generator, (Register)reg);
+}
+
+void give_up_registers(Generator *generator) {
     FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
         if (generator->holders[reg])
-            spill(generator->holders[reg], generator);
+            release(generator, generator->holders[reg]);
+    generator->locked = 0;
 }
 
 void allocator_enter_block(Generator *generator, const Block *block) {
     const BlockPlan *plan = block_plan(generator, block);
     generator->block = block;
-    generator->locked = 0;
-    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
-        if (generator->holders[reg])
-            release(generator, generator->holders[reg]);
+    give_up_registers(generator);
     FOR_EACH_REGISTER (reg, plan->holders ? GENERAL_REGISTERS | VECTOR_REGISTERS : 0)
         if (plan->holders[reg])
             hold(generator, plan->holders[reg], (Register)reg);

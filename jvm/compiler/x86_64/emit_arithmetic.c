@@ -90,6 +90,12 @@ static void emit_addition(Generator *generator, Node *node) {
 static void emit_multiplication(Generator *generator, Node *node) {
     if (!is_immediate(node->inputs[1]))
         return emit_in_place(generator, node, X86_IMUL | width_of(node->type), true);
+    int64_t factor = constant_number(node->inputs[1]);
+    if (factor == 3 || factor == 5 || factor == 9) {
+        Register left = use_register(generator, node->inputs[0]);
+        return emit_simple(generator, node, X86_LEA | width_of(node->type),
+                           memory_indexed(left, left, (unsigned)__builtin_ctzll((uint64_t)factor - 1), 0));
+    }
     Place left = use_place(generator, node->inputs[0]);
     Register result = take_any_register(generator, node);
     ASSEMBLE_WITH(generator, X86_IMUL_NUMBER | width_of(node->type), result, left,
@@ -108,6 +114,13 @@ static void emit_shift(Generator *generator, Node *node, Variant variant) {
                       (int32_t)(distance->number & 63), 1);
     else
         ASSEMBLE(generator, X86_SHIFT_BY_CL | width_of(node->type), variant, in_register(result));
+    define(generator, node, result);
+}
+
+static void emit_rotation(Generator *generator, Node *node) {
+    Register result = take_copy(generator, node, node->inputs[0]);
+    ASSEMBLE_WITH(generator, X86_SHIFT_BY_NUMBER | width_of(node->type), VARIANT_ROL, in_register(result),
+                  (int32_t)node->number, 1);
     define(generator, node, result);
 }
 
@@ -227,40 +240,40 @@ static void emit_operation(Generator *generator, Node *node) {
     unsigned precision = precision_of(node->type);
     Node *operand = node->inputs[0];
     switch (node->number) {
-        EITHER_WIDTH(add) : return emit_addition(generator, node);
-        EITHER_WIDTH(sub) : return emit_in_place(generator, node, X86_SUB | width, false);
-        EITHER_WIDTH(mul) : return emit_multiplication(generator, node);
-        EITHER_WIDTH(div) : return emit_division(generator, node, false);
-        EITHER_WIDTH(rem) : return emit_division(generator, node, true);
-        EITHER_WIDTH(and) : return emit_in_place(generator, node, X86_AND | width, true);
-        EITHER_WIDTH(or) : return emit_in_place(generator, node, X86_OR | width, true);
-        EITHER_WIDTH(xor) : return emit_in_place(generator, node, X86_XOR | width, true);
-        EITHER_WIDTH(shl) : return emit_shift(generator, node, VARIANT_SHL);
-        EITHER_WIDTH(shr) : return emit_shift(generator, node, VARIANT_SAR);
-        EITHER_WIDTH(ushr) : return emit_shift(generator, node, VARIANT_SHR);
-        EITHER_PRECISION(add) : return emit_in_place(generator, node, X86_SSE_ADD | precision, true);
-        EITHER_PRECISION(sub) : return emit_in_place(generator, node, X86_SSE_SUB | precision, false);
-        EITHER_PRECISION(mul) : return emit_in_place(generator, node, X86_SSE_MUL | precision, true);
-        EITHER_PRECISION(div) : return emit_in_place(generator, node, X86_SSE_DIV | precision, false);
-        EITHER_WIDTH(neg) : EITHER_PRECISION(neg) : return emit_negation(generator, node);
+    case EITHER_WIDTH(add): return emit_addition(generator, node);
+    case EITHER_WIDTH(sub): return emit_in_place(generator, node, X86_SUB | width, false);
+    case EITHER_WIDTH(mul): return emit_multiplication(generator, node);
+    case EITHER_WIDTH(div): return emit_division(generator, node, false);
+    case EITHER_WIDTH(rem): return emit_division(generator, node, true);
+    case EITHER_WIDTH(and): return emit_in_place(generator, node, X86_AND | width, true);
+    case EITHER_WIDTH(or): return emit_in_place(generator, node, X86_OR | width, true);
+    case EITHER_WIDTH(xor): return emit_in_place(generator, node, X86_XOR | width, true);
+    case EITHER_WIDTH(shl): return emit_shift(generator, node, VARIANT_SHL);
+    case EITHER_WIDTH(shr): return emit_shift(generator, node, VARIANT_SAR);
+    case EITHER_WIDTH(ushr): return emit_shift(generator, node, VARIANT_SHR);
+    case EITHER_PRECISION(add): return emit_in_place(generator, node, X86_SSE_ADD | precision, true);
+    case EITHER_PRECISION(sub): return emit_in_place(generator, node, X86_SSE_SUB | precision, false);
+    case EITHER_PRECISION(mul): return emit_in_place(generator, node, X86_SSE_MUL | precision, true);
+    case EITHER_PRECISION(div): return emit_in_place(generator, node, X86_SSE_DIV | precision, false);
+    case EITHER_WIDTH(neg):
+    case EITHER_PRECISION(neg): return emit_negation(generator, node);
     case OP_sqrt_double: return emit_to_floating(generator, node, X86_SSE_SQRT | precision);
     case OP_int_to_byte: return emit_simple(generator, node, X86_MOVSX_BYTE, use_place(generator, operand));
     case OP_int_to_char: return emit_simple(generator, node, X86_MOVZX_SHORT, use_place(generator, operand));
     case OP_int_to_short: return emit_simple(generator, node, X86_MOVSX_SHORT, use_place(generator, operand));
     case OP_int_to_long: return emit_simple(generator, node, X86_MOVSXD, use_place(generator, operand));
-    case OP_long_to_int:
-        return emit_simple(generator, node, X86_LOAD, use_place(generator, operand));
-        EITHER_PRECISION(int_to)
-            : EITHER_PRECISION(long_to)
-            : return emit_to_floating(generator, node,
-                                      X86_SSE_FROM_INTEGER | precision | width_of(operand->type));
+    case OP_long_to_int: return emit_simple(generator, node, X86_LOAD, use_place(generator, operand));
+    case EITHER_PRECISION(int_to):
+    case EITHER_PRECISION(long_to):
+        return emit_to_floating(generator, node, X86_SSE_FROM_INTEGER | precision | width_of(operand->type));
     case OP_float_to_double:
     case OP_double_to_float:
         return emit_to_floating(generator, node, X86_SSE_CONVERT | precision_of(operand->type));
-        EITHER_WIDTH(float_to) : EITHER_WIDTH(double_to) : return emit_truncation(generator, node);
-        EITHER_WIDTH(leading_zeros) : return emit_zero_count(generator, node, true);
-        EITHER_WIDTH(trailing_zeros) : return emit_zero_count(generator, node, false);
-        EITHER_WIDTH(reverse_bytes) : return emit_byte_reversal(generator, node);
+    case EITHER_WIDTH(float_to):
+    case EITHER_WIDTH(double_to): return emit_truncation(generator, node);
+    case EITHER_WIDTH(leading_zeros): return emit_zero_count(generator, node, true);
+    case EITHER_WIDTH(trailing_zeros): return emit_zero_count(generator, node, false);
+    case EITHER_WIDTH(reverse_bytes): return emit_byte_reversal(generator, node);
     default: return emit_optional(generator, node);
     }
 }
@@ -279,6 +292,7 @@ bool emit_arithmetic(Generator *generator, Node *node) {
     switch (node->kind) {
     case NODE_UNARY:
     case NODE_BINARY: emit_operation(generator, node); break;
+    case NODE_ROTATE: emit_rotation(generator, node); break;
     case NODE_MULTIPLY_HIGH:
         load_wide_operands(generator, node);
         ASSEMBLE(generator, X86_UNARY | WIDE, VARIANT_MUL_WIDE, in_register(RCX));

@@ -59,7 +59,7 @@ static void emit_guard(Generator *generator, const Node *node) {
     else
         holds = emit_test(generator, node);
     CodeLabel failed = begin_slow_path(generator);
-    emit_deoptimization(generator, node, is_implicit ? SAFEPOINT_UNEXPECTED : SAFEPOINT_FAILED_CHECK);
+    emit_deoptimization(generator, node, is_implicit ? SAFEPOINT_UNEXPECTED : (SafepointKind)node->number);
     end_slow_path(generator, 0);
     if (is_implicit)
         record_detour(generator, NULL, failed);
@@ -83,8 +83,9 @@ static void emit_call(Generator *generator, Node *node) {
                 (Move){i < ARGUMENT_REGISTER_COUNT ? in_register(argument_registers[i]) : thread_argument(i),
                        node->inputs[i]};
     moves[count++] = (Move){in_register(RAX), node->inputs[last]};
+    save_for_call(generator, node);
     emit_moves(generator, moves, count);
-    give_up_registers(generator, node);
+    give_up_registers(generator);
     ASSEMBLE(generator, X86_INDIRECT, VARIANT_CALL, memory_at(RAX, offsetof(Method, compiled_entry)));
     record_call(generator, SAFEPOINT_CALL, node->instruction, NULL);
     take_result(generator, node);
@@ -97,10 +98,11 @@ static void emit_return(Generator *generator) {
 
 static void emit_builtin(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;
+    save_for_call(generator, node);
     for (unsigned i = 0; i < node->input_count; i++)
         if (node->inputs[i])
             emit_move(generator, frame_word(FRAME_HEADER_SLOTS + i), node->inputs[i]);
-    give_up_registers(generator, node);
+    give_up_registers(generator);
     assemble_constant(assembler, RAX, (uintptr_t)generator->graph->code->scopes[0].method);
     assemble_move(assembler, frame_word(offsetof(FrameHeader, method) / sizeof(Value)), in_register(RAX));
     assemble(assembler, X86_LEA | WIDE, RSI, frame_word(FRAME_HEADER_SLOTS));

@@ -81,6 +81,23 @@ static void emit_subtype_test(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
+// As object_identity_hash does.
+static void emit_identity_hash(Generator *generator, Node *node) {
+    Assembler *assembler = &generator->assembler;
+    Register object = use_register(generator, node->inputs[0]);
+    Register result = take_register(generator, node);
+    CodeLabel done = assembler_new_label(assembler);
+    CodeLabel unset = begin_slow_path(generator);
+    emit_runtime_call(generator, node, runtime_identity_hash, 0);
+    assemble(assembler, X86_LOAD, result, in_register(RAX));
+    end_slow_path(generator, done);
+    assemble(assembler, X86_LOAD, result, in_object(object, offsetof(Object, status)));
+    assemble_with(assembler, X86_SHIFT_BY_NUMBER, VARIANT_SHR, in_register(result), STATUS_HASH_SHIFT, 1);
+    assemble_jump(assembler, IF_EQUAL, unset);
+    assembler_bind(assembler, done);
+    define(generator, node, result);
+}
+
 // Leaves the end of the object that would start at `start` in rax. A negative length counts as a huge one.
 static void emit_object_end(Generator *generator, const Node *node, Register start, Register length) {
     const Class *class = (const Class *)node->inputs[0]->number;
@@ -179,6 +196,7 @@ bool emit_object_operation(Generator *generator, Node *node) {
     case NODE_CLASS_OF: emit_class_of(generator, node); break;
     case NODE_IS_SUBTYPE: emit_subtype_test(generator, node); break;
     case NODE_ITABLE_ROW: emit_itable_row(generator, node); break;
+    case NODE_IDENTITY_HASH: emit_identity_hash(generator, node); break;
     case NODE_NEW_INSTANCE:
     case NODE_NEW_ARRAY: emit_allocation(generator, node); break;
     case NODE_MONITOR_ENTER:

@@ -32,23 +32,20 @@ static unsigned encoding_of(const VectorStep *step, unsigned element_size) {
     if (is_narrow ? step->kind == VECTOR_ACCUMULATE : type_size(step->type) != element_size)
         return NONE;
     switch (step->operation) {
-        EITHER_WIDTH(add) : return additions[log];
-        EITHER_WIDTH(sub) : return subtractions[log];
-        EITHER_WIDTH(mul)
-            : return element_size == sizeof(int32_t) &&
-                !processor_features().sse4_1
-            ? NONE
-            : multiplications[log];
-        EITHER_WIDTH(and) : return PACKED(0xdb);
-        EITHER_WIDTH(or) : return PACKED(0xeb);
-        EITHER_WIDTH(xor) : return PXOR;
-        EITHER_WIDTH(shl) : return shifts[log];
+    case EITHER_WIDTH(add): return additions[log];
+    case EITHER_WIDTH(sub): return subtractions[log];
+    case EITHER_WIDTH(mul):
+        return element_size == sizeof(int32_t) && !processor_features().sse4_1 ? NONE : multiplications[log];
+    case EITHER_WIDTH(and): return PACKED(0xdb);
+    case EITHER_WIDTH(or): return PACKED(0xeb);
+    case EITHER_WIDTH(xor): return PXOR;
+    case EITHER_WIDTH(shl): return shifts[log];
     case OP_shr_int:
-        EITHER_WIDTH(ushr) : return is_narrow ? NONE : shifts[log];
-        EITHER_PRECISION(add) : return X86_SSE_ADD | precision;
-        EITHER_PRECISION(sub) : return X86_SSE_SUB | precision;
-        EITHER_PRECISION(mul) : return X86_SSE_MUL | precision;
-        EITHER_PRECISION(div) : return X86_SSE_DIV | precision;
+    case EITHER_WIDTH(ushr): return is_narrow ? NONE : shifts[log];
+    case EITHER_PRECISION(add): return X86_SSE_ADD | precision;
+    case EITHER_PRECISION(sub): return X86_SSE_SUB | precision;
+    case EITHER_PRECISION(mul): return X86_SSE_MUL | precision;
+    case EITHER_PRECISION(div): return X86_SSE_DIV | precision;
     case OP_sqrt_double: return X86_SSE_SQRT | precision;
     case OP_int_to_byte: return element_size == 1 ? COPY : NONE;
     case OP_int_to_char:

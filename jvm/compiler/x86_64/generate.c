@@ -59,10 +59,21 @@ static void walk(Generator *generator) {
         emit_block(generator, block);
 }
 
+static void choose_late_stores(const Generator *generator) {
+    FOR_EACH (value, generator->values) {
+        ValuePlan *plan = plan_of(generator, value);
+        plan->is_stored_late = plan->is_spilled && plan->stores_if_late < plan->stores_if_early;
+    }
+    FOR_EACH (block, generator->graph->blocks)
+        FOR_EACH (value, block_plan(generator, block)->evicted)
+            block_plan(generator, block)->is_empty &= !plan_of(generator, value)->is_stored_late;
+}
+
 CompiledCode *generate(Graph *graph) {
     Generator generator = {.graph = graph};
     lifetimes_find(&generator);
     walk(&generator);
+    choose_late_stores(&generator);
     lifetimes_assign_words(&generator);
     if (generator.frame_slots > FRAME_WORD_LIMIT)
         graph_refuse(graph, "too large");

@@ -1,9 +1,10 @@
 // What the files of the code generator share.
 //
 // Registers are allocated in the same walk that emits the code: a node asks for its inputs in registers, and
-// the value that is needed last makes way. A value that ever has to leave its register is stored to its own
-// word of the frame once, where it is defined, so leaving costs nothing. The walk is made twice, the first
-// time only to learn which values those are. Nothing that the allocator decides may depend on that.
+// the value that is needed last makes way. A value that ever has to leave its register has its own word of
+// the frame. It is stored there once, where it is defined, or each time that it leaves if that is rarer. The
+// walk is made twice, the first time only to learn this. Nothing that the allocator decides may depend on
+// that.
 //
 // rax, rcx and xmm15 are never allocated, and any node may use them.
 #pragma once
@@ -15,11 +16,13 @@
 typedef struct {
     Register reg; // for now
     bool is_spilled;
-    uint32_t word;         // of the frame
-    uint32_t first, last;  // the positions between which that word is its own
-    VECTOR(uint32_t) uses; // positions, falling; those in states do not count
-    NodeList dying;        // the values that this node is the last to need
-    const Node *phi;       // one that it flows into
+    bool is_stored_late;                   // so its word is good only while it has no register
+    float stores_if_late, stores_if_early; // as frequencies
+    uint32_t word;                         // of the frame
+    uint32_t first, last;                  // the positions between which that word is its own
+    VECTOR(uint32_t) uses;                 // positions, falling; those in states do not count
+    NodeList dying;                        // the values that this node is the last to need
+    const Node *phi;                       // one that it flows into
 } ValuePlan;
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     uint32_t loop_end;   // of a header
     bool has_calls;      // of a header: on the loop's usual paths
     bool is_empty;       // it only jumps forward, so branches go past it
+    NodeList evicted;    // on the way out
     Node **holders;      // by register, on entry; NULL until a predecessor has decided
     CodeLabel label;
     const Block *next; // in its section
@@ -124,8 +128,12 @@ void claim_register(Generator *generator, Register reg);
 void define(Generator *generator, Node *node, Register reg);
 bool dies_at(const Generator *generator, const Node *value, const Node *node);
 void finish_node(Generator *generator, const Node *node);
+// The value is about to lose its register. Returns whether it must be stored first.
+bool note_eviction(Generator *generator, const Node *value);
+// Before the arguments are put in place.
+void save_for_call(Generator *generator, const Node *call);
 // Once the arguments are in place: all that outlives the call leaves its register.
-void give_up_registers(Generator *generator, const Node *call);
+void give_up_registers(Generator *generator);
 void allocator_enter_block(Generator *generator, const Block *block);
 // Unless an earlier predecessor has, decides which values are in registers on entry to the successor.
 void plan_entry(Generator *generator, const Block *successor);

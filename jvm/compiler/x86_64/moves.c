@@ -84,17 +84,20 @@ void emit_edge(Generator *generator, const Block *successor) {
     plan_entry(generator, successor);
     const BlockPlan *plan = block_plan(generator, successor);
     unsigned input = block_predecessor_index(successor, generator->block);
-    Move moves[REGISTER_COUNT + successor->phis.count];
+    Move moves[2 * REGISTER_COUNT + successor->phis.count];
     unsigned count = 0;
     for (Register reg = RAX; reg < NO_REGISTER; reg++) {
         Node *wanted = plan->holders[reg];
-        const Node *held = generator->holders[reg];
+        Node *held = generator->holders[reg];
         if (wanted)
             moves[count++] = (Move){in_register(reg), wanted->kind == NODE_PHI && wanted->block == successor
                                                           ? wanted->inputs[input]
                                                           : wanted};
-        if (held && held != wanted && bit_is_set(plan->live_in, held->id) && !is_held(plan->holders, held))
-            plan_of(generator, held)->is_spilled = true;
+        if (!held || held == wanted || !bit_is_set(plan->live_in, held->id) || is_held(plan->holders, held))
+            continue;
+        *APPEND(generator->graph, block_plan(generator, generator->block)->evicted) = held;
+        if (note_eviction(generator, held))
+            moves[count++] = (Move){frame_word(plan_of(generator, held)->word), held};
     }
     FOR_EACH (phi, successor->phis)
         if (!is_held(plan->holders, phi)) {

@@ -30,7 +30,7 @@ static bool is_in_frame(const Generator *generator, const Node *value) {
     const ValuePlan *plan = plan_of(generator, value);
     bool is_unstored = value->kind == NODE_PHI && value->block == generator->block &&
                        plan->reg != NO_REGISTER && generator->is_at_back_edge;
-    return plan->is_spilled && !is_unstored;
+    return plan->is_stored_late ? plan->reg == NO_REGISTER : plan->is_spilled && !is_unstored;
 }
 
 void record_call(Generator *generator, SafepointKind kind, uint32_t instruction, const Node *builtin) {

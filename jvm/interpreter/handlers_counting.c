@@ -1,0 +1,39 @@
+// Handlers that also gather a profile: the ways that branches go, and how often calls are made.
+
+// Cores may race on a count, which loses a little of it. One that is full stays so.
+#define COUNT(counter) (*(uint16_t *)&(counter) += (counter) < UINT16_MAX)
+
+#include "jvm/interpreter/profile.h"
+#include "jvm/interpreter/steps.h"
+
+#define IS_BRANCH(name, traits) \
+    (((traits) & (JUMPS | ENDS)) == JUMPS || OP_##name == OP_table_switch || OP_##name == OP_lookup_switch)
+
+CALL_STEPS(counted_static, method = pc->site->call.method; pc->site->calls++)
+CALL_STEPS(counted_direct, SLOWLY_IF(!receiver, slow_null_pointer); method = pc->site->call.method;
+           pc->site->calls++)
+
+#define COUNTED_CALLS(X) CALL_SHAPES(X, , counted_static) CALL_SHAPES(X, , counted_direct)
+
+#define X(_, name, traits)                               \
+    static inline HANDLER(handle_counting_##name) {      \
+        return step_##name(pc, frame, thread, dispatch); \
+    }
+OPERATIONS(X, )
+COUNTED_CALLS(X)
+#undef X
+
+const Handler handlers_counting_branches[] = {
+#define X(_, name, traits) IS_BRANCH(name, traits) ? handle_counting_##name : NULL,
+    OPERATIONS(X, )
+#undef X
+};
+
+Handler handlers_counting_call(Operation call) {
+    static const Handler calls[] = {
+#define X(_, name, traits) handle_counting_##name,
+        COUNTED_CALLS(X)
+#undef X
+    };
+    return call <= OP_call_direct_range ? calls[call - OP_call_static_1] : handlers[call];
+}
