@@ -14,6 +14,7 @@ enum { COMPONENTS_X87_TO_AVX = 0x7, COMPONENTS_AVX512 = 0xE0 };
 enum { FEATURE_X2APIC = 1 << 21, FEATURE_DEADLINE_TIMER = 1 << 24, FEATURE_FAST_STRINGS = 1 << 9 };
 #define FEATURE_HYPERVISOR (1U << 31)
 #define HYPERVISOR_LEAF 0x40000000
+#define FIRST_NAME_LEAF 0x80000002
 
 // As at reset, but that the entry which PAGE_WRITE_THROUGH selects is write-combining.
 #define PAGE_ATTRIBUTES UINT64_C(0x0007040600070106)
@@ -34,6 +35,18 @@ void processor_detect(void) {
         __cpuid(HYPERVISOR_LEAF, unused, vendor[0], vendor[1], vendor[2]);
     processor.is_emulated = memcmp(vendor, "TCGTCGTCGTCG", sizeof vendor) == 0;
     processor.has_fast_strings = extended & FEATURE_FAST_STRINGS && !processor.is_emulated;
+}
+
+// Intel pads the name with spaces in front, and AMD behind.
+void processor_name(char name[PROCESSOR_NAME_SIZE]) {
+    unsigned parts[4][4] = {0};
+    for (unsigned i = 0; i < 3; i++)
+        __get_cpuid(FIRST_NAME_LEAF + i, &parts[i][0], &parts[i][1], &parts[i][2], &parts[i][3]);
+    const char *text = (const char *)parts + strspn((const char *)parts, " ");
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    *(char *)mempcpy(name, text, length) = '\0';
 }
 
 static void enable_vector_components(void) {

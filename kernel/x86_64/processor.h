@@ -23,7 +23,11 @@ typedef struct {
 
 extern ProcessorFeatures processor;
 
+enum { PROCESSOR_NAME_SIZE = 49 };
+
 void processor_detect(void);
+// Its maker's name for it, or nothing.
+void processor_name(char name[PROCESSOR_NAME_SIZE]);
 // Sets up this core's control registers, vector state and page attributes, the same on every core.
 void processor_configure(void);
 

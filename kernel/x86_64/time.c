@@ -196,6 +196,10 @@ static int64_t lead_of(const _Atomic uint64_t *other_reading, _Atomic uint64_t *
     return (int64_t)(earlier - *own_reading);
 }
 
+bool time_counters_disagreed(void) {
+    return needs_clamp;
+}
+
 void time_compare_as_first(void) {
     int64_t lead = lead_of(&comparison.new_reading, &comparison.first_reading);
     if (lead > comparison.new_is_ahead_by)

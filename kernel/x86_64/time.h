@@ -14,6 +14,7 @@ void time_arm_timer(uint64_t deadline);
 // until the other has returned from time_compare_as_new. A counter that is off is then corrected.
 void time_compare_as_first(void);
 void time_compare_as_new(void);
+bool time_counters_disagreed(void);
 
 // For a host that knows the time better than the firmware does.
 void time_set_wall_at_reset(uint64_t nanoseconds);
