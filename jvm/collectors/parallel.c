@@ -86,7 +86,7 @@ static void collect_all(Collection *collection) {
 
 static void collect(Collection *collection) {
     if (generations_young_will_do(collection)) {
-        generations_collect_young(collection);
+        generations_collect_young(collection, NULL);
         record(&young_history, collection);
     } else {
         collect_all(collection);

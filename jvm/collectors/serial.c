@@ -10,14 +10,12 @@ static void start_serial(void) {
 
 static void collect(Collection *collection) {
     if (generations_young_will_do(collection)) {
-        generations_collect_young(collection);
+        generations_collect_young(collection, NULL);
         return;
     }
     workers.active = 1;
     generations_collect_all(collection);
-    GenerationSizes *sizes = &generation_sizes;
-    size_t young = MAX(sizes->old / options.new_ratio, options.new_size >> regions.shift);
-    sizes->young = MIN(young, sizes->young_most);
+    generations_follow_old_size();
     generations_resize(collection);
 }
 

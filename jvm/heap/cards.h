@@ -5,9 +5,12 @@
 #include "jvm/heap/barrier.h"
 #include "jvm/heap/region.h"
 
+#include <emmintrin.h>
 #include <string.h>
 
-enum { CARD_SIZE = 1 << CARD_SHIFT, CARD_WORDS = CARD_SIZE / OBJECT_ALIGNMENT, CARD_CLEAN = 0 };
+enum { CARD_SIZE = 1 << CARD_SHIFT, CARD_WORDS = CARD_SIZE / OBJECT_ALIGNMENT, CARDS_AT_ONCE = 64 };
+// A precleaned card is a dirty one that CMS's marker has seen.
+enum { CARD_CLEAN = 0, CARD_PRECLEANED = 2 };
 
 // For each card of a small-object region, the object or filler that covers its first byte.
 extern Ref *card_objects;
@@ -18,6 +21,17 @@ static inline size_t card_of(const void *address) {
 
 static inline char *card_start(size_t card) {
     return (char *)(card << CARD_SHIFT);
+}
+
+// A bit for each of CARDS_AT_ONCE cards.
+static inline uint64_t cards_equal_to(size_t first, uint8_t value) {
+    const __m128i *cards = (const __m128i *)&barrier_cards[first];
+    uint64_t mask = 0;
+    for (unsigned i = 0; i < CARDS_AT_ONCE / sizeof *cards; i++) {
+        __m128i is_equal = _mm_cmpeq_epi8(_mm_loadu_si128(cards + i), _mm_set1_epi8((char)value));
+        mask |= (uint64_t)_mm_movemask_epi8(is_equal) << (i * sizeof *cards);
+    }
+    return mask;
 }
 
 static inline void cards_clear(const char *start, const char *end) {

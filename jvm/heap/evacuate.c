@@ -65,22 +65,35 @@ ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
 }
 
 static char *take_memory(Worker *worker, Space *space, Request *request) {
-    char *memory = space_allocate(space, request, space == plan.survivors ? plan.survivor_limit : SIZE_MAX);
+    char *memory = space == plan.survivors ? space_allocate(space, request, plan.survivor_limit)
+                   : plan.promotion        ? plan.promotion->take(worker, request)
+                                           : space_allocate(space, request, SIZE_MAX);
     worker->copied_bytes += memory ? request->size : 0;
     return memory;
 }
 
 static void return_memory(Worker *worker, char *start, char *end) {
     worker->copied_bytes -= end - start;
-    space_return(start, end);
+    if (plan.promotion && start < end && !ref_is_young(object_ref(start)))
+        plan.promotion->give_back(worker, start, end);
+    else
+        space_return(start, end);
+}
+
+static size_t buffer_size(void) {
+    return MIN(regions.size / 16, (size_t)LARGEST_BUFFER);
+}
+
+// Whether an object that does not fit in a buffer gets memory of its own.
+static bool is_unbuffered(size_t size) {
+    return size > buffer_size() / 8;
 }
 
 static char *allocate_slowly(Worker *worker, CopyBuffer *buffer, Space *space, size_t size) {
-    size_t buffer_size = MIN(regions.size / 16, (size_t)LARGEST_BUFFER);
-    if (size > buffer_size / 8)
+    if (is_unbuffered(size))
         return take_memory(worker, space, &(Request){.least = size, .size = size});
     return_memory(worker, buffer->top, buffer->end);
-    Request request = {.least = size, .size = buffer_size};
+    Request request = {.least = size, .size = buffer_size()};
     char *memory = take_memory(worker, space, &request);
     *buffer = memory ? (CopyBuffer){memory + size, memory + request.size} : (CopyBuffer){0};
     return memory;
@@ -108,10 +121,10 @@ ALWAYS_INLINE char *bump(CopyBuffer *buffer, size_t size) {
 static __attribute__((noinline)) void undo_allocation(Worker *worker, bool is_young, char *memory,
                                                       size_t size) {
     CopyBuffer *buffer = is_young ? &worker->young_buffer : &worker->old_buffer;
-    if (memory + size == buffer->top)
-        buffer->top = memory;
-    else
+    if (is_unbuffered(size))
         return_memory(worker, memory, memory + size);
+    else
+        buffer->top = memory;
 }
 
 // The caller writes the header afterwards.
@@ -178,7 +191,7 @@ static __attribute__((noinline)) Ref keep_large(Worker *worker, Ref object) {
 #define OUT_OF_LINE(tracing, call)               \
     ({                                           \
         (tracing)->worker->top = (tracing)->top; \
-        Ref result = (call);                     \
+        __auto_type result = (call);             \
         (tracing)->top = (tracing)->worker->top; \
         result;                                  \
     })
@@ -204,7 +217,8 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
     size_t size = layout_size(object, class);
     char *copy = flags & REGION_YOUNG ? allocate_survivor(worker, header, size) : NULL;
     bool stays_young = copy != NULL;
-    if (!copy && !(copy = bump(&worker->old_buffer, size)) && !(copy = allocate_old_slowly(worker, size)))
+    if (!copy && !(copy = bump(&worker->old_buffer, size)) &&
+        !(copy = OUT_OF_LINE(tracing, allocate_old_slowly(worker, size))))
         return OUT_OF_LINE(tracing, strand(worker, object, header));
 
     copy_body(copy, (const char *)ref_object(object), size);
@@ -257,7 +271,7 @@ static Ref survivor(Ref object) {
 }
 
 // Runs are found a few turns before they are scanned, so that their cache misses overlap.
-static void scan_dirty_cards(Worker *worker, const Region *region) {
+void evacuate_scan_cards(Worker *worker, const Region *region, bool may_copy) {
     DirtyRun runs[RUNS_AHEAD];
     char *searched = region_start(region);
     for (size_t i = 0; i < RUNS_AHEAD; i++)
@@ -269,7 +283,7 @@ static void scan_dirty_cards(Worker *worker, const Region *region) {
         living_visit_between(region, run.start, run.end, trace_slots, &tracing);
         worker->top = tracing.top;
         worker->scanned_bytes += run.end - run.start;
-        if (worker->top - worker->stack > WORKER_STACK_SIZE / 8)
+        if (may_copy && worker->top - worker->stack > WORKER_STACK_SIZE / 8)
             drain(worker);
     }
 }
@@ -288,8 +302,12 @@ static void visit_listed_slots(Worker *worker, SlotBatch batch) {
 }
 
 static void visit_remembered(Worker *worker) {
-    for (Region *region; (region = workers_claim_region());)
-        scan_dirty_cards(worker, region);
+    for (Region *region; (region = workers_claim_region());) {
+        if (plan.promotion)
+            plan.promotion->scan_cards(worker, region);
+        else
+            evacuate_scan_cards(worker, region, true);
+    }
     for (SlotBatch batch; plan.candidate_count && (batch = remembered_sets_claim()).count; drain(worker))
         visit_listed_slots(worker, batch);
 }

@@ -5,6 +5,15 @@
 #include "jvm/heap/collection.h"
 #include "jvm/heap/space.h"
 
+// For an old generation that fills the gaps between its objects. Workers call these at the same time.
+typedef struct {
+    // As space_allocate and space_return.
+    char *(*take)(Worker *worker, Request *request);
+    void (*give_back)(Worker *worker, char *start, char *end);
+    // Sees to it that evacuate_scan_cards runs once for the region, and before `take` yields any of it.
+    void (*scan_cards)(Worker *worker, Region *region);
+} Promotion;
+
 typedef struct {
     Space *condemned[3]; // all but the first may be NULL
     // Takes objects younger than `tenuring_threshold`, in at most `survivor_limit` regions. NULL for a
@@ -16,7 +25,8 @@ typedef struct {
 
     // The rest may be left zero.
     const char *phase_name;
-    size_t candidate_count; // this many old regions are condemned too; see remembered_sets.h
+    const Promotion *promotion; // into `rest`
+    size_t candidate_count;     // this many old regions are condemned too; see remembered_sets.h
     // Takes, in place of `survivors` and without limit, the large arrays of primitives that are younger than
     // `large_tenuring_threshold`.
     Space *large_survivors;
@@ -34,3 +44,5 @@ typedef struct {
 // In a stopped world, on the active workers. If the heap has no room for some objects, they stay where they
 // are, with all references to them correct, and `collection->has_failed` or `ran_out_of_room` is set.
 EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection);
+// For a Promotion. Without `may_copy`, as within `take`, it only leaves tasks.
+void evacuate_scan_cards(Worker *worker, const Region *region, bool may_copy);

@@ -176,8 +176,10 @@ static void log_collection(const Collection *collection) {
 }
 
 static const char *operation_of(const Collection *collection) {
+    static const char *const steps[] = {
+        [STYLE_CMS] = "CMSConcurrent", [STYLE_G1] = "G1Concurrent", [STYLE_Z] = "ZConcurrent"};
     if (collection->is_cycle_step)
-        return collection->name;
+        return steps[heap_plan->style];
     return collection->cause <= CAUSE_ERGONOMICS || !collection->is_full ? "CollectForAllocation"
                                                                          : "CollectFull";
 }

@@ -73,7 +73,7 @@ static void check_remembered(const Walk *walk, const Ref *slot) {
         return;
     if (walk->is_table && !root_is_remembered(slot))
         fail(walk, slot, "which is young, and was not stored by root_set");
-    if (heap_contains(slot) && !ref_is_young(object_ref(slot)) && barrier_cards[card_of(slot)] != CARD_DIRTY)
+    if (heap_contains(slot) && !ref_is_young(object_ref(slot)) && barrier_cards[card_of(slot)] == CARD_CLEAN)
         fail(walk, slot, "which is young, and the card is clean");
 }
 

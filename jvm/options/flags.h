@@ -2,14 +2,15 @@
 #pragma once
 
 // flag, name of the plan, description. The first is the default.
-#define COLLECTOR_FLAGS(X)                                                                            \
-    X(UseParallelGC, parallel, "Parallel Scavenge with Parallel Old (the default)")                   \
-    X(UseSerialGC, serial, "a copying young and a mark-compact old generation, on one core")          \
-    X(UseParNewGC, par_new, "the serial collector, with its young generation collected on all cores") \
-    X(UseSemiSpaceGC, semispace, "copying between two halves of the heap")                            \
-    X(UseMarkSweepGC, mark_sweep, "marking, and sweeping into free lists")                            \
-    X(UseMarkCompactGC, mark_compact, "marking, and sliding live objects together")                   \
-    X(UseG1GC, g1, "Garbage-First: concurrent marking, and evacuation within a pause goal")           \
+#define COLLECTOR_FLAGS(X)                                                                                 \
+    X(UseParallelGC, parallel, "Parallel Scavenge with Parallel Old (the default)")                        \
+    X(UseSerialGC, serial, "a copying young and a mark-compact old generation, on one core")               \
+    X(UseParNewGC, par_new, "the serial collector, with its young generation collected on all cores")      \
+    X(UseConcMarkSweepGC, cms, "CMS: ParNew over an old generation that is marked and swept concurrently") \
+    X(UseSemiSpaceGC, semispace, "copying between two halves of the heap")                                 \
+    X(UseMarkSweepGC, mark_sweep, "marking, and sweeping into free lists")                                 \
+    X(UseMarkCompactGC, mark_compact, "marking, and sliding live objects together")                        \
+    X(UseG1GC, g1, "Garbage-First: concurrent marking, and evacuation within a pause goal")                \
     X(UseEpsilonGC, epsilon, "no collection at all")
 
 // A BOOLEAN is a bool, a SIZE or a NUMBER a uint64_t, a REAL a double, and a TEXT a const char *.
@@ -99,7 +100,7 @@
     X(BOOLEAN, StressGCInRuntime, stress_gc_in_runtime, false, 0, 1,                                         \
       "collect whenever the JVM itself allocates or calls Java")                                             \
     X(BOOLEAN, UnmapEvacuatedRegions, unmap_evacuated_regions, false, 0, 1, "make stale pointers fault")     \
-    X(NUMBER, CompileThreshold, compile_threshold, 500, 0, 100000000,                                        \
+    X(NUMBER, CompileThreshold, compile_threshold, 200, 0, 100000000,                                        \
       "calls of hot code until it is compiled")                                                              \
     X(BOOLEAN, BackgroundCompilation, background_compilation, true, 0, 1,                                    \
       "compile while the program goes on")                                                                   \

@@ -1,0 +1,25 @@
+// One cycle of CMS over the old generation:
+//
+//     Pause Initial Mark             what the roots and the young generation refer to
+//     Concurrent Mark                all that can be reached from there
+//     Concurrent Preclean            what the program has changed meanwhile; see cms_changes.h
+//     Concurrent Abortable Preclean  the same, until a young collection has emptied Eden
+//     Pause Remark                   the roots, the young generation and the last changes; references,
+//     classes Concurrent Sweep               dead objects become gaps; see cms_old.h Concurrent Reset the
+//     mark bits are cleared for the next cycle
+#pragma once
+
+#include "jvm/heap/collection.h"
+
+typedef struct {
+    uint64_t count;    // of the cycles that have swept
+    uint64_t duration; // of the last of them, to the end of its sweep
+} CmsHistory;
+
+extern CmsHistory cms_history;
+
+void cms_cycle_start(void);
+// In a young collection, at its end.
+void cms_cycle_note_young_collection(void);
+// In a pause that is about to collect the whole heap.
+void cms_cycle_abort(void);
