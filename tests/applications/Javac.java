@@ -1,5 +1,6 @@
 // slow
 // own-process
+// rounds: 6
 import java.io.File;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -17,7 +17,7 @@ final class BenchmarkRunner {
 
     private BenchmarkRunner(Suite suite) {
         this.suite = suite;
-        figures = new Figures(suite.sides());
+        figures = new Figures(suite.sides(), suite.mode() == Suite.Mode.AGAINST_FIRST);
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -52,6 +52,7 @@ final class BenchmarkRunner {
         return Program.findIn("tests/bench/" + suite.folder())
                 .stream()
                 .filter(program -> TestRunner.isSelected(program.name()))
+                .filter(program -> suite.mode() != Suite.Mode.ROUNDS || program.has("rounds"))
                 .toList();
     }
 
@@ -61,8 +62,10 @@ final class BenchmarkRunner {
             program.compile();
             JavaTest.of(program).stream().filter(run -> run.runsOn(suite.sides().get(0))).forEach(runs::add);
         }
-        if (suite.sharesJvm()) {
+        if (suite.mode() == Suite.Mode.SHARED) {
             Batch.group(runs).forEach(batch -> onEachSide((side, judge) -> batch.run(batch.tests, side, judge)));
+        } else if (suite.mode() == Suite.Mode.ROUNDS) {
+            runs.forEach(run -> onEachSide((side, judge) -> judge.accept(run, run.runInRounds(side))));
         } else {
             runs.forEach(run -> onEachSide((side, judge) -> judge.accept(run, run.runAlone(side))));
         }
@@ -102,8 +105,8 @@ final class BenchmarkRunner {
     }
 
     private static String rowName(JavaTest run, String name) {
-        return run.program().values("options").size() > 1 ? String.join(" ", Project.command(name, run.options()))
-                                                          : name;
+        boolean isAmbiguous = run.program().values("options").size() > 1 && !name.contains(": ");
+        return isAmbiguous ? String.join(" ", Project.command(name, run.options())) : name;
     }
 
     private void fail(JavaTest run, Target side, String explanation) {

@@ -3,14 +3,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** What a suite measured: a row for each figure, and a column for each side. Smaller is better. */
 final class Figures {
     private final List<Target> sides;
+    private final boolean isAgainstFirst;
     private final Map<String, double[]> rows = new LinkedHashMap<>();
 
-    Figures(List<Target> sides) {
+    /** With {@code isAgainstFirst}, each side is shown as a multiple of the first. */
+    Figures(List<Target> sides, boolean isAgainstFirst) {
         this.sides = sides;
+        this.isAgainstFirst = isAgainstFirst;
     }
 
     /** Of several repetitions, the best is kept. Microseconds are shown as milliseconds. */
@@ -19,29 +23,35 @@ final class Figures {
             add(name, side, value / 1000, "ms");
             return;
         }
-        double[] row = rows.computeIfAbsent(name + " (" + unit + ")", key -> new double[sides.size()]);
+        double[] row = rows.computeIfAbsent(name + " (" + unit + ")", key -> sides.stream().mapToDouble(any -> Double.NaN).toArray());
         int column = sides.indexOf(side);
-        row[column] = row[column] == 0 ? value : Math.min(row[column], value);
+        row[column] = Double.isNaN(row[column]) ? value : Math.min(row[column], value);
     }
 
-    /** The best peer's figure over Ibrik's; not a number if a figure is missing. */
+    /** The best peer's figure over Ibrik's; not a number if a figure is missing or zero. */
     private static double ratio(double[] row) {
-        return Arrays.stream(row).anyMatch(value -> value == 0)
-                ? Double.NaN
-                : Arrays.stream(row).skip(1).min().orElseThrow() / row[0];
+        return Arrays.stream(row).allMatch(value -> value > 0)
+                ? Arrays.stream(row).skip(1).min().orElseThrow() / row[0]
+                : Double.NaN;
+    }
+
+    private String cell(double[] row, int column) {
+        return isAgainstFirst && column > 0 ? format(row[column] / row[0]) + "x" : format(row[column]);
     }
 
     void print(String title) {
         String label = "%-" + rows.keySet().stream().mapToInt(String::length).reduce(20, Math::max) + "s";
         System.out.printf(label, title);
         sides.forEach(side -> System.out.printf(" %20s", side.name()));
-        System.out.printf(" %16s%n", "best peer/Ibrik");
+        System.out.printf(isAgainstFirst ? "%n" : " %16s%n", "best peer/Ibrik");
         rows.forEach((name, row) -> {
             System.out.printf(label, name);
-            Arrays.stream(row).forEach(value -> System.out.printf(" %20s", value == 0 ? "-" : format(value)));
-            System.out.printf(" %16s%n", format(ratio(row)));
+            IntStream.range(0, row.length).forEach(column -> System.out.printf(" %20s", cell(row, column)));
+            System.out.printf(isAgainstFirst ? "%n" : " %16s%n", format(ratio(row)));
         });
-        rows.keySet().stream().map(Figures::kindOf).distinct().forEach(this::printMean);
+        if (!isAgainstFirst) {
+            rows.keySet().stream().map(Figures::kindOf).distinct().forEach(this::printMean);
+        }
         System.out.println();
     }
 
@@ -61,6 +71,6 @@ final class Figures {
     }
 
     private static String format(double value) {
-        return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, value < 100 ? "%.2f" : "%.0f", value);
+        return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, value < 0.1 ? "%.3f" : value < 100 ? "%.2f" : "%.0f", value);
     }
 }

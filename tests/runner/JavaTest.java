@@ -2,6 +2,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One program with one of its sets of options. */
@@ -49,6 +50,13 @@ record JavaTest(Program program, List<String> options) {
 
     List<String> command(Target target) {
         return Project.command(launch(target, program.classes), program.mainClass, program.words("arguments"));
+    }
+
+    Command.Result runInRounds(Target target) {
+        List<String> command = new ArrayList<>(launch(target, program.classes));
+        command.add(command.remove(command.size() - 1) + ":" + Project.BUILD.resolve("runner")); // the class path
+        return Command.run(Project.command(command, "RoundsMain", program.mainClass, program.words("rounds")), "",
+                TestRunner.PATIENCE);
     }
 
     Command.Result runAlone(Target target) {

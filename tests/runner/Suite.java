@@ -1,61 +1,107 @@
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The programs in a folder of tests/bench, and the JVMs that are compared on them: Ibrik first, then its peers.
- * Programs that time themselves may share a JVM, which saves boots.
- */
-record Suite(String name, String folder, boolean isQuick, boolean sharesJvm, List<Target> sides) {
+/** The programs in a folder of tests/bench, and the JVMs that are compared on them: Ibrik first, then its peers. */
+record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target> sides) {
+    enum Mode {
+        ALONE,
+        /** Programs that time themselves share a JVM, which saves boots. */
+        SHARED,
+        /** A program runs as often as its directive {@code rounds} says, in one JVM. */
+        ROUNDS,
+        /** As ALONE, but every side is Ibrik, and is compared with the first. */
+        AGAINST_FIRST
+    }
+
     private static final Target HOSTED = Target.ibrik("Ibrik hosted", "build/ibrik-hosted", List.of("--hosted"));
     private static final Target BOOTED = Target.ibrik("Ibrik booted", "build/ibrik.efi", List.of("--emulate"));
     private static final Target ZERO = new Target("Zero", List.of(Project.JAVA, "-zero"), List.of(), List.of());
     private static final Target C1 =
             new Target("HotSpot C1", List.of(Project.JAVA, "-XX:TieredStopAtLevel=1"), List.of(), List.of());
+    private static final Target HOTSPOT = Target.HOTSPOT, LINUX = Target.LINUX;
+    private static final Target[] HOSTED_AND_PEERS =
+            Stream.concat(Stream.of(HOSTED, HOTSPOT), Target.newerHotSpot().stream()).toArray(Target[]::new);
 
-    static final List<Suite> ALL = List.of(new Suite("startup", "startup", true, false, List.of(BOOTED, Target.LINUX)),
-            new Suite("startup-hosted", "startup", true, false, List.of(HOSTED, Target.HOTSPOT)),
-            new Suite("host", "host", true, false, interpreting(BOOTED, Target.LINUX)),
-            new Suite("interpreter", "interpreter", true, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
-            new Suite("compiler", "interpreter", true, false, atPeak(HOSTED, C1, Target.HOTSPOT)),
-            new Suite("applications", "../applications", false, false, interpreting(HOSTED, Target.HOTSPOT, ZERO)),
-            new Suite("applications-compiled", "../applications", false, false, List.of(HOSTED, C1, Target.HOTSPOT)),
-            new Suite("applications-booted", "../applications", false, false, List.of(BOOTED, Target.LINUX)),
-            new Suite(
-                    "interpreter-booted", "interpreter", true, true, withOneRound(interpreting(BOOTED, Target.LINUX))),
-            new Suite("jni", "jni", true, false, List.of(HOSTED, Target.HOTSPOT)),
-            new Suite("threads", "threads", true, true, interpreting(BOOTED, Target.LINUX)),
-            new Suite("gc", "gc", true, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)),
-            new Suite("gc-serial", "gc", true, false, collecting("Serial", 512, HOSTED, Target.HOTSPOT)),
-            new Suite("gc-booted", "gc", true, false, collecting("Parallel", 64, BOOTED, Target.LINUX)),
-            new Suite("gc-limits", "gc-limits", false, false, collecting("Parallel", 512, HOSTED, Target.HOTSPOT)));
+    static final List<Suite> ALL = List.of(quick("startup", "startup", List.of(BOOTED, LINUX)),
+            quick("startup-hosted", "startup", List.of(HOSTED, HOTSPOT)),
+            quick("host", "host", interpreting(BOOTED, LINUX)),
+            quick("interpreter", "interpreter", interpreting(HOSTED, HOTSPOT, ZERO)),
+            quick("compiler", "interpreter", with(atPeak(256), "-Dwarmups=15", "-Drounds=30")),
+            slow("applications", "../applications", interpreting(HOSTED, HOTSPOT, ZERO)),
+            slow("applications-compiled", "../applications", List.of(HOSTED, C1, HOTSPOT)),
+            slow("applications-peak", "../applications", atPeak(1024)).in(Mode.ROUNDS),
+            slow("applications-booted", "../applications", List.of(BOOTED, LINUX)),
+            quick("interpreter-booted", "interpreter", with(interpreting(BOOTED, LINUX), "-Drounds=1")).in(Mode.SHARED),
+            quick("jni", "jni", List.of(HOSTED, HOTSPOT)),
+            quick("threads", "threads", interpreting(BOOTED, LINUX)).in(Mode.SHARED),
+            quick("gc", "gc", collecting("Parallel", 512, HOSTED, HOTSPOT)),
+            quick("gc-serial", "gc", collecting("Serial", 512, HOSTED, HOTSPOT)),
+            quick("gc-booted", "gc", collecting("Parallel", 64, BOOTED, LINUX)),
+            slow("gc-limits", "gc-limits", collecting("Parallel", 512, HOSTED, HOTSPOT)),
+            quick("g1", "gc", concurrent("G1", 512, HOSTED_AND_PEERS)),
+            slow("g1-booted", "gc", concurrent("G1", 64, BOOTED, LINUX)),
+            quick("g1-goals", "gc-goals", concurrent("G1", 512, HOSTED_AND_PEERS)),
+            slow("g1-goals-booted", "gc-goals", concurrent("G1", 64, BOOTED, LINUX)),
+            slow("g1-requests", "gc-requests", concurrent("G1", 512, HOSTED_AND_PEERS)),
+            slow("g1-requests-booted", "gc-requests", with(concurrent("G1", 128, BOOTED, LINUX), "-Drate=2000")),
+            slow("zgc", "gc", concurrent("Z", 512, HOSTED_AND_PEERS)),
+            slow("zgc-booted", "gc", with(concurrent("Z", 128, BOOTED, LINUX), "-Dmegabytes=64")),
+            slow("zgc-live", "gc-live", concurrent("Z", 256, HOSTED_AND_PEERS)),
+            quick("zgc-requests", "gc-requests", concurrent("Z", 512, HOSTED_AND_PEERS)),
+            slow("zgc-requests-booted", "gc-requests", with(concurrent("Z", 128, BOOTED, LINUX), "-Drate=2000")),
+            quick("cms", "gc-stable", ownCollectors(HOSTED, 1800, "ConcMarkSweep", "Parallel")),
+            slow("cms-booted", "gc-stable", ownCollectors(BOOTED, 256, "ConcMarkSweep", "Parallel")),
+            quick("barriers", "gc-barriers", barriers(HOSTED)).in(Mode.AGAINST_FIRST),
+            slow("barriers-booted", "gc-barriers", with(barriers(BOOTED), "-Dsteps=100000")).in(Mode.AGAINST_FIRST));
 
-    /** Both sides get the same heap, all of it mapped from the start, on large pages. */
+    private static Suite quick(String name, String folder, List<Target> sides) {
+        return new Suite(name, folder, true, Mode.ALONE, sides);
+    }
+
+    private static Suite slow(String name, String folder, List<Target> sides) {
+        return new Suite(name, folder, false, Mode.ALONE, sides);
+    }
+
+    private Suite in(Mode other) {
+        return new Suite(name, folder, isQuick, other, sides);
+    }
+
+    private static List<Target> with(List<Target> sides, String... options) {
+        return sides.stream().map(side -> side.with(side.name(), List.of(options))).toList();
+    }
+
+    /** All sides get the same heap, all of it mapped from the start, on large pages. */
     private static List<Target> collecting(String collector, int megabytes, Target... sides) {
         List<String> common = List.of("-XX:+Use" + collector + "GC", "-Xms" + megabytes + "m", "-Xmx" + megabytes + "m",
-                "-Dmegabytes=" + megabytes, "-XX:+AlwaysPreTouch", "-Xlog:safepoint:file=gc.log");
+                "-Dmegabytes=" + megabytes, "-XX:+AlwaysPreTouch", "-Xlog:disable", "-Xlog:safepoint,gc:file=gc.log");
         return Stream.of(sides)
-                .map(side
-                        -> new Target(side.name(), side.launcher(),
-                                Project.command(side.options(), common,
-                                        side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages")),
-                                side.products()))
+                .map(side -> side.with(side.name(),
+                        Project.command(common, side.isIbrik() ? List.of() : List.of("-XX:+UseTransparentHugePages"))))
                 .toList();
     }
 
-    /** Both sides have compiled the programs, and touched their heaps, before the timing starts. */
-    private static List<Target> atPeak(Target... sides) {
-        return collecting("Parallel", 256, sides).stream()
-                .map(side -> side.withOption("-Dwarmups=15").withOption("-Drounds=30"))
-                .map(side -> new Target(side.name().replaceAll(" -D.*", ""), side.launcher(), side.options(), side.products()))
-                .toList();
+    private static List<Target> concurrent(String collector, int megabytes, Target... sides) {
+        return with(collecting(collector, megabytes, sides), "-Dconcurrent=true", "-Dstalls=" + collector.equals("Z"));
+    }
+
+    private static List<Target> ownCollectors(Target ibrik, int megabytes, String... collectors) {
+        List<Target> sides = new ArrayList<>();
+        for (String collector : collectors) {
+            sides.addAll(collecting(collector, megabytes, ibrik.with(collector, List.of())));
+        }
+        return sides;
+    }
+
+    private static List<Target> barriers(Target ibrik) {
+        return ownCollectors(ibrik, 256, "Epsilon", "Parallel", "ConcMarkSweep", "G1", "Z");
+    }
+
+    private static List<Target> atPeak(int megabytes) {
+        return collecting("Parallel", megabytes, HOSTED, C1, HOTSPOT);
     }
 
     private static List<Target> interpreting(Target... sides) {
         return Stream.of(sides).map(side -> side.withOption("-Xint")).toList();
-    }
-
-    private static List<Target> withOneRound(List<Target> sides) {
-        return sides.stream().map(side -> new Target(side.name(), side.launcher(),
-                Project.command(side.options(), "-Drounds=1"), side.products())).toList();
     }
 }

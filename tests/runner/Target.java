@@ -1,4 +1,10 @@
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Something that Java programs run on. {@code products} are what make has to build for it. */
 record Target(String name, List<String> launcher, List<String> options, List<String> products) {
@@ -35,7 +41,27 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
     }
 
     Target withOption(String option) {
-        return new Target(name + " " + option, launcher, Project.command(options, option), products);
+        return with(name + " " + option, List.of(option));
+    }
+
+    Target with(String newName, List<String> moreOptions) {
+        return new Target(newName, launcher, Project.command(options, moreOptions), products);
+    }
+
+    /** The newest JDK that is installed beside this one, if it is newer. Since 25 it can have small headers too. */
+    static Optional<Target> newerHotSpot() {
+        return Stream.of(Project.JDK.getParent().toFile().listFiles())
+                .map(File::toPath)
+                .filter(home -> Files.isExecutable(home.resolve("bin/java")) && version(home) > version(Project.JDK))
+                .max(Comparator.comparing(Target::version))
+                .map(home -> new Target("HotSpot " + version(home), List.of(home.resolve("bin/java").toString()),
+                        version(home) >= 25 ? List.of("-XX:+UseCompactObjectHeaders") : List.of(), List.of()));
+    }
+
+    private static int version(Path home) {
+        Path release = home.resolve("release");
+        return Project.findAll("^JAVA_VERSION=\"(\\d+)", Files.exists(release) ? Project.read(release) : "").stream()
+                .mapToInt(Integer::parseInt).findFirst().orElse(0);
     }
 
     boolean isBooted() {
@@ -48,6 +74,6 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
 
     /** Whether it takes --cpus and --memory. */
     boolean isMachine() {
-        return !launcher.get(0).equals(Project.JAVA);
+        return !launcher.get(0).endsWith("/bin/java");
     }
 }

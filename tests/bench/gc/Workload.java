@@ -1,5 +1,4 @@
 import java.lang.ref.Reference;
-import java.util.List;
 
 /** A fixed piece of work whose pauses are measured. It keeps its live data in its fields. */
 abstract class Workload {
@@ -24,13 +23,13 @@ abstract class Workload {
         if (Boolean.getBoolean("unmeasured"))
             return;
         PauseLog log = new PauseLog();
-        List<PauseLog.Pause> pauses = log.next();
+        String name = getClass().getName();
+        log.summarize(name);
+        if (Boolean.getBoolean("concurrent"))
+            return;
         double full = log.collect().total();
         double liveMegabytes = (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) / 1048576.0;
         Reference.reachabilityFence(this);
-        String name = getClass().getName();
-        PauseLog.report(name + ": total pause", pauses.stream().mapToDouble(PauseLog.Pause::total).sum(), "ms");
-        PauseLog.report(name + ": longest pause", pauses.stream().mapToDouble(PauseLog.Pause::total).max().orElse(0), "ms");
         PauseLog.report(name + ": full pause per live MB", full * 1000 / liveMegabytes, "us/MB");
     }
 }

@@ -1,0 +1,1 @@
+../gc-requests/Shop.java

@@ -1,0 +1,1 @@
+../gc/PauseLog.java
