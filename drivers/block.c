@@ -33,3 +33,9 @@ static bool have_bits_come(void *argument) {
 bool block_wait_for_bits(const volatile uint32_t *address, uint32_t mask, uint32_t value, uint64_t duration) {
     return block_wait_until(have_bits_come, &(AwaitedBits){address, mask, value}, duration);
 }
+
+int block_text_length(const char *field, size_t size) {
+    while (size > 0 && (field[size - 1] == ' ' || field[size - 1] == '\0'))
+        size--;
+    return (int)size;
+}

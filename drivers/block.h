@@ -58,3 +58,12 @@ bool block_wait_until(bool (*done)(void *argument), void *argument, uint64_t dur
 // Polls until the register's bits under `mask` equal `value`.
 bool block_wait_for_bits(const volatile uint32_t *address, uint32_t mask, uint32_t value, uint64_t duration);
 void block_delay(uint64_t duration);
+
+// The length of a device's text, without the spaces that fill its field.
+int block_text_length(const char *field, size_t size);
+
+// For a register or field of 64 bits that is written by halves.
+static inline void block_set_address(volatile uint32_t halves[2], uint64_t address) {
+    halves[0] = address;
+    halves[1] = address >> 32;
+}

@@ -5,11 +5,9 @@
 // For threads. What saves may block, and says on standard error what it could not save.
 #pragma once
 
-#include "drivers/boot_partition.h"
 #include "kernel/files/driver.h"
 
 typedef struct {
-    BootOrigin origin;
     FileSystem *files;      // from memory_create_file_system. What it holds now is saved only once changed
     const char *parent;     // the folder on the medium that holds the numbered ones, such as "results"
     uint64_t save_interval; // in nanoseconds. Unless zero, a thread saves this often

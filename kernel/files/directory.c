@@ -26,9 +26,10 @@ static Status change_attributes(File *file, const AttributeChange *change) {
     return namespace_change_attributes(path_of(file), KEEP_LAST_LINK, change);
 }
 
-// The drivers hold no change of a directory back.
-static Status synchronize(UNUSED File *file) {
-    return STATUS_OK;
+static Status synchronize(File *file) {
+    FileSystem *file_system = mount_around(path_of(file).name)->file_system;
+    const FileSystemOperations *driver = file_system->operations;
+    return driver->synchronize_names == NULL ? STATUS_OK : driver->synchronize_names(file_system);
 }
 
 static const FileOperations operations = {

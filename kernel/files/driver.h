@@ -56,6 +56,11 @@ typedef struct {
     Status (*get_open_attributes)(FileSystem *, FileHandle handle, struct stat *attributes);
     Status (*change_open_attributes)(FileSystem *, FileHandle handle, const AttributeChange *change);
     Status (*synchronize)(FileSystem *, FileHandle handle);
+    // NULL if no change to a directory is ever held back.
+    Status (*synchronize_names)(FileSystem *);
+    // Around the writes of kernel/files/bulk.h. NULL if those need nothing special.
+    void (*begin_bulk)(FileSystem *, FileHandle handle);
+    Status (*end_bulk)(FileSystem *, FileHandle handle, bool is_complete);
     // NULL unless an operating system below can page the file itself. The arguments are those of mmap.
     Status (*map)(FileSystem *, FileHandle handle, size_t size, int protection, int flags, uint64_t offset,
                   void **start);

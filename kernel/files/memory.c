@@ -7,8 +7,7 @@
 
 #include "kernel/clock.h"
 #include "kernel/files/identity.h"
-#include "kernel/files/sparse.h"
-#include "kernel/lock.h"
+#include "kernel/files/memory_node.h"
 #include "kernel/panic.h"
 #include "kernel/virtual.h"
 
@@ -16,27 +15,6 @@
 #define LARGEST_TRANSFER (256 * KIB)
 
 enum { BUCKET_COUNT = 4096, SECTOR_SIZE = 512 };
-
-typedef struct Entry Entry;
-
-typedef struct {
-    struct stat attributes;
-    unsigned users;          // its entries and its open handles
-    SparseContents contents; // of a regular file or a symbolic link
-    Entry *entries;          // of a directory
-} Node;
-
-struct Entry {
-    Entry *next_in_bucket;
-    Entry *next, **link; // among its directory's
-    Node *directory, *node;
-    char name[];
-};
-
-typedef struct {
-    FileSystem file_system;
-    Node *root;
-} MemoryFileSystem;
 
 // A name in a directory, which may or may not have an entry for it.
 typedef struct {
@@ -47,7 +25,8 @@ typedef struct {
 } Place;
 
 // Shared by all such file systems.
-static SpinLock lock;
+SpinLock memory_lock;
+MemoryMoment memory_latest_moment;
 static Entry *buckets[BUCKET_COUNT];
 static ino_t latest_number;
 
@@ -59,6 +38,7 @@ static struct timespec now(void) {
 
 static void touch(Node *node) {
     node->attributes.st_mtim = node->attributes.st_ctim = now();
+    node->changed_at = ++memory_latest_moment;
 }
 
 static Node *create_node(mode_t mode) {
@@ -73,11 +53,12 @@ static Node *create_node(mode_t mode) {
                                          .st_atim = now()};
         node->attributes.st_mtim = node->attributes.st_ctim = node->attributes.st_atim;
         node->users = 1;
+        node->changed_at = node->rewritten_at = ++memory_latest_moment;
     }
     return node;
 }
 
-static void release_node(Node *node) {
+void memory_drop_user(Node *node) {
     if (--node->users == 0) {
         sparse_cut(&node->contents, 0);
         free(node);
@@ -90,26 +71,38 @@ static Status describe(const Node *node, struct stat *attributes) {
     return STATUS_OK;
 }
 
+// What was offloaded can only be given up.
+static Status resize(Node *node, uint64_t size) {
+    if (node->offload != NULL && size > 0)
+        return EPERM;
+    touch(node);
+    if (size < (uint64_t)node->attributes.st_size)
+        node->rewritten_at = node->changed_at;
+    sparse_cut(&node->contents, size);
+    node->offload = NULL;
+    node->attributes.st_size = (off_t)size;
+    return STATUS_OK;
+}
+
 static Status change_node(Node *node, const AttributeChange *change) {
     struct stat *attributes = &node->attributes;
     if (identity.user != 0 && (((change->fields & CHANGE_USER) && change->user != identity.user) ||
                                ((change->fields & CHANGE_GROUP) && change->group != identity.group)))
         return EPERM;
+    if (change->fields & CHANGE_SIZE)
+        RETURN_IF_FAILED(resize(node, change->size));
     if (change->fields & CHANGE_MODE)
         attributes->st_mode = (attributes->st_mode & S_IFMT) | (change->mode & ~S_IFMT);
     if (change->fields & CHANGE_USER)
         attributes->st_uid = change->user;
     if (change->fields & CHANGE_GROUP)
         attributes->st_gid = change->group;
-    if (change->fields & CHANGE_SIZE) {
-        sparse_cut(&node->contents, change->size);
-        attributes->st_size = (off_t)change->size;
-        touch(node);
-    }
     if (change->fields & CHANGE_ACCESS_TIME)
         attributes->st_atim = change->access_time;
-    if (change->fields & CHANGE_MODIFICATION_TIME)
+    if (change->fields & CHANGE_MODIFICATION_TIME) {
         attributes->st_mtim = change->modification_time;
+        node->changed_at = ++memory_latest_moment;
+    }
     attributes->st_ctim = now();
     return STATUS_OK;
 }
@@ -165,7 +158,7 @@ static void remove_entry(Entry *entry) {
     if (entry->next != NULL)
         entry->next->link = entry->link;
     count_link(entry->directory, entry->node, -1);
-    release_node(entry->node);
+    memory_drop_user(entry->node);
     free(entry);
 }
 
@@ -179,8 +172,11 @@ static Status add_entry(const Place *place, Node *node) {
     if (place->entry != NULL)
         remove_entry(place->entry);
     Node *directory = place->directory;
-    *entry = (Entry){
-        .next = directory->entries, .link = &directory->entries, .directory = directory, .node = node};
+    *entry = (Entry){.next = directory->entries,
+                     .link = &directory->entries,
+                     .directory = directory,
+                     .node = node,
+                     .named_at = ++memory_latest_moment};
     memcpy(entry->name, place->name, length + 1);
     if (entry->next != NULL)
         entry->next->link = &entry->next;
@@ -202,28 +198,28 @@ static Status publish(FileSystem *file_system, const char *path, Node *node) {
     if (node == NULL)
         return ENOSPC;
     Status status = add_name(file_system, path, node);
-    release_node(node);
+    memory_drop_user(node);
     return status;
 }
 
 // Operations on paths
 
 static Status get_attributes(FileSystem *file_system, const char *path, struct stat *attributes) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, path, &place));
     return describe(place.node, attributes);
 }
 
 static Status change_attributes(FileSystem *file_system, const char *path, const AttributeChange *change) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, path, &place));
     return change_node(place.node, change);
 }
 
 static Status read_link(FileSystem *file_system, const char *path, char target[PATH_SIZE]) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, path, &place));
     if (!S_ISLNK(place.node->attributes.st_mode))
@@ -233,7 +229,7 @@ static Status read_link(FileSystem *file_system, const char *path, char target[P
 }
 
 static Status list(FileSystem *file_system, const char *path, DirectoryVisitor *visit, void *argument) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, path, &place));
     RETURN_IF_FAILED(identity_check_access(&place.node->attributes, R_OK));
@@ -243,23 +239,23 @@ static Status list(FileSystem *file_system, const char *path, DirectoryVisitor *
 }
 
 static Status make_directory(FileSystem *file_system, const char *path, mode_t mode) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     return publish(file_system, path, create_node(S_IFDIR | mode));
 }
 
 static Status make_symbolic_link(FileSystem *file_system, const char *path, const char *target) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Node *node = create_node(S_IFLNK | 0777);
     if (node != NULL &&
         (node->attributes.st_size = (off_t)sparse_write(&node->contents, target, strlen(target), 0)) == 0) {
-        release_node(node);
+        memory_drop_user(node);
         return ENOSPC;
     }
     return publish(file_system, path, node);
 }
 
 Status memory_make_device(FileSystem *file_system, const char *path, dev_t number) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Node *node = create_node(S_IFCHR | 0666);
     if (node != NULL)
         node->attributes.st_rdev = number;
@@ -267,7 +263,7 @@ Status memory_make_device(FileSystem *file_system, const char *path, dev_t numbe
 }
 
 static Status make_link(FileSystem *file_system, const char *existing_path, const char *new_path) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, existing_path, &place));
     return S_ISDIR(place.node->attributes.st_mode) ? EPERM : add_name(file_system, new_path, place.node);
@@ -280,7 +276,7 @@ static Status check_replaceable(const Node *node, bool by_directory) {
 }
 
 static Status move(FileSystem *file_system, const char *old_path, const char *new_path) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place from;
     Place to;
     RETURN_IF_FAILED(find_existing(file_system, old_path, &from));
@@ -299,7 +295,7 @@ static Status move(FileSystem *file_system, const char *old_path, const char *ne
 }
 
 static Status remove_name(FileSystem *file_system, const char *path, bool is_directory) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     Place place;
     RETURN_IF_FAILED(find_existing(file_system, path, &place));
     RETURN_IF_FAILED(check_changeable(&place));
@@ -324,7 +320,7 @@ static Status open_node(FileSystem *file_system, const char *path, int flags, mo
                         FileHandle *handle) {
     static const int access_for[] = {
         [O_RDONLY] = R_OK, [O_WRONLY] = W_OK, [O_RDWR] = R_OK | W_OK, [3] = R_OK | W_OK};
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     if (flags & O_CREAT)
         RETURN_IF_FAILED(publish(file_system, path, create_node(S_IFREG | mode)));
     Place place;
@@ -340,47 +336,57 @@ static Status open_node(FileSystem *file_system, const char *path, int flags, mo
 }
 
 static void close_node(UNUSED FileSystem *file_system, FileHandle handle) {
-    SPIN_GUARD(&lock);
-    release_node((Node *)handle);
+    SPIN_GUARD(&memory_lock);
+    memory_drop_user((Node *)handle);
+}
+
+Status memory_read(const Node *node, void *buffer, size_t size, uint64_t offset, size_t *count) {
+    spin_lock(&memory_lock);
+    MemoryOffload *offload = node->offload;
+    uint64_t file_size = node->attributes.st_size;
+    *count = offset < file_size ? MIN(MIN(size, LARGEST_TRANSFER), file_size - offset) : 0;
+    if (offload == NULL)
+        sparse_read(&node->contents, buffer, *count, offset);
+    spin_unlock(&memory_lock);
+    return offload == NULL || *count == 0 ? STATUS_OK : offload->read(offload, buffer, *count, offset);
 }
 
 static Status read_node(UNUSED FileSystem *file_system, FileHandle handle, void *buffer, size_t size,
                         uint64_t offset, size_t *count) {
-    const Node *node = (Node *)handle;
-    SPIN_GUARD(&lock);
-    uint64_t file_size = node->attributes.st_size;
-    *count = offset < file_size ? MIN(MIN(size, LARGEST_TRANSFER), file_size - offset) : 0;
-    sparse_read(&node->contents, buffer, *count, offset);
-    return STATUS_OK;
+    return memory_read((Node *)handle, buffer, size, offset, count);
+}
+
+static Status write_contents(Node *node, const void *buffer, size_t size, uint64_t offset, size_t *count) {
+    if (node->offload != NULL) {
+        *count = size;
+        return node->offload->write(node->offload, buffer, size, offset);
+    }
+    *count = sparse_write(&node->contents, buffer, MIN(size, LARGEST_TRANSFER), offset);
+    return *count == 0 ? ENOSPC : STATUS_OK;
 }
 
 static Status write_node(UNUSED FileSystem *file_system, FileHandle handle, const void *buffer, size_t size,
                          uint64_t offset, size_t *count) {
     Node *node = (Node *)handle;
-    SPIN_GUARD(&lock);
-    *count = sparse_write(&node->contents, buffer, MIN(size, LARGEST_TRANSFER), offset);
-    if (*count == 0)
-        return ENOSPC;
-    node->attributes.st_size = MAX(node->attributes.st_size, (off_t)(offset + *count));
+    SPIN_GUARD(&memory_lock);
+    RETURN_IF_FAILED(write_contents(node, buffer, size, offset, count));
     touch(node);
+    if (offset < (uint64_t)node->attributes.st_size)
+        node->rewritten_at = node->changed_at;
+    node->attributes.st_size = MAX(node->attributes.st_size, (off_t)(offset + *count));
     return STATUS_OK;
 }
 
 static Status get_open_attributes(UNUSED FileSystem *file_system, FileHandle handle,
                                   struct stat *attributes) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     return describe((Node *)handle, attributes);
 }
 
 static Status change_open_attributes(UNUSED FileSystem *file_system, FileHandle handle,
                                      const AttributeChange *change) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     return change_node((Node *)handle, change);
-}
-
-// Memory is as durable as this file system gets.
-static Status synchronize(UNUSED FileSystem *file_system, UNUSED FileHandle handle) {
-    return STATUS_OK;
 }
 
 static const FileSystemOperations operations = {
@@ -400,14 +406,17 @@ static const FileSystemOperations operations = {
     .write = write_node,
     .get_open_attributes = get_open_attributes,
     .change_open_attributes = change_open_attributes,
-    .synchronize = synchronize,
+    .synchronize = memory_synchronize,
+    .synchronize_names = memory_synchronize_names,
+    .begin_bulk = memory_begin_bulk,
+    .end_bulk = memory_end_bulk,
 };
 
 FileSystem *memory_create_file_system(mode_t root_mode) {
-    SPIN_GUARD(&lock);
+    SPIN_GUARD(&memory_lock);
     MemoryFileSystem *created = malloc(sizeof *created);
     ASSERT(created != NULL);
-    *created = (MemoryFileSystem){{.operations = &operations}, create_node(S_IFDIR | root_mode)};
+    *created = (MemoryFileSystem){{.operations = &operations}, create_node(S_IFDIR | root_mode), NULL};
     ASSERT(created->root != NULL);
     created->root->attributes.st_nlink++; // its own ".."
     return &created->file_system;

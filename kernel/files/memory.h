@@ -1,5 +1,5 @@
-// A file system that lives in physical memory, for /tmp and /dev. Its files may have holes. Nothing in it
-// blocks.
+// A file system that lives in physical memory, for /tmp, /dev and a stick's files. Its files may have holes.
+// Nothing in it blocks, but for its keeper (kernel/files/memory_keeper.h).
 #pragma once
 
 #include "kernel/files/driver.h"

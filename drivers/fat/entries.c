@@ -1,0 +1,156 @@
+#include "drivers/fat/entries.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONG_ATTRIBUTES = 0x0f, ATTRIBUTE_MASK = 0x3f, IS_LAST_PART = 0x40, CHECKSUM_OFFSET = 13 };
+
+// Where a long name's slot has its units.
+static const uint8_t unit_offsets[] = {1, 3, 5, 7, 9, 14, 16, 18, 20, 22, 24, 28, 30};
+enum { UNITS_PER_SLOT = sizeof unit_offsets };
+
+bool fat_entry_is_at(const FatDirectory *directory, uint32_t slot) {
+    const FatSlot *entry = &directory->slots[slot];
+    return entry->name[0] != FAT_SLOT_DELETED && entry->name[0] != '.' && !(entry->attributes & FAT_IS_LABEL);
+}
+
+// The parts lie in reverse order. Returns how many there are, or zero if they do not belong to this entry.
+static unsigned read_long_name(const FatDirectory *directory, uint32_t slot, FatName *name) {
+    uint8_t checksum = fat_name_checksum(directory->slots[slot].name);
+    name->length = 0;
+    for (unsigned number = 1; number <= slot; number++) {
+        const FatSlot *part = &directory->slots[slot - number];
+        const uint8_t *bytes = (const uint8_t *)part;
+        if ((part->attributes & ATTRIBUTE_MASK) != LONG_ATTRIBUTES ||
+            (unsigned)(bytes[0] & ~IS_LAST_PART) != number || bytes[CHECKSUM_OFFSET] != checksum)
+            return 0;
+        for (size_t i = 0; i < UNITS_PER_SLOT && name->length < FAT_NAME_LIMIT; i++) {
+            uint16_t unit = bytes[unit_offsets[i]] | bytes[unit_offsets[i] + 1] << 8;
+            if (unit == 0)
+                break;
+            name->units[name->length++] = unit;
+        }
+        if (bytes[0] & IS_LAST_PART)
+            return number;
+    }
+    return 0;
+}
+
+uint32_t fat_entry_name(const FatDirectory *directory, uint32_t slot, FatName *name) {
+    unsigned part_count = read_long_name(directory, slot, name);
+    if (part_count == 0)
+        fat_name_from_short(directory->slots[slot].name, name);
+    return slot - part_count;
+}
+
+// The index. A removed entry stays in it until it is rebuilt, since what is found is compared anyway.
+
+static void index_name(FatDirectory *directory, const FatName *name, uint32_t slot) {
+    uint32_t position = fat_name_hash(name);
+    while (directory->index[position % directory->index_size])
+        position++;
+    directory->index[position % directory->index_size] = slot + 1;
+    directory->index_used++;
+}
+
+static void index_entry(FatDirectory *directory, uint32_t slot) {
+    FatName name;
+    if (read_long_name(directory, slot, &name))
+        index_name(directory, &name, slot);
+    fat_name_from_short(directory->slots[slot].name, &name);
+    index_name(directory, &name, slot);
+}
+
+// Leaves it at most half full, with one more entry.
+static Status prepare_index(FatDirectory *directory) {
+    if (2 * (directory->index_used + 2) <= directory->index_size)
+        return STATUS_OK;
+    free(directory->index);
+    directory->index_used = 0;
+    directory->index_size = 4 * directory->capacity;
+    if (!(directory->index = calloc(directory->index_size, sizeof *directory->index)))
+        return fat_fail(directory->volume, ENOMEM);
+    for (uint32_t slot = 0; slot < directory->slot_count; slot++)
+        if (fat_entry_is_at(directory, slot))
+            index_entry(directory, slot);
+    return STATUS_OK;
+}
+
+static bool has_name(const FatDirectory *directory, uint32_t slot, const FatName *wanted) {
+    FatName name;
+    if (!fat_entry_is_at(directory, slot))
+        return false;
+    if (read_long_name(directory, slot, &name) && fat_name_equals(&name, wanted))
+        return true;
+    fat_name_from_short(directory->slots[slot].name, &name);
+    return fat_name_equals(&name, wanted);
+}
+
+Status fat_entry_find(FatDirectory *directory, const FatName *name, uint32_t *slot) {
+    RETURN_IF_FAILED(directory->volume->failure);
+    RETURN_IF_FAILED(prepare_index(directory));
+    for (uint32_t position = fat_name_hash(name); directory->index[position % directory->index_size];
+         position++) {
+        *slot = directory->index[position % directory->index_size] - 1;
+        if (has_name(directory, *slot, name))
+            return STATUS_OK;
+    }
+    return ENOENT;
+}
+
+// Adding and removing
+
+// Tails start from the number of a slot, so that the first is nearly always unused.
+static Status choose_short_name(FatDirectory *directory, const FatName *name, uint8_t *short_name,
+                                bool *is_exact) {
+    FatName spelt;
+    fat_name_shorten(name, 0, short_name);
+    fat_name_from_short(short_name, &spelt);
+    *is_exact = spelt.length == name->length &&
+                memcmp(spelt.units, name->units, name->length * sizeof *name->units) == 0;
+    Status status =
+        fat_name_equals(&spelt, name) ? fat_entry_find(directory, &spelt, &(uint32_t){0}) : STATUS_OK;
+    for (unsigned number = directory->next_fit + 1; status == STATUS_OK; number++) {
+        fat_name_shorten(name, number, short_name);
+        fat_name_from_short(short_name, &spelt);
+        status = fat_entry_find(directory, &spelt, &(uint32_t){0});
+    }
+    return status == ENOENT ? STATUS_OK : status;
+}
+
+// A name that does not fill its last part ends in a zero, and then in ones.
+static void write_part(FatSlot *part, const FatName *name, unsigned number, uint8_t checksum) {
+    uint8_t *bytes = (uint8_t *)part;
+    *part = (FatSlot){.attributes = LONG_ATTRIBUTES};
+    bytes[0] = number | (number * UNITS_PER_SLOT >= name->length ? IS_LAST_PART : 0);
+    bytes[CHECKSUM_OFFSET] = checksum;
+    for (size_t i = 0; i < UNITS_PER_SLOT; i++) {
+        size_t position = (number - 1) * UNITS_PER_SLOT + i;
+        uint16_t unit = position < name->length    ? name->units[position]
+                        : position == name->length ? 0
+                                                   : UINT16_MAX;
+        memcpy(bytes + unit_offsets[i], &unit, sizeof unit);
+    }
+}
+
+Status fat_entry_add(FatDirectory *directory, const FatName *name, uint32_t *slot) {
+    FatSlot entry = {0};
+    bool is_exact;
+    RETURN_IF_FAILED(choose_short_name(directory, name, entry.name, &is_exact));
+    unsigned part_count = is_exact ? 0 : (name->length + UNITS_PER_SLOT - 1) / UNITS_PER_SLOT;
+    RETURN_IF_FAILED(fat_slots_allocate(directory, part_count + 1, slot));
+    *slot += part_count;
+    *fat_slots_edit(directory, *slot) = entry;
+    for (unsigned number = 1; number <= part_count; number++)
+        write_part(fat_slots_edit(directory, *slot - number), name, number, fat_name_checksum(entry.name));
+    index_entry(directory, *slot);
+    return STATUS_OK;
+}
+
+void fat_entry_remove(FatDirectory *directory, uint32_t slot) {
+    uint32_t first = fat_entry_name(directory, slot, &(FatName){0});
+    for (uint32_t i = first; i <= slot; i++)
+        fat_slots_edit(directory, i)->name[0] = FAT_SLOT_DELETED;
+    directory->next_fit = MIN(directory->next_fit, first);
+}

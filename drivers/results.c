@@ -1,0 +1,122 @@
+#include "drivers/results.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "drivers/disks/disks.h"
+#include "drivers/results/store.h"
+#include "kernel/core.h"
+#include "kernel/x86_64/port.h"
+
+#define SAVER_STACK_SIZE (256 * KIB)
+#define PANIC_TEXT_SIZE (16 * KIB)
+
+typedef struct {
+    CharacterDevice device;
+    CharacterDevice *shown;
+    const char *name;
+} RecordedStream;
+
+static Status find_partition(UNUSED ResultsStore *unused, char *buffer, Partition *found,
+                             const char **reason) {
+    return disks_find_boot_partition(buffer, found, reason);
+}
+
+static void report(UNUSED ResultsStore *unused, const char *line) {
+    system_print(2, "ibrik: %s\n", line);
+}
+
+static ResultsStore store = {.find_partition = find_partition,
+                             .report = report,
+                             .files_folder = RESULT_FILES,
+                             .part_size = FAT_FILE_SIZE_LIMIT};
+static uint64_t save_interval;
+static char panic_text[PANIC_TEXT_SIZE];
+static size_t panic_text_size;
+
+static void record_panic(const char *text, size_t size) {
+    size = MIN(size, sizeof panic_text - panic_text_size);
+    memcpy(panic_text + panic_text_size, text, size);
+    panic_text_size += size;
+}
+
+static void save_often(UNUSED void *argument) {
+    for (;;) {
+        for (uint64_t deadline = clock_monotonic() + save_interval; clock_monotonic() < deadline;)
+            thread_park(deadline);
+        files_flush();
+        store.keeper.synchronize(&store.keeper);
+    }
+}
+
+void results_start(const ResultsSettings *settings) {
+    store.parent = settings->parent;
+    save_interval = settings->save_interval;
+    system_on_panic(record_panic);
+    Thread *saver = NULL;
+    if (store_start(&store, settings->files) != STATUS_OK ||
+        (save_interval && thread_create(&saver, SAVER_STACK_SIZE, save_often, NULL) != STATUS_OK))
+        panic_out_of_memory();
+    if (saver) {
+        thread_start(saver);
+        thread_release(saver);
+    }
+}
+
+// Once memory is full the program's output is still shown.
+static Status write_recorded(CharacterDevice *device, const void *buffer, size_t size) {
+    static const char warning[] = "\nibrik: memory is full, so some of the output will not be saved\n";
+    static atomic_bool has_warned;
+    const RecordedStream *stream = (RecordedStream *)device;
+    if (results_append(stream->name, buffer, size) != STATUS_OK && !atomic_exchange(&has_warned, true))
+        stream->shown->write(stream->shown, warning, sizeof warning - 1);
+    return stream->shown->write(stream->shown, buffer, size);
+}
+
+CharacterDevice *results_record_stream(CharacterDevice *shown, const char *name) {
+    RecordedStream *stream = malloc(sizeof *stream);
+    if (!stream || results_append(name, "", 0) != STATUS_OK)
+        panic_out_of_memory();
+    *stream = (RecordedStream){{.write = write_recorded, .is_terminal = shown->is_terminal}, shown, name};
+    return &stream->device;
+}
+
+Status results_append(const char *name, const void *bytes, size_t size) {
+    return store_append(&store, name, bytes, size);
+}
+
+Status results_save(void) {
+    return store_save(&store);
+}
+
+unsigned results_folder_number(void) {
+    return store.folder_number;
+}
+
+void results_show_unsaved(CharacterDevice *screen) {
+    store_show_unsaved(&store, screen);
+}
+
+// The allocators, the files in memory and the drivers are all in order while no spin lock is held.
+static bool is_any_spin_lock_held(void) {
+    for (unsigned i = 0; i < cpu_count(); i++)
+        if (((KernelThread *)cpu_at(i)->thread)->spin_locks_held > 0)
+            return true;
+    return false;
+}
+
+Status results_save_after_panic(void) {
+    if (!store.parent || is_any_spin_lock_held())
+        return EBUSY;
+    results_append(RESULT_PANIC, panic_text, panic_text_size);
+    return store_save_alone(&store);
+}
+
+Status results_read_medium(const char *path, char **contents, size_t *size) {
+    return store_read_file(&store, path, contents, size);
+}
+
+Status results_write_medium(const char *path, const void *contents, size_t size) {
+    return store_write_file(&store, path, contents, size);
+}
