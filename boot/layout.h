@@ -27,7 +27,8 @@ enum { STICK_USER = 1000 }; // the program's, and its group
 #define RESULT_OUTPUT "stdout.txt"
 #define RESULT_ERRORS "stderr.txt"
 #define RESULT_PANIC "panic.txt"
-#define RESULT_STATUS "status.txt"
+#define RESULT_STATUS "status.txt" // a line with the exit status, and perhaps a second:
+#define RESULT_TIMED_OUT "timed out"
 #define RESULT_FILES "files"
 #define RESULT_RUN "run.txt" // in a sweep, lines of `NAME = VALUE` that are saved before the run starts
 

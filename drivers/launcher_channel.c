@@ -40,14 +40,18 @@ static void send_frame(FrameKind kind, uint32_t value, const void *payload, size
     virtio_console_send((ConsoleMessage){&header, payload, sizeof header, size});
 }
 
-static Status write_output(CharacterDevice *device, const void *buffer, size_t size) {
-    Output *self = CONTAINER_OF(device, Output, device);
-    if (copy_output)
-        copy_output(self->descriptor, buffer, size);
+static Status send_output(Output *self, const void *buffer, size_t size) {
     for (size_t done = 0; done < size && self->failure == STATUS_OK; done += FRAME_PAYLOAD_LIMIT)
         send_frame(FRAME_OUTPUT, self->descriptor, (const char *)buffer + done,
                    MIN(size - done, FRAME_PAYLOAD_LIMIT));
     return self->failure;
+}
+
+static Status write_output(CharacterDevice *device, const void *buffer, size_t size) {
+    Output *self = CONTAINER_OF(device, Output, device);
+    if (copy_output)
+        copy_output(self->descriptor, buffer, size);
+    return send_output(self, buffer, size);
 }
 
 // With the mutex held. Threads that ask at the same time share one answer.
@@ -139,16 +143,13 @@ Status launcher_channel_start(unsigned terminals) {
     return STATUS_OK;
 }
 
-void launcher_channel_open_streams(void) {
+void launcher_channel_open_streams(void (*copy)(int descriptor, const void *bytes, size_t size)) {
+    copy_output = copy;
     files_open_standard_streams(&input.device, &output.device, &error.device);
 }
 
-void launcher_channel_copy_output(void (*copy)(int descriptor, const void *bytes, size_t size)) {
-    copy_output = copy;
-}
-
 void launcher_channel_write(int descriptor, const void *bytes, size_t size) {
-    write_output(descriptor == output.descriptor ? &output.device : &error.device, bytes, size);
+    send_output(descriptor == output.descriptor ? &output : &error, bytes, size);
 }
 
 static void send_last(FrameKind kind, uint32_t value) {

@@ -6,11 +6,10 @@
 
 // Bit N of `terminals` tells whether descriptor N is a terminal. The virtio console has been started.
 Status launcher_channel_start(unsigned terminals);
-// Opens descriptors 0, 1 and 2.
-void launcher_channel_open_streams(void);
-// `copy` gets all that is written to descriptors 1 and 2, on the writer's thread.
-void launcher_channel_copy_output(void (*copy)(int descriptor, const void *bytes, size_t size));
-// Writes to the command's descriptor 1 or 2, for when those of the program are another device's.
+// Opens descriptors 0, 1 and 2. Unless it is NULL, `copy` gets all that is written to them, on the writer's
+// thread.
+void launcher_channel_open_streams(void (*copy)(int descriptor, const void *bytes, size_t size));
+// Writes to the command's own descriptor 1 or 2, without a copy.
 void launcher_channel_write(int descriptor, const void *bytes, size_t size);
 // Tells the command that the next reset is no failure. Does not block, and returns once it has all the
 // output.

@@ -134,11 +134,9 @@ static void show_output(UNUSED int descriptor, const void *bytes, size_t size) {
 }
 
 static void start_on_host_files(Records records, Launch *launch) {
-    launcher_channel_open_streams();
-    if (has_display) {
+    launcher_channel_open_streams(has_display ? show_output : NULL);
+    if (has_display)
         require(console_start(CONSOLE_BESIDE_LAUNCHER), "start the console");
-        launcher_channel_copy_output(show_output);
-    }
     mount_shares(records, launch);
     files_start(launch);
 }

@@ -7,6 +7,7 @@
 
 #include "jvm/options/options.h"
 #include "tools/image/image.h"
+#include "tools/image/results.h"
 #include "tools/option_syntax.h"
 #include "tools/report/report.h"
 #include "tools/run.h"
@@ -80,6 +81,8 @@ int main(int count, char **arguments) {
         return sweep_command(arguments + 2);
     if (!strcmp(arguments[1], "image"))
         return image_command(arguments + 2);
+    if (!strcmp(arguments[1], "results"))
+        return results_command(arguments + 2);
     if (strcmp(arguments[1], "run") != 0)
         fail("'%s' is not a command; to run a program, put `run` first, or see `ibrik --help`", arguments[1]);
     if (count == 2)

@@ -182,8 +182,6 @@ static void choose_memory(RunRequest *request, const Options *parsed) {
         return;
     // Beside the heap: the collector's tables, direct buffers, classes, stacks and cached files.
     size_t needed = heap + heap / 4 + MIN(parsed->max_direct_memory_size, limit) + GIB;
-    if (parsed->heap_dump_on_out_of_memory_error)
-        needed += 2 * heap; // a dump is built in memory
     request->memory_size = MIN(align_up(MAX(needed, USUAL_MEMORY), MIB), limit);
 }
 

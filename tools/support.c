@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *text_format_list(const char *format, va_list arguments) {
@@ -78,6 +79,11 @@ Status read_whole_file(const char *path, char **contents, size_t *size) {
     if (status != STATUS_OK)
         free(*contents);
     return status;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat attributes;
+    return stat(path, &attributes) == 0 && S_ISDIR(attributes.st_mode);
 }
 
 Status write_fully(int descriptor, const void *buffer, size_t size) {

@@ -26,6 +26,7 @@ void words_destroy(Words *words);
 
 // The caller frees `*contents`, which has a NUL after its `*size` bytes.
 Status read_whole_file(const char *path, char **contents, size_t *size);
+bool path_is_folder(const char *path);
 Status write_fully(int descriptor, const void *buffer, size_t size);
 
 // A file in memory, which children inherit and which vanishes with the last of us, however we end.

@@ -20,11 +20,6 @@ static bool matches(const char *pattern, const char *path) {
     return fnmatch(pattern, path, 0) == 0;
 }
 
-static bool is_folder(const char *path) {
-    struct stat attributes;
-    return stat(path, &attributes) == 0 && S_ISDIR(attributes.st_mode);
-}
-
 static bool is_class_or_service(const char *path) {
     bool is_wanted = matches("*.class", path) || matches("META-INF/services/*", path);
     has_left_out_files |= !is_wanted && !matches("*.java", path) && !matches("*.img", path);
@@ -106,7 +101,7 @@ static void add_class_path_entry(Contents *contents, Words *seen, const char *pa
             return;
     words_add(seen, "%s", stick_path);
     contents_show(contents, path, host_path, holds_working_directory(host_path) ? is_class_or_service : NULL);
-    char *urls = is_folder(real_path) ? NULL : read_manifest_class_path(real_path);
+    char *urls = path_is_folder(real_path) ? NULL : read_manifest_class_path(real_path);
     for (char *url; (url = strsep(&urls, " "));) {
         const char *named = path_of_url(url);
         if (*named)
@@ -161,7 +156,7 @@ static void prepare_output(Contents *contents, const char *path) {
     const char *objection = fat_objection(stick_path, 0);
     if (objection)
         fail("%s could not be saved on the stick: %s", path, objection);
-    contents_add_folder(contents, is_folder(path) ? stick_path : dirname(stick_path));
+    contents_add_folder(contents, path_is_folder(path) ? stick_path : dirname(stick_path));
 }
 
 const char *program_source_file(const Options *parsed) {

@@ -4,16 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/image/results.h"
 #include "tools/report/figures.h"
 #include "tools/report/output.h"
 #include "tools/report/table.h"
 #include "tools/report/values.h"
+#include "tools/sweep/sweep.h"
 
 static const char help[] =
     "Usage: ibrik report [OPTIONS] LOG...\n"
     "\n"
     "Compares the GC logs of Ibrik and HotSpot: pauses, stalls, utilisation, phases, rates and noise.\n"
-    "A log may be compressed with gzip, and - is standard input.\n"
+    "A log may be compressed with gzip, and - is standard input. A stick's image or a folder of results\n"
+    "stands for the logs in it, or for its sweep.\n"
     "\n"
     "  ibrik run '-Xlog:gc*,safepoint:file=gc.log' -jar app.jar\n"
     "  ibrik report gc.log -o report.html\n"
@@ -120,8 +123,9 @@ static json_t *flatten(const json_t *logs) {
 
 typedef struct {
     Outputs outputs;
-    Words paths;
-    Scope *scopes; // one for each path
+    Words paths, names; // of each log; the names are for people
+    Scope *scopes;      // one for each path
+    Words sweeps;       // folders of sweeps' results
 } Request;
 
 static Scope parse_scope(const char *text) {
@@ -135,9 +139,35 @@ static Scope parse_scope(const char *text) {
     return scope;
 }
 
-static void add_log(Request *request, const char *path, Scope scope) {
+static void add_log(Request *request, const char *path, const char *name, Scope scope) {
+    request->scopes = reallocarray(request->scopes, request->paths.count + 1, sizeof scope);
+    if (!request->scopes)
+        fail("out of memory");
     request->scopes[request->paths.count] = scope;
     words_add(&request->paths, "%s", path);
+    words_add(&request->names, "%s", name);
+}
+
+static void add_stick(Request *request, const char *path, Scope scope) {
+    StickResults results = stick_open_results(path);
+    if (results.is_sweep) {
+        words_add(&request->sweeps, "%s", results.folder);
+        return;
+    }
+    Words logs = stick_find_logs(results.folder);
+    if (logs.count == 0)
+        fail("%s holds no log of -Xlog:gc", path);
+    for (size_t i = 0; i < logs.count; i++)
+        add_log(request, text_format("%s/%s", results.folder, logs.items[i]),
+                text_format("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", logs.items[i]), scope);
+    words_destroy(&logs);
+}
+
+static void add_source(Request *request, const char *path, Scope scope) {
+    if (stick_may_be(path))
+        add_stick(request, path, scope);
+    else
+        add_log(request, path, path, scope);
 }
 
 static void parse_options(Request *request, int count, char **arguments) {
@@ -150,7 +180,7 @@ static void parse_options(Request *request, int count, char **arguments) {
     size_t logs_before_scope = 0;
     for (int option; (option = getopt_long(count, arguments, "-:o:h", options, NULL)) != -1;) {
         switch (option) {
-        case NO_OPTION: add_log(request, optarg, scope); break;
+        case NO_OPTION: add_source(request, optarg, scope); break;
         case 'w':
             scope = parse_scope(optarg);
             logs_before_scope = request->paths.count;
@@ -164,7 +194,12 @@ static void parse_options(Request *request, int count, char **arguments) {
         }
     }
     while (optind < count)
-        add_log(request, arguments[optind++], scope);
+        add_source(request, arguments[optind++], scope);
+    if (request->sweeps.count > 0 && (request->paths.count > 0 || scope.kind != SCOPE_MARKED))
+        fail("a sweep is summarised by itself, with no log or --window; its own logs are in its folder "
+             "`runs`");
+    if (request->sweeps.count > 0)
+        return;
     if (request->paths.count == 0)
         fail("`report` needs a log of -Xlog:gc; see `ibrik report --help`");
     if (request->paths.count == logs_before_scope)
@@ -172,8 +207,10 @@ static void parse_options(Request *request, int count, char **arguments) {
 }
 
 int report_command(int count, char **arguments) {
-    Request request = {.scopes = allocate_zeroed(count * sizeof(Scope))};
+    Request request = {0};
     parse_options(&request, count, arguments);
+    if (request.sweeps.count > 0)
+        return sweep_summarise(request.sweeps.items, &request.outputs);
     outputs_check(&request.outputs);
     json_t *logs = json_array(), *notes = json_array();
     size_t window_count = 0;
@@ -181,6 +218,7 @@ int report_command(int count, char **arguments) {
         GcLog *log = gc_log_read(request.paths.items[i], request.scopes[i]);
         if (log->error)
             fail("%s", log->error);
+        log->path = request.names.items[i];
         json_array_append_new(logs, figures_of_log(log));
         json_array_extend(notes, log->notes);
         window_count += log->has_window;

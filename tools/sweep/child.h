@@ -3,6 +3,8 @@
 
 #include "tools/support.h"
 
+enum { NO_EXIT_STATUS = -1 }; // of a run on a PC that was reset
+
 typedef struct {
     int status; // as a shell gives it: 128 + N for signal N
     bool has_timed_out;

@@ -11,6 +11,7 @@ enum { NUMBER_LIMIT = 1000000, MULTIPLE_LIMIT = 1000 };
 
 static const char introduction[] =
     "Usage: ibrik sweep [OPTIONS] JAVA-ARGUMENTS\n"
+    "       ibrik sweep --image FILE [OPTIONS] JAVA-ARGUMENTS\n"
     "       ibrik sweep --merge [-o FILE] DIR...\n"
     "\n"
     "Finds a program's minimum heap, and runs it under several collectors and multiples of that heap, in\n"
@@ -108,6 +109,10 @@ static void add_run_option(Plan *plan, const char *text) {
     words_add(&plan->run_options, "%s", text);
 }
 
+static void set_image(Plan *plan, const char *path) {
+    plan->image.output = path;
+}
+
 static void set_printing(Plan *plan, const char *value UNUSED) {
     plan->prints_commands = true;
 }
@@ -148,6 +153,8 @@ static const SweepOption sweep_options[] = {
     {"--seed", "N", set_seed, "1", "of the order"},
     {"--cpus", "N", set_cpus, NULL, "cores for each JVM (default: all)"},
     {"--run-option", "WORD", add_run_option, NULL, "for `ibrik run`, such as --memory=1G; can be repeated"},
+    {"--image", "FILE", set_image, NULL,
+     "put the runs on a stick; takes the options of `ibrik image`, such as --add"},
     {"--print-commands", "", set_printing, NULL, "print the missing runs as independent shell commands"},
     {"--merge", "", set_merging, NULL, "run nothing, and summarise the results in each DIR"},
     {"-o", "FILE", add_output, NULL, "also write FILE, a .html page, .csv or .json; can be repeated"},
@@ -200,8 +207,16 @@ static void check_java_options(char **argument) {
 }
 
 static char **apply_options(Plan *plan, char **arguments) {
-    for (const SweepOption *option; *arguments && (option = find_option(*arguments));)
-        option->apply(plan, take_option(&arguments, option->name, option->value_name));
+    while (*arguments) {
+        const char *word = *arguments;
+        const SweepOption *option = find_option(word);
+        if (option)
+            option->apply(plan, take_option(&arguments, option->name, option->value_name));
+        else if (image_take_option(&plan->image, &arguments))
+            plan->image_option = word;
+        else
+            break;
+    }
     return arguments + (*arguments && !strcmp(*arguments, "--"));
 }
 
@@ -215,6 +230,26 @@ static char **collect_folders(Plan *plan, char **arguments) {
     return folders.items;
 }
 
+static void refuse_with_image(bool is_given, const char *what) {
+    if (is_given)
+        fail("--image only prepares runs for a PC, so it cannot be used with %s", what);
+}
+
+static void check_image(const Plan *plan) {
+    if (!plan->image.output && plan->image_option)
+        fail("%s needs --image", plan->image_option);
+    if (!plan->image.output)
+        return;
+    refuse_with_image(plan->jvms.count > 1 || strcmp(plan->jvms.items[0], "booted") != 0, "--on");
+    refuse_with_image(plan->merges, "--merge");
+    refuse_with_image(plan->prints_commands, "--print-commands");
+    refuse_with_image(plan->run_options.count > 0, "--run-option");
+    refuse_with_image(plan->image.checks_itself, "--self-check");
+    refuse_with_image(plan->outputs.files.count > 0 || plan->outputs.printed != FORMAT_TEXT,
+                      "-o, --csv or --json; give those to `ibrik report` afterwards");
+    image_check_output(&plan->image);
+}
+
 void plan_parse(Plan *plan, char **arguments) {
     *plan = (Plan){0};
     for (const SweepOption *option = sweep_options; option->name; option++)
@@ -226,4 +261,5 @@ void plan_parse(Plan *plan, char **arguments) {
         fail("`sweep` needs a class, a jar or a source file; see `ibrik sweep --help`");
     if (!plan->merges)
         check_java_options(plan->arguments);
+    check_image(plan);
 }

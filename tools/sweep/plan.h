@@ -1,6 +1,7 @@
 // The command line of `ibrik sweep`, checked, with every default filled in.
 #pragma once
 
+#include "tools/image/image.h"
 #include "tools/report/output.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     unsigned cpu_count; // zero for all
     Words run_options;
     bool prints_commands, merges;
+    ImageRequest image;       // its output is NULL unless the runs go on a stick
+    const char *image_option; // one of `ibrik image` that was given, or NULL
     Outputs outputs;
     char **arguments; // for the JVM, or the folders to merge; they end with a NULL
 } Plan;

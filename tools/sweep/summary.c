@@ -141,6 +141,7 @@ static void note_emulation(json_t *notes, const json_t *results) {
         const json_t *result = json_array_get(results, i);
         if (strcmp(member_text(result, "jvm"), "booted") == 0 &&
             (json_is_false(json_object_get(json_object_get(result, "machine"), "has_kvm")) ||
+             json_is_true(json_object_get(json_object_get(result, "machine"), "is_emulated")) ||
              array_contains(json_object_get(result, "command"), option)))
             notes_add(notes, "booted runs were emulated, so their times cannot be compared with native ones");
     }

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "tools/host.h"
+#include "tools/image/results.h"
+#include "tools/image/sweep.h"
 #include "tools/report/values.h"
 #include "tools/sweep/child.h"
 #include "tools/sweep/minimum_heap.h"
@@ -28,7 +30,7 @@ static void schedule_trial(Schedule *schedule, const Trial *trial, const char *f
     char *name = trial_name(trial);
     if (!json_object_get(schedule->names, name)) {
         json_object_set_new(schedule->names, name, json_true());
-        json_t *result = results_find(folder, name);
+        json_t *result = folder ? results_find(folder, name) : NULL;
         if (result)
             json_array_append_new(schedule->results, result);
         else
@@ -48,6 +50,7 @@ static void shuffle(Trial *trials, size_t count, unsigned seed) {
     }
 }
 
+// Without a folder, all runs are missing.
 static Schedule make_schedule(const Plan *plan, const char *folder) {
     size_t configuration_count = plan->jvms.count * plan->collectors.count * plan->multiples.count;
     size_t count = configuration_count * (plan->last_repetition - plan->first_repetition + 1);
@@ -136,7 +139,8 @@ static int merge(const Plan *plan) {
     outputs_check(&plan->outputs);
     json_t *results = json_array();
     for (char **directory = plan->arguments; *directory; directory++) {
-        char *folder = text_format("%s/runs", *directory);
+        char *folder = text_format("%s/runs", stick_may_be(*directory) ? stick_open_results(*directory).folder
+                                                                       : *directory);
         results_load(results, folder);
         free(folder);
     }
@@ -159,11 +163,26 @@ static char *open_folder(const Plan *plan, const char *name) {
     return folder;
 }
 
+int sweep_summarise(char **directories, const Outputs *outputs) {
+    return merge(&(Plan){.arguments = directories, .outputs = *outputs});
+}
+
+static int put_on_stick(Plan *plan) {
+    if (!plan->minimum_heap)
+        plan->minimum_heap = minimum_heap_find(plan, open_folder(plan, "search"));
+    Schedule schedule = make_schedule(plan, NULL);
+    stick_sweep_create(plan, schedule.missing, schedule.missing_count);
+    free(schedule.missing);
+    return EXIT_SUCCESS;
+}
+
 int sweep_command(char **arguments) {
     Plan plan;
     plan_parse(&plan, arguments);
     if (plan.merges)
         return merge(&plan);
+    if (plan.image.output)
+        return put_on_stick(&plan);
     char *folder = open_folder(&plan, "runs");
     outputs_check(&plan.outputs); // only now, since they may be in the new folder
     if (!plan.minimum_heap)

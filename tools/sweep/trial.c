@@ -11,7 +11,6 @@
 #include "tools/report/gc_log.h"
 #include "tools/report/log_line.h"
 #include "tools/report/values.h"
-#include "tools/sweep/child.h"
 #include "tools/sweep/provenance.h"
 
 char *trial_name(const Trial *trial) {
@@ -51,18 +50,25 @@ static void add_ibrik(Words *command, const Trial *trial, const Plan *plan, cons
         words_add(command, "%s", plan->run_options.items[i]);
 }
 
+static bool is_on_hotspot(const Trial *trial) {
+    return strcmp(trial->jvm, "hotspot") == 0;
+}
+
+void trial_add_java_options(Words *command, const Trial *trial, const char *log_path) {
+    words_add(command, "-XX:+Use%sGC", trial->collector);
+    words_add(command, "-Xms%um", trial->heap);
+    words_add(command, "-Xmx%um", trial->heap);
+    words_add(command, "-Xlog:gc*,safepoint%s:file=%s:uptimenanos,level,tags:filecount=0",
+              is_on_hotspot(trial) ? "" : ",noise", log_path);
+}
+
 static Words command_of(const Trial *trial, const Plan *plan, const char *folder, const char *log_path) {
     Words command = {0};
-    bool is_hotspot = strcmp(trial->jvm, "hotspot") == 0;
-    if (is_hotspot)
+    if (is_on_hotspot(trial))
         add_hotspot(&command, plan);
     else
         add_ibrik(&command, trial, plan, folder);
-    words_add(&command, "-XX:+Use%sGC", trial->collector);
-    words_add(&command, "-Xms%um", trial->heap);
-    words_add(&command, "-Xmx%um", trial->heap);
-    words_add(&command, "-Xlog:gc*,safepoint%s:file=%s:uptimenanos,level,tags:filecount=0",
-              is_hotspot ? "" : ",noise", log_path);
+    trial_add_java_options(&command, trial, log_path);
     for (char **argument = plan->arguments; *argument; argument++)
         words_add(&command, "%s", *argument);
     return command;
@@ -85,16 +91,18 @@ static char *describe_status(int status, const char *output_path) {
 }
 
 // NULL for a run that can be counted.
-static char *find_failure(const Trial *trial, const Ending *ending, const GcLog *log,
+static char *find_failure(const char *collector, const Ending *ending, const GcLog *log,
                           const char *output_path) {
     if (ending->has_timed_out)
         return text_format("timed out");
+    if (ending->status == NO_EXIT_STATUS)
+        return text_format("the PC was reset, hung or lost power");
     if (ending->status != 0)
         return describe_status(ending->status, output_path);
     if (log->error)
         return text_format("%s", log->error);
-    if (!log->collector || strcmp(log->collector, trial->collector) != 0)
-        return text_format("this JVM has no collector %s", trial->collector);
+    if (!log->collector || strcmp(log->collector, collector) != 0)
+        return text_format("this JVM has no collector %s", collector);
     if (!log->has_exit_line || log->damaged_line_count > 0)
         return text_format("%s is incomplete", log->path);
     return NULL;
@@ -111,14 +119,27 @@ static void put_measurements(json_t *result, const GcLog *log, const char *failu
     json_object_set_new(result, "stall_ms", value_number((double)stalls->total / unit));
 }
 
-static json_t *describe(const Trial *trial, const Plan *plan, const char *name, const Words *command) {
-    char date[32];
+void trial_conclude(json_t *result, Ending ending, const char *log_path, const char *output_path) {
+    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL}); // HotSpot's logs have no marks
+    char *failure = find_failure(member_text(result, "collector"), &ending, log, output_path);
+    json_object_set_new(result, "exit_status",
+                        ending.status == NO_EXIT_STATUS ? json_null() : json_integer(ending.status));
+    json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
+    put_measurements(result, log, failure);
+    gc_log_destroy(log);
+    free(failure);
+}
+
+json_t *trial_describe(const Trial *trial, const Plan *plan, const Words *command) {
+    char date[32], *name = trial_name(trial);
     strftime(date, sizeof date, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
-    return json_pack("{sssssssisisisssosososo}", "name", name, "jvm", trial->jvm, "collector",
-                     trial->collector, "heap_mb", trial->heap, "minimum_heap_mb", plan->minimum_heap,
-                     "repetition", trial->repetition, "started", date, "experiment", trial_experiment(plan),
-                     "command", texts(command->items), "machine", provenance_machine(), "version",
-                     provenance_version());
+    json_t *result =
+        json_pack("{sssssssisisisssosososo}", "name", name, "jvm", trial->jvm, "collector", trial->collector,
+                  "heap_mb", trial->heap, "minimum_heap_mb", plan->minimum_heap, "repetition",
+                  trial->repetition, "started", date, "experiment", trial_experiment(plan), "command",
+                  texts(command->items), "machine", provenance_machine(), "version", provenance_version());
+    free(name);
+    return result;
 }
 
 json_t *trial_perform(const Trial *trial, const Plan *plan, const char *folder) {
@@ -126,22 +147,15 @@ json_t *trial_perform(const Trial *trial, const Plan *plan, const char *folder) 
     char *log_path = text_format("%s/%s.log", folder, name),
          *output_path = text_format("%s/%s.out", folder, name);
     Words command = command_of(trial, plan, folder, log_path);
-    json_t *result = describe(trial, plan, name, &command);
+    json_t *result = trial_describe(trial, plan, &command);
     fprintf(stderr, "%s: ", name);
     unlink(log_path); // that of an interrupted run
-    Ending ending = child_run(&command, output_path, plan->timeout);
-    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL}); // HotSpot's logs have no marks;
-    char *failure = find_failure(trial, &ending, log, output_path);
-    json_object_set_new(result, "exit_status", json_integer(ending.status));
-    json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
-    put_measurements(result, log, failure);
-    if (failure)
+    trial_conclude(result, child_run(&command, output_path, plan->timeout), log_path, output_path);
+    if (*member_text(result, "failure"))
         fprintf(stderr, "FAILED, %s\n", member_text(result, "failure"));
     else
         fprintf(stderr, "%.0f ms\n", member_number(result, "time_ms"));
-    gc_log_destroy(log);
     words_destroy(&command);
-    free(failure);
     free(output_path);
     free(log_path);
     free(name);
