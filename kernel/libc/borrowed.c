@@ -11,7 +11,48 @@
 
 #define WITH_FLOAT(name) BORROW(name), BORROW(name##f)
 
+// The headers of glibc before 2.26 made these of the usual macros, and most vendors build their JDKs on
+// those.
+static int libc___isnan(double number) {
+    return isnan(number);
+}
+
+static int libc___isnanf(float number) {
+    return isnan(number);
+}
+
+static int libc___isinf(double number) {
+    return __builtin_isinf_sign(number);
+}
+
+static int libc___isinff(float number) {
+    return __builtin_isinf_sign(number);
+}
+
+static int libc___finite(double number) {
+    return isfinite(number);
+}
+
+static int libc___fpclassify(double number) {
+    return fpclassify(number);
+}
+
+static int libc___fpclassifyf(float number) {
+    return fpclassify(number);
+}
+
 const Export borrowed_exports[] = {
+    EXPORT(__isnan),
+    EXPORT(__isnanf),
+    EXPORT(__isinf),
+    EXPORT(__isinff),
+    EXPORT(__finite),
+    EXPORT(__fpclassify),
+    EXPORT(__fpclassifyf),
+    BORROW_AS(__strdup, strdup),
+    BORROW_AS(__strndup, strndup),
+    BORROW_AS(__strtok_r, strtok_r),
+    BORROW_AS(__strsep_g, strsep),
     BORROW(memchr),
     BORROW(memcmp),
     BORROW(memcpy),

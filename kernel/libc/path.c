@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kernel/files/identity.h"
 #include "kernel/files/namespace.h"
 #include "kernel/libc/exports.h"
 
@@ -44,6 +45,12 @@ static int libc_mkdir(const char *path, mode_t mode) {
 // As for a user without the privilege to make devices.
 static int libc_mknod(void) {
     return libc_result(EPERM);
+}
+
+static mode_t libc_umask(mode_t mask) {
+    mode_t previous = ~identity.creation_modes & 0777;
+    identity.creation_modes = 07777 & ~(mask & 0777);
+    return previous;
 }
 
 static int libc_symlink(const char *target, const char *path) {
@@ -126,6 +133,8 @@ const Export path_exports[] = {
     EXPORT_64(mkstemp),
     EXPORT(mkdir),
     EXPORT(mknod),
+    EXPORT_AS(__xmknod, mknod),
+    EXPORT(umask),
     EXPORT(symlink),
     EXPORT(link),
     EXPORT(renameat),

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum { THREAD_COUNT = 3, INCREMENTS = 2000 };
@@ -124,11 +125,29 @@ static void try_the_rest(void) {
         REPORT("%s\n", dlerror());
 }
 
+static void *old_symbol(const char *name) {
+    return dlsym(dlopen("libc.so.6", RTLD_NOW), name);
+}
+
+// What libraries that were built against an older glibc import, as other vendors' JDKs are.
+static void try_old_names(void) {
+    char *(*duplicate)(const char *) = old_symbol("__strdup");
+    char *(*tokenize)(char *, const char *, char **) = old_symbol("__strtok_r");
+    int (*is_infinite)(double) = old_symbol("__isinf"), (*is_nan)(double) = old_symbol("__isnan");
+    char *copy = duplicate("a:b"), *rest;
+    REPORT("%s %d %d %d\n", tokenize(copy, ":", &rest), is_infinite(-INFINITY), is_infinite(1),
+           !!is_nan(NAN));
+    free(copy);
+    mode_t mask = umask(027);
+    REPORT("%o\n", umask(mask));
+}
+
 JNIEXPORT jstring JNICALL Java_CLibrary_report(JNIEnv *env, __attribute__((unused)) jclass owner) {
     try_text();
     try_calendar();
     try_streams();
     try_threads();
     try_the_rest();
+    try_old_names();
     return (*env)->NewStringUTF(env, report);
 }
