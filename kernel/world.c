@@ -6,6 +6,7 @@
 #include "kernel/events.h"
 #include "kernel/hardware_counters.h"
 #include "kernel/panic.h"
+#include "kernel/run_queue.h"
 #include "kernel/scheduler.h"
 
 // Long enough to bridge the serial steps between a collection's parallel phases.
@@ -29,9 +30,10 @@ static void report_to_stopper(void) {
         core_wake(stopper);
 }
 
+// An isolated core does not halt, since it would take an IPI to wake it.
 static void await_reports(Core *self) {
     while (world.awaited)
-        core_wait(self, SPIN_TIME);
+        core_wait(self, run_queue_is_isolated(self) ? DEADLINE_NEVER / 2 : SPIN_TIME);
 }
 
 static void set_stopped(Core *core, bool is_stopped) {

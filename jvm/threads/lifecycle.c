@@ -12,6 +12,7 @@
 #include "kernel/system.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { NORMAL_PRIORITY = 5, SERVICE_PRIORITY = 9 };
 
@@ -99,6 +100,13 @@ static void run_thread(void *argument) {
     java_thread_leave(thread);
 }
 
+// The threads that serve references, cleaners, signals and notifications stay off isolated cores.
+static bool is_housekeeper(Ref object, void (*body)(JavaThread *)) {
+    const char *name = ref_class(object)->name->text;
+    return body != call_run || strstr(name, "java/lang/ref/") == name ||
+           strcmp(name, "jdk/internal/misc/InnocuousThread") == 0;
+}
+
 static void start(JavaThread *thread, Handle object, size_t wanted_stack_size, void (*body)(JavaThread *)) {
     size_t stack_size = java_thread_stack_size(wanted_stack_size);
     JavaThread *started = java_thread_create(stack_size);
@@ -113,6 +121,8 @@ static void start(JavaThread *thread, Handle object, size_t wanted_stack_size, v
     started->kernel_thread = kernel_thread;
     started->body = body;
     connect(started, *object, KNOWN_FIELD(bool, *object, Thread, daemon));
+    if (is_housekeeper(*object, body))
+        thread_pin(kernel_thread);
     thread_start(kernel_thread);
     thread_release(kernel_thread);
 }

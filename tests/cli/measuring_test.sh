@@ -104,16 +104,17 @@ test_isolation_keeps_the_compiler_and_the_program_apart() {
     expect_refusal "--isolate needs at least two cores"
 }
 
+follow_log() {
+    rm -f gc.log
+    machine+=(-Xlog:gc:file=gc.log)
+    start_waiter
+    until grep --quiet Using gc.log; do sleep 0.1; done
+    kill "$waiter"
+    await_waiter
+}
+
 test_a_log_file_is_written_while_the_program_runs() {
-    follow() {
-        rm -f gc.log
-        machine+=(-Xlog:gc:file=gc.log)
-        start_waiter
-        until grep --quiet Using gc.log; do sleep 0.1; done
-        kill -KILL "$waiter"
-        await_waiter
-    }
-    on_both_ports follow
+    on_both_ports follow_log
 }
 
 # Far more than the buffers hold, and an exit that runs no shutdown hook.
@@ -126,4 +127,33 @@ test_a_log_file_loses_no_line() {
     sed -nE 's/.*GC\(([0-9]+)\) Pause .*ms$/\1/p' gc.log | awk '$1 != NR - 1 { exit 1 } END { exit NR < 200 }' ||
         fail "expected every collection, in order"
     expect_match 'Pause Full' <(tail --lines 1 gc.log)
+}
+
+test_an_isolated_thread_takes_only_the_collectors_interrupts() {
+    run --cpus 2 --isolate -XX:+UseEpsilonGC -Xlog:noise -Xlog:class+load:file=classes.log -cp "$classes" Loner
+    expect_match 'CPU 1: timer=0 device=0 ipi=0 .* context-switches=0 migrations=0'
+    run --cpus 2 --isolate -Xmx32m -Xmn2m '-Xlog:gc,noise' -XX:TimelineFile=timeline.json -cp "$classes" Loner
+    expect_match 'Pause Young'
+    expect_match 'CPU 1: timer=0 device=0 '
+    expect_in_timeline '[.traceEvents[] | select(.tid == 2 and .cat).name] -
+        ["main", "collector", "IPI", "page fault", "stack growth"] == []'
+}
+
+# Viewers drop a span that starts within another on its track and ends outside it.
+test_spans_on_the_timeline_nest() {
+    run --hosted --cpus 3 -XX:+UseG1GC -XX:+StressConcurrentGC -Xmx16m -XX:TimelineFile=timeline.json -cp "$classes" Churn
+    expect_in_timeline '["pause", "concurrent", "collector", "thread"] - [.traceEvents[].cat] == []'
+    # shellcheck disable=SC2016 # the variables are jq's
+    expect_in_timeline '[.traceEvents[] | select(.ph == "X") | {tid, from: (.ts * 1000 | round), length: (.dur * 1000 | round)}] |
+        group_by(.tid) | all(sort_by(.from, -.length) | reduce .[] as $span ([infinite];
+            map(select(. > $span.from)) | ($span.from + $span.length) as $to | if last >= $to then . + [$to] else error end))'
+}
+
+expect_seeds_to_pick_cycles() {
+    expect_seeds_to_pick_runs --cpus 3 "$1" -XX:+StressConcurrentGC
+    expect_match 'Concurrent' gc.log
+}
+
+slow_test_a_seed_picks_one_run_of_each_concurrent_collector() {
+    expect_seeds_to_pick_cycles -XX:+UseG1GC
 }
