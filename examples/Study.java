@@ -4,7 +4,7 @@ import java.nio.file.Path;
 
 /**
  * The workload of docs/measuring.md: one thread that builds trees, some of which last. It warms up, and then marks
- * its window.
+ * its window. It prints the window's ends by System.nanoTime, as JSON.
  *
  * <p>ibrik run --cpus 2 --isolate -Xms64m -Xmx64m -XX:+UseSerialGC -Xlog:gc,noise examples/Study.java
  */
@@ -36,8 +36,9 @@ public class Study {
         System.setProperty("ibrik.window", "begin");
         work(40_000);
         System.setProperty("ibrik.window", "end");
-        long milliseconds = (System.nanoTime() - start) / 1_000_000;
+        long end = System.nanoTime();
         interrupts = linuxInterrupts() - interrupts;
-        System.out.println("window " + milliseconds + " ms" + (interrupts > 0 ? ", " + interrupts + " interrupts" : ""));
+        System.out.println(new StringBuilder("{\"begin\": ").append(start).append(", \"end\": ").append(end)
+                .append(", \"interrupts\": ").append(interrupts).append("}"));
     }
 }
