@@ -9,9 +9,10 @@ JOBS ?= $(shell nproc)
 include make/flags.mk
 include make/build.mk
 -include make/font.mk
+include make/install.mk
 include make/lint.mk
 
-.PHONY: all hosted sanitized kernel launcher objects run test test-all unit bench lint format clean help
+.PHONY: all hosted sanitized kernel launcher objects run install uninstall deb study test test-all unit bench lint format clean help
 
 all: hosted kernel launcher ## build the kernel, its hosted port and the command build/ibrik
 hosted: build/ibrik-hosted ## build the kernel and JVM as a Linux program
@@ -27,6 +28,20 @@ run: ## install what is missing, build, and boot an example
 	@$(MAKE) -j$(JOBS) --silent all build/examples/Cores.class
 	JAVA_HOME=$(JDK) build/ibrik run --cpus 4 -Xmx64m -Xlog:gc -cp build/examples Cores
 
+install: ## build, and install under PREFIX, which is /usr/local; DESTDIR goes before it
+	@scripts/set-up
+	@$(MAKE) -j$(JOBS) --silent copy-files
+
+uninstall: ## remove that again
+	$(Q)cd "$$DESTINATION" && rm -rf bin/ibrik lib/ibrik share/doc/ibrik share/man/man1/ibrik.1 \
+	    share/bash-completion/completions/ibrik
+
+deb: ## make the Debian package build/ibrik_VERSION_amd64.deb
+	@scripts/set-up package
+	@rm -rf build/debian
+	@$(MAKE) -j$(JOBS) --silent copy-files DESTDIR=build/debian/ibrik PREFIX=/usr
+	@packaging/debian/build build
+
 test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or booted2 picks machines
 	@scripts/set-up test
 	@$(MAKE) --silent $(RUNNER)
@@ -40,6 +55,11 @@ bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
 	@scripts/set-up bench applications
 	@$(MAKE) --silent $(RUNNER)
 	@PATIENCE=$(or $(PATIENCE),1800) $(RUN_JAVA) BenchmarkRunner
+
+study: ## run the study of docs/measuring.md, print its table and draw its picture again
+	@scripts/set-up bench study
+	@$(MAKE) -j$(JOBS) --silent all build/linux/initrd build/examples/Study.class
+	@JAVA_HOME=$(JDK) tests/bench/study
 
 lint: lint-format lint-shell lint-layers lint-java lint-tidy ## run the linters and check the layering
 

@@ -3,9 +3,12 @@
 #include <cpuid.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
+#include <limits.h>
 #include <linux/kvm.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -13,7 +16,6 @@
 #include <unistd.h>
 
 enum { SUPPORTED_JAVA_VERSION = 17 };
-#define JDK_ADVICE "install OpenJDK 17 (Debian package openjdk-17-jdk-headless) or point JAVA_HOME at one"
 
 static bool is_program(const char *path) {
     struct stat attributes;
@@ -32,34 +34,87 @@ char *host_find_program(const char *name) {
     return NULL;
 }
 
+// NULL unless the folder has a `release` file that gives one.
+static char *java_version(const char *home) {
+    static const char key[] = "JAVA_VERSION=\"";
+    char *path = text_format("%s/release", home), *release = NULL;
+    size_t size;
+    const char *line = read_whole_file(path, &release, &size) == STATUS_OK ? strstr(release, key) : NULL;
+    char *version = line ? strndup(line + strlen(key), strcspn(line + strlen(key), "\"\n")) : NULL;
+    free(release);
+    free(path);
+    return version;
+}
+
+static bool is_supported(const char *version) {
+    return version && strtol(version, NULL, 10) == SUPPORTED_JAVA_VERSION;
+}
+
+// Distributions keep their JDKs side by side, so the right one is often there already.
+static char *jdk_advice(void) {
+    glob_t homes = {0};
+    glob("/usr/lib/jvm/*", 0, NULL, &homes);
+    for (size_t i = 0; i < homes.gl_pathc; i++)
+        if (is_supported(java_version(homes.gl_pathv[i])))
+            return text_format("set JAVA_HOME=%s", realpath(homes.gl_pathv[i], NULL));
+    return text_format(
+        "install OpenJDK 17 (Debian package openjdk-17-jdk-headless) or point JAVA_HOME at one");
+}
+
+// Version managers put a script in place of the link, and only the JVM that it starts knows its home.
+static char *ask_for_home(const char *java) {
+    static const char key[] = " java.home = ";
+    setenv("IBRIK_JAVA", java, true);
+    FILE *settings = popen("\"$IBRIK_JAVA\" -XshowSettings:properties -version 2>&1 </dev/null", "re");
+    unsetenv("IBRIK_JAVA");
+    char line[PATH_MAX + sizeof key], *home = NULL;
+    while (settings && fgets(line, sizeof line, settings))
+        if (!home && strstr(line, key))
+            home = realpath(strtok(strstr(line, key) + strlen(key), "\n") ?: "", NULL);
+    if (settings)
+        pclose(settings);
+    return home;
+}
+
+static bool is_jdk(const char *home) {
+    char *version = java_version(home);
+    bool has_version = version != NULL;
+    free(version);
+    return has_version;
+}
+
+static char *home_of(const char *java) {
+    char *real_java = realpath(java, NULL);
+    if (!real_java)
+        fail("%s: %s", java, strerror(errno));
+    char *home = dirname(dirname(real_java));
+    return is_jdk(home) ? home : ask_for_home(java) ?: home;
+}
+
+// JAVA_HOME may be a prefix whose bin/java is a link into the JDK, as /usr is.
 static char *locate_java_home(void) {
     const char *chosen = getenv("JAVA_HOME");
-    if (chosen && *chosen) {
-        char *home = realpath(chosen, NULL);
-        if (!home)
-            fail("JAVA_HOME is %s: %s", chosen, strerror(errno));
-        return home;
-    }
-    char *java = host_find_program("java");
-    char *real_java = java ? realpath(java, NULL) : NULL;
-    if (!real_java)
-        fail("there is no `java` on PATH: " JDK_ADVICE);
+    bool is_chosen = chosen && *chosen;
+    char *home = is_chosen ? realpath(chosen, NULL) : NULL;
+    if (is_chosen && !home)
+        fail("JAVA_HOME is %s: %s", chosen, strerror(errno));
+    char *java = is_chosen ? text_format("%s/bin/java", home) : host_find_program("java");
+    if (!java)
+        fail("there is no `java` on PATH: %s", jdk_advice());
+    if (!is_chosen || (!is_jdk(home) && is_program(java)))
+        home = home_of(java);
     free(java);
-    return dirname(dirname(real_java));
+    return home;
 }
 
 static void check_java_version(const char *home) {
-    static const char key[] = "JAVA_VERSION=\"";
-    char *path = text_format("%s/release", home), *release;
-    size_t size;
-    if (read_whole_file(path, &release, &size) != STATUS_OK || !strstr(release, key))
-        fail("%s is not a JDK, since no `release` file there gives its version: " JDK_ADVICE, home);
-    const char *version = strstr(release, key) + strlen(key);
-    if (strtol(version, NULL, 10) != SUPPORTED_JAVA_VERSION)
-        fail("the JDK at %s is version %.*s, but Ibrik needs %d: " JDK_ADVICE, home,
-             (int)strcspn(version, "\"\n"), version, SUPPORTED_JAVA_VERSION);
-    free(release);
-    free(path);
+    char *version = java_version(home);
+    if (!version)
+        fail("%s is not a JDK, since no `release` file there gives its version: %s", home, jdk_advice());
+    if (!is_supported(version))
+        fail("the JDK at %s is version %s, but Ibrik needs %d: %s", home, version, SUPPORTED_JAVA_VERSION,
+             jdk_advice());
+    free(version);
 }
 
 char *host_java_home(void) {

@@ -61,7 +61,7 @@ test_wrong_jdk() {
     echo 'JAVA_VERSION="11.0.2"' >jdk/release
     JAVA_HOME=$PWD/jdk refuses 'is version 11.0.2, but Ibrik needs 17' Probe
     capture env JAVA_HOME= PATH=/absent "$ibrik" run Probe
-    expect_refusal 'on PATH: install OpenJDK 17'
+    expect_refusal "java\` on PATH: "
 }
 
 test_missing_qemu_or_firmware() {
