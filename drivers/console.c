@@ -20,6 +20,7 @@
 enum { MESSAGE_LIMIT = 1024, ROWS_KEPT_FROM_BACKTRACE = 12 };
 
 static bool is_started;
+static _Atomic bool is_holding_text;
 static WhenFull when_serial_is_full;
 static void (*copy_output)(int descriptor, const void *bytes, size_t size);
 
@@ -77,6 +78,8 @@ static CharacterDevice error = {.write = write_stream, .is_terminal = true};
 static Status write_stream(CharacterDevice *device, const void *bytes, size_t size) {
     if (copy_output)
         copy_output(device == &output ? STDOUT_FILENO : STDERR_FILENO, bytes, size);
+    if (is_holding_text)
+        return STATUS_OK;
     screen_write(bytes, size);
     serial_console_write(bytes, size, when_serial_is_full);
     return STATUS_OK;
@@ -84,6 +87,14 @@ static Status write_stream(CharacterDevice *device, const void *bytes, size_t si
 
 void console_copy_output(void (*copy)(int descriptor, const void *bytes, size_t size)) {
     copy_output = copy;
+}
+
+bool console_wait_for_enter(uint64_t deadline) {
+    is_holding_text = true;
+    screen_show_view(false);
+    bool was_pressed = console_input_await_enter(deadline);
+    is_holding_text = false;
+    return was_pressed;
 }
 
 void console_show_view(void) {

@@ -22,7 +22,8 @@ void console_copy_output(void (*copy)(int descriptor, const void *bytes, size_t 
 void console_write(const void *text, size_t size);
 void console_print(const char *format, ...) PRINTF_LIKE(1);
 
-// Closes the live view, and waits for Enter or until `deadline`. Meanwhile keys scroll back through the text.
+// Closes the live view, and waits for Enter or until `deadline`. Meanwhile keys scroll back through the text,
+// and what the program's threads still write is not shown.
 // Returns whether Enter was pressed. A key that scrolls cancels the deadline. Blocks, so not for exit hooks.
 bool console_wait_for_enter(uint64_t deadline);
 

@@ -44,3 +44,7 @@ const View *display_view(void) {
 void display_on_offer(void (*notify)(void)) {
     notify_driver = notify;
 }
+
+bool display_exists(void) {
+    return notify_driver != NULL;
+}

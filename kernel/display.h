@@ -40,6 +40,7 @@ typedef struct {
     bool (*act)(void);
 } View;
 
+bool display_exists(void);
 // Once.
 void display_offer_view(const View *view);
 

@@ -71,8 +71,7 @@ static void deliver(const void *bytes, size_t size) {
 
 static LineEditor editor; // belongs to the thread that reads keys
 
-bool console_wait_for_enter(uint64_t deadline) {
-    screen_show_view(false);
+bool console_input_await_enter(uint64_t deadline) {
     MUTEX_GUARD(&mutex);
     waiting.is_on = true;
     waiting.deadline = deadline;

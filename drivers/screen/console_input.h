@@ -8,3 +8,5 @@
 extern CharacterDevice console_input;
 
 Status console_input_start(ConsoleRole role);
+// See console_wait_for_enter.
+bool console_input_await_enter(uint64_t deadline);

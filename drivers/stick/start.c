@@ -110,6 +110,10 @@ void stick_start(Launch *launch, LauncherRole role) {
               "this medium has no folder `" STICK_OWN "`; `ibrik image` makes a whole stick");
     refuse_if(!has_all_files, "the files in the stick's folder `" STICK_PROGRAM "` do not fit in memory");
     refuse_if(*settings.error, settings.error);
+    if (settings.checks_itself) {
+        self_check_print();
+        system_exit(0);
+    }
     name_arguments(launch);
     char *runs = read_text(STICK_RUNS, &(size_t){0});
     if (runs)

@@ -15,6 +15,7 @@
 #include "jvm/runtime/strings.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/threads/lifecycle.h"
+#include "jvm/view/live_view.h"
 #include "kernel/files/file.h"
 #include "kernel/system.h"
 
@@ -102,12 +103,14 @@ static void run_main_thread(void *argument) {
     heap_start();
     print_and_free(1, options_flag_report(&options));
     window_start();
+    live_view_prepare();
     compiler_start();
     jdk_start();
     invoke_start();
     linker_start(thread, options.java_home);
     start_core_classes(thread);
     start_class_library(thread);
+    live_view_start();
     shut_down(thread, launcher_run(thread));
 }
 

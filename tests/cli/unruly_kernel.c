@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "drivers/console.h"
 #include "drivers/plan9_message.h"
 #include "kernel/machine.h"
 #include "kernel/panic.h"
@@ -36,9 +37,26 @@ __attribute__((noinline)) static unsigned recurse(unsigned depth) {
     return depth == UINT32_MAX ? 0 : recurse(depth + 1) + kept;
 }
 
+// The fault comes within the terminal's code, under its lock, and not on the first core.
+static void show_unreadable_text(UNUSED void *argument) {
+    console_write((const void *)SMALL_PAGE_SIZE, 1);
+}
+
+static _Noreturn void panic_in_console(void) {
+    Thread *thread;
+    ASSERT(thread_reserve_core(1) == STATUS_OK &&
+           thread_create(&thread, MIB, show_unreadable_text, NULL) == STATUS_OK);
+    thread_pin(thread);
+    thread_start(thread);
+    for (;;)
+        thread_park(DEADLINE_NEVER);
+}
+
 _Noreturn void program_main(const Launch *launch) {
     const char *action = launch->arguments[0];
     system_print(1, "before\n");
+    if (action[0] == '@') // started from a stick
+        panic_in_console();
     if (strcmp(action, "panic") == 0)
         panic("as asked");
     if (strcmp(action, "overflow") == 0)
