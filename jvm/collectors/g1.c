@@ -52,6 +52,17 @@ static bool cause_starts_cycle(CollectionCause cause) {
     return cause == CAUSE_SYSTEM_GC || cause == CAUSE_METADATA_THRESHOLD;
 }
 
+// Eden takes the lowest free regions first, so the older half lies below the newer.
+static void assign_tallies(G1Sample *sample) {
+    size_t eden_seen = 0;
+    FOR_EACH_REGION(region) {
+        if (region->space == &g1.eden)
+            region->copy_tally = eden_seen++ < sample->eden / 2 ? &sample->from_older : &sample->from_newer;
+        else if (region->space == g1.from)
+            region->copy_tally = &sample->from_survivors;
+    }
+}
+
 // A cycle that was asked for promotes all it can, since marking decides nothing about young objects.
 static void evacuate_collection_set(G1Sample *sample, Collection *collection) {
     bool promotes_all = cause_starts_cycle(collection->cause);
@@ -68,6 +79,7 @@ static void evacuate_collection_set(G1Sample *sample, Collection *collection) {
             collection->cause == CAUSE_SYSTEM_GC ? 0 : g1_limits.large_tenuring_threshold,
         .keeps_stranded = true,
     };
+    assign_tallies(sample);
     size_t old_before = g1.old.region_count - sample->candidates;
     uint64_t start = collection->phase_start;
     sample->work = evacuate(&evacuation, collection);
@@ -102,6 +114,7 @@ static void collect_young(Collection *collection) {
     marking_finish_root_regions();
     G1Sample sample = {.eden = g1.eden.region_count,
                        .survivor_bytes = collection->before[POOL_SURVIVOR].used};
+    sample.is_eden_full = sample.eden > 0 && 2 * sample.eden >= g1_limits.eden;
     if (g1.phase == G1_MIXED)
         g1_policy_choose_candidates(&sample);
     collection_end_phase(collection, "Pre Evacuate Collection Set");

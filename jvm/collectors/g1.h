@@ -1,13 +1,14 @@
-// Garbage-First: what its three parts share. docs/g1.md has the whole picture.
+// Garbage-First: what its parts share. docs/g1.md has the whole picture.
 //
 //     g1.c          the plan: allocation, and the pauses that evacuate
 //     g1_cycle.c    the concurrent cycle, which finds the old regions that are worth evacuating
-//     g1_policy.c   the pause model, and all decisions about when and how much
+//     g1_model.c    what pauses are expected to take
+//     g1_policy.c   all decisions about when and how much
 //
 // Sizes are counted in regions unless their names say otherwise.
 #pragma once
 
-#include "jvm/heap/evacuate.h"
+#include "jvm/collectors/g1_model.h"
 
 typedef enum {
     G1_YOUNG_ONLY,
@@ -38,15 +39,6 @@ void g1_cycle_end_mixed(void);
 // After a collection. Outside a cycle, no old region has mark bits set, so a cycle can begin at once.
 void g1_cycle_clear_marks(bool has_marked_all);
 
-// What an evacuating pause collected, and what that took.
-typedef struct {
-    size_t eden, candidates;
-    size_t survivor_bytes, candidate_bytes, listed_slots; // before it
-    size_t old_growth_bytes;
-    EvacuationWork work;
-    uint64_t tracing_time;
-} G1Sample;
-
 typedef struct {
     size_t eden;      // as the pause goal allows
     size_t allocated; // Eden and new humongous objects together, as the free regions allow
@@ -67,4 +59,3 @@ void g1_policy_plan(const Collection *collection);
 bool g1_policy_wants_marking(void);
 // Sorts the regions, of which `live_words` is known, and returns how many are worth evacuating.
 size_t g1_policy_rank(Region **old, size_t count);
-void g1_policy_note_cycle(uint64_t duration);

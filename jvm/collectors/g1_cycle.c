@@ -194,7 +194,7 @@ static void run_cycle(CollectionCause cause) {
                        concurrent_pause(cycle.id, "Cleanup", cleanup) &&
                        run_phase(&cycle, "Concurrent Cleanup for Next Mark", clear_for_next_mark);
     if (is_complete)
-        g1_policy_note_cycle(clock_monotonic() - cycle.start);
+        g1_model_learn_cycle(clock_monotonic() - cycle.start);
     cycle_end(&cycle, !is_complete);
     g1.phase = remembered_sets_count() > 0 ? G1_PREPARE_MIXED : G1_YOUNG_ONLY;
     if (g1.phase == G1_YOUNG_ONLY)

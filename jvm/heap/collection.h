@@ -29,7 +29,7 @@ typedef struct {
     size_t humongous_before, humongous_after; // regions
     bool is_full;                             // a plan with one generation need not say so
     bool has_failed;      // it ran out of room to copy into, and a full collection must follow at once
-    bool ran_out_of_room; // likewise, but the objects that stayed are old now, and nothing need follow
+    bool ran_out_of_room; // likewise, but the heap is in order, and nothing need follow
     bool exceeds_overhead_limit;
     size_t desired_survivor_bytes; // zero unless objects aged
     unsigned tenuring_threshold;

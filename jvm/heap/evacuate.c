@@ -99,15 +99,24 @@ static char *allocate_slowly(Worker *worker, CopyBuffer *buffer, Space *space, s
     return memory;
 }
 
-static __attribute__((noinline)) char *allocate_survivor_slowly(Worker *worker, size_t size) {
-    char *memory = allocate_slowly(worker, &worker->young_buffer, plan.survivors, size);
+// The object that needs a new buffer stands for all that will fill it, so the tally costs the others nothing.
+static char *allocate_and_tally(Worker *worker, CopyBuffer *buffer, Space *space, Ref object, size_t size) {
+    size_t before = worker->copied_bytes, *tally = region_of(object)->copy_tally;
+    char *memory = allocate_slowly(worker, buffer, space, size);
+    if (memory && tally)
+        __atomic_fetch_add(tally, worker->copied_bytes - before, __ATOMIC_RELAXED);
+    return memory;
+}
+
+static __attribute__((noinline)) char *allocate_survivor_slowly(Worker *worker, Ref object, size_t size) {
+    char *memory = allocate_and_tally(worker, &worker->young_buffer, plan.survivors, object, size);
     if (!memory)
         are_survivors_full = true;
     return memory;
 }
 
-static __attribute__((noinline)) char *allocate_old_slowly(Worker *worker, size_t size) {
-    return has_failed ? NULL : allocate_slowly(worker, &worker->old_buffer, plan.rest, size);
+static __attribute__((noinline)) char *allocate_old_slowly(Worker *worker, Ref object, size_t size) {
+    return has_failed ? NULL : allocate_and_tally(worker, &worker->old_buffer, plan.rest, object, size);
 }
 
 ALWAYS_INLINE char *bump(CopyBuffer *buffer, size_t size) {
@@ -196,11 +205,11 @@ static __attribute__((noinline)) Ref keep_large(Worker *worker, Ref object) {
         result;                                  \
     })
 
-ALWAYS_INLINE char *allocate_survivor(Worker *worker, uint64_t header, size_t size) {
+ALWAYS_INLINE char *allocate_survivor(Worker *worker, Ref object, uint64_t header, size_t size) {
     if (header_age(header) >= plan.tenuring_threshold)
         return NULL;
     char *memory = bump(&worker->young_buffer, size);
-    return memory || are_survivors_full ? memory : allocate_survivor_slowly(worker, size);
+    return memory || are_survivors_full ? memory : allocate_survivor_slowly(worker, object, size);
 }
 
 // Returns where an object lives from now on. It is not condemned if its slot was listed twice.
@@ -215,10 +224,10 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
 
     const Class *class = header_class(header);
     size_t size = layout_size(object, class);
-    char *copy = flags & REGION_YOUNG ? allocate_survivor(worker, header, size) : NULL;
+    char *copy = flags & REGION_YOUNG ? allocate_survivor(worker, object, header, size) : NULL;
     bool stays_young = copy != NULL;
     if (!copy && !(copy = bump(&worker->old_buffer, size)) &&
-        !(copy = OUT_OF_LINE(tracing, allocate_old_slowly(worker, size))))
+        !(copy = OUT_OF_LINE(tracing, allocate_old_slowly(worker, object, size))))
         return OUT_OF_LINE(tracing, strand(worker, object, header));
 
     copy_body(copy, (const char *)ref_object(object), size);
@@ -381,9 +390,18 @@ static void tidy_stranded(Region *region) {
     region->top = gap;
 }
 
+// As an old region, a sparse one would be wasted until the next marking.
+static bool stays_young(const Region *region) {
+    size_t live_bytes = region->top - region_start(region) - region->dead_bytes;
+    return *region_flags(region) & REGION_YOUNG && live_bytes < regions.size / 2;
+}
+
 static void settle_condemned(Region *region) {
+    region->copy_tally = NULL;
     if (!region->has_stranded) {
         region_release(region);
+    } else if (plan.keeps_stranded && stays_young(region)) {
+        region_assign(region, plan.survivors);
     } else if (plan.keeps_stranded) {
         region_assign(region, plan.rest);
         cards_dirty(region_start(region), region->top - region_start(region));

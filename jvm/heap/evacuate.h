@@ -32,7 +32,7 @@ typedef struct {
     Space *large_survivors;
     unsigned large_tenuring_threshold;
     bool
-        keeps_stranded; // a region whose objects find no room joins `rest`, and the collection has not failed
+        keeps_stranded; // a region whose objects find no room joins `rest`, or `survivors` if it is sparse
 } Evacuation;
 
 // What the time of an evacuation went into.

@@ -27,6 +27,7 @@ typedef struct Region {
 
     // For one collection.
     bool is_vacated, has_stranded;
+    size_t *copy_tally; // if not NULL, an evacuation adds roughly the bytes that it copies from here
     char *scan_limit;
     uint32_t live_words;
     uint32_t split; // this many live words go to `first_target` onward, and the rest to `second_target`
