@@ -37,6 +37,15 @@ static double forecast(const History *history, double before_any) {
     return MAX(second, history->values[(history->count - 1) % HISTORY]);
 }
 
+// The median of the last three.
+static double usual(const History *history, double before_any) {
+    if (history->count < 3)
+        return forecast(history, before_any);
+    double a = history->values[(history->count - 1) % HISTORY], b = history->values[(history->count - 2) % HISTORY],
+           c = history->values[(history->count - 3) % HISTORY];
+    return MAX(MIN(a, b), MIN(MAX(a, b), c));
+}
+
 static void blend(double *average, double sample) {
     *average += (sample - *average) / 4;
 }
@@ -96,6 +105,10 @@ double g1_model_time(size_t copied_bytes, size_t listed_slots) {
 
 double g1_model_eden_region_time(void) {
     return MAX(forecast(&time_of_eden_region, g1_model_time(regions.size, 0)), 1.0);
+}
+
+double g1_model_usual_eden_region_time(void) {
+    return MAX(usual(&time_of_eden_region, g1_model_time(regions.size, 0)), 1.0);
 }
 
 double g1_model_eden_survival(void) {

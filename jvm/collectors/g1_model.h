@@ -25,6 +25,7 @@ void g1_model_learn_cycle(uint64_t duration);
 double g1_model_fixed_time(void);
 double g1_model_time(size_t copied_bytes, size_t listed_slots);
 double g1_model_eden_region_time(void);
+double g1_model_usual_eden_region_time(void);
 // The share of Eden that will be copied.
 double g1_model_eden_survival(void);
 // The share of the last pause's survivors that survived again.

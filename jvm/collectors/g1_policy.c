@@ -94,17 +94,20 @@ static size_t room_to_evacuate(void) {
     return less(regions.free_count, regions_for(space_used_bytes(g1.from)) + 2);
 }
 
-// At least one, so that the mixed collections come to an end.
+// At least one, so that the mixed collections come to an end. Those that are not due get half a brief pause.
 void g1_policy_choose_candidates(G1Sample *sample) {
-    double time = (double)sample->eden * g1_model_eden_region_time() + g1_model_time(sample->survivor_bytes, 0);
+    double time_left = longest_time() - (double)sample->eden * g1_model_eden_region_time() -
+                       g1_model_time(sample->survivor_bytes, 0);
     size_t room =
         regions_bytes(less(room_to_evacuate(), (size_t)((double)sample->eden * room_for_each_eden_region())));
     size_t due = candidates_due();
     size_t most = MAX(percent_of(sizing.capacity, options.g1_old_cset_region_threshold_percent), due);
+    double time = 0;
     for (size_t i = 0; i < MIN(remembered_sets_count(), most); i++) {
         size_t bytes = live_bytes(remembered_sets_candidate(i));
         time += candidate_time(i);
-        if (i > 0 && (time > (i < due ? longest_time() : brief_time()) || sample->candidate_bytes + bytes > room))
+        bool fits = time <= time_left && sample->candidate_bytes + bytes <= room;
+        if (i > 0 && !(fits && (i < due || time <= brief_time() / 2)))
             break;
         sample->candidates++;
         sample->candidate_bytes += bytes;
@@ -192,15 +195,16 @@ static size_t most_young(void) {
 }
 
 // Eden always gets a third of the time.
-static size_t eden_within(double time) {
-    double others = g1_model_time(space_used_bytes(g1.from), 0);
+static size_t eden_within_goal(void) {
+    double time = longest_time(), others = g1_model_time(space_used_bytes(g1.from), 0);
     for (size_t i = g1.phase == G1_MIXED ? candidates_due() : 0; i-- > 0;)
         others += candidate_time(i);
     return (size_t)MIN(MAX(time - others, time / 3) / g1_model_eden_region_time(), (double)regions.count);
 }
 
 static size_t eden_wanted(void) {
-    size_t eden = MIN(MAX(eden_within(brief_time()), earned_eden), MIN(eden_within(longest_time()), eden_ceiling));
+    size_t brief = (size_t)MIN(brief_time() / g1_model_usual_eden_region_time(), (double)regions.count);
+    size_t eden = MIN(MAX(brief, earned_eden), MIN(eden_within_goal(), eden_ceiling));
     size_t survivors = regions_for(space_used_bytes(g1.from));
     return MAX(MIN(eden, less(most_young(), survivors)), less(least_young(), survivors));
 }

@@ -13,7 +13,7 @@ enum { HEADER_AGE_SHIFT = HEADER_STATUS_SHIFT + STATUS_AGE_SHIFT, OLDEST_AGE = A
 enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
 
 static Evacuation plan;
-static bool is_parallel, are_survivors_full, has_failed;
+static bool are_survivors_full, has_failed;
 
 ALWAYS_INLINE uint64_t *header_of(Ref object) {
     return (uint64_t *)ref_object(object);
@@ -32,8 +32,8 @@ ALWAYS_INLINE Ref header_target(uint64_t header, Ref object) {
 }
 
 // Of the workers that reach an object at once, one gets to move it.
-ALWAYS_INLINE bool claim(Ref object, uint64_t header, uint64_t replacement) {
-    if (is_parallel)
+ALWAYS_INLINE bool claim(const Worker *worker, Ref object, uint64_t header, uint64_t replacement) {
+    if (!worker->is_alone)
         return __sync_bool_compare_and_swap(header_of(object), header, replacement);
     *header_of(object) = replacement;
     return true;
@@ -158,7 +158,7 @@ static void scan_in_place(Worker *worker, Ref object, const Class *class) {
 }
 
 static __attribute__((noinline)) Ref strand(Worker *worker, Ref object, uint64_t header) {
-    if (!claim(object, header, header | HEADER_STRANDED))
+    if (!claim(worker, object, header, header | HEADER_STRANDED))
         return header_target(*header_of(object), object);
     has_failed = true;
     region_of(object)->has_stranded = true;
@@ -232,7 +232,7 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
 
     copy_body(copy, (const char *)ref_object(object), size);
     if (UNLIKELY(
-            !claim(object, header, (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
+            !claim(worker, object, header, (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
         undo_allocation(worker, stays_young, copy, size);
         return header_target(*header_of(object), object);
     }
@@ -415,7 +415,6 @@ EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection) {
     plan = *evacuation;
     Tracer tracer = {visit_root, drain, survivor, plan.survivors ? visit_remembered : NULL,
                      .moves_old = plan.candidate_count > 0};
-    is_parallel = workers.active > 1;
     are_survivors_full = has_failed = false;
     condemn();
     workers_select_regions(may_refer_to_young);

@@ -95,12 +95,16 @@ ALWAYS_INLINE void trace_object(Tracing *tracing, Ref object, const Class *class
 
 // Shares tasks if another worker is idle. False if the loop is to end early.
 ALWAYS_INLINE bool trace_look_around(Tracing *tracing) {
-    if (tracing->top != tracing->worker->stack && workers_are_hungry(tracing->worker))
-        tracing->top = worker_share(tracing->worker, tracing->top);
+    Worker *worker = tracing->worker;
+    if (workers_are_hungry(worker)) {
+        if (tracing->top != worker->stack)
+            tracing->top = worker_share(worker, tracing->top);
+        else if (!tracing->is_concurrent)
+            worker->is_alone = others_are_idle(worker);
+    }
     if (!tracing->is_concurrent)
         return true;
-    return tracing->worker->deadline ? clock_monotonic() < tracing->worker->deadline
-                                     : !concurrent_is_awaited();
+    return worker->deadline ? clock_monotonic() < worker->deadline : !concurrent_is_awaited();
 }
 
 ALWAYS_INLINE void trace_drain(Tracing *tracing) {
