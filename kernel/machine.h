@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernel/hardware_counters.h"
+#include "kernel/page_moves.h"
 #include "kernel/thread.h"
 #include "kernel/virtual.h"
 
@@ -41,7 +42,7 @@ void machine_zero_frames(uintptr_t frame, size_t size);
 Status machine_pages_mapped(void *start, size_t size, bool suits_large_pages);
 Status machine_pages_installed(void *start, const void *contents, size_t size, Protection protection);
 void machine_pages_unmapped(void *start, size_t size);
-void machine_pages_moved(void *from, void *to, size_t size);
+void machine_pages_moved(const PageMove *moves, size_t count);
 void machine_pages_protected(void *start, size_t size, Protection protection);
 
 // Bracket every change of stack, for the sanitizers.

@@ -180,11 +180,16 @@ static void move_page(Edit *edit, PageEntry *entry, uintptr_t address, size_t pa
     publish(entry, 0);
 }
 
-void page_table_move(uintptr_t from, uintptr_t to, size_t size) {
-    Edit edit = {.visit = move_page, .start = from, .size = size, .destination = to};
-    edit.splits_large_pages = (from - to) % LARGE_PAGE_SIZE != 0;
-    apply(&edit);
-    machine_pages_moved((void *)from, (void *)to, size);
+void page_table_move(const PageMove *moves, size_t count) {
+    Edit edit = {.visit = move_page};
+    for (const PageMove *move = moves; move < moves + count; move++) {
+        edit.start = (uintptr_t)move->from;
+        edit.destination = (uintptr_t)move->to;
+        edit.size = move->size;
+        edit.splits_large_pages = (edit.start - edit.destination) % LARGE_PAGE_SIZE != 0;
+        apply(&edit);
+    }
+    machine_pages_moved(moves, count);
     free_retired(&edit);
 }
 

@@ -4,6 +4,7 @@
 // A table that becomes empty is freed. Tables come from the reserve of frames, so no edit fails.
 #pragma once
 
+#include "kernel/page_moves.h"
 #include "kernel/virtual.h"
 
 typedef uint64_t PageEntry;
@@ -54,5 +55,5 @@ void page_table_unlock(void);
 void page_table_map(uintptr_t start, size_t size, PageEntry first);
 // Frees the committed frames, once no core can reach them.
 void page_table_unmap(uintptr_t start, size_t size);
-void page_table_move(uintptr_t from, uintptr_t to, size_t size);
+void page_table_move(const PageMove *moves, size_t count);
 void page_table_protect(uintptr_t start, size_t size, Protection protection);

@@ -9,6 +9,7 @@
 #include "kernel/machine.h"
 #include "kernel/panic.h"
 #include "kernel/random_span.h"
+#include "kernel/resume_hook.h"
 #include "kernel/run_queue.h"
 #include "kernel/world.h"
 
@@ -86,6 +87,8 @@ static bool must_leave(Core *core) {
     return run_queue_home(core, kernel_thread_current()) != core;
 }
 
+void (*thread_resume_hook)(Thread *self);
+
 void scheduler_finish_switch(void) {
     machine_end_switch();
     Core *core = core_current();
@@ -94,6 +97,8 @@ void scheduler_finish_switch(void) {
     if (must_leave(core)) // it was queued before the core was reserved
         core->requests |= REQUEST_SCHEDULE;
     core_flag_requests(core);
+    if (UNLIKELY(thread_resume_hook))
+        thread_resume_hook(thread_current());
 }
 
 // No other core can find the thread until `settle` has run, and by then its registers are saved.

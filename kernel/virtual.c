@@ -137,13 +137,20 @@ void virtual_release(void *start, size_t size) {
     address_space_free(start, size);
 }
 
-Status virtual_move(void *from, void *to, size_t size) {
+Status virtual_move_all(const PageMove *moves, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += moves[i].size;
     if (!has_room_for_tables(2 * size))
         return ENOMEM;
     page_table_lock();
-    page_table_move((uintptr_t)from, (uintptr_t)to, whole_pages(size));
+    page_table_move(moves, count);
     page_table_unlock();
     return STATUS_OK;
+}
+
+Status virtual_move(void *from, void *to, size_t size) {
+    return virtual_move_all(&(PageMove){from, to, whole_pages(size)}, 1);
 }
 
 Status virtual_protect(void *start, size_t size, Protection protection) {

@@ -27,6 +27,7 @@ typedef struct {
     unsigned shift;
     // Returns the good reference, and writes it to the slot unless that has changed.
     Ref (*heal)(Ref *slot, Ref stale);
+    Ref (*peek)(Ref stale); // for the verifier: where the object is now
     // While this is set, weak loads go to `load_weak`. It changes only in a stopped world.
     bool guards_weak;
     Ref (*load_weak)(Ref *slot, ReferenceStrength strength, bool keeps_alive);

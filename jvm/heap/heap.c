@@ -33,11 +33,11 @@ size_t heap_committed_bytes(void) {
 }
 
 size_t heap_maximum_bytes(void) {
-    return regions_bytes(regions.count);
+    return options.max_heap_size;
 }
 
 bool heap_contains(const void *address) {
-    return (uintptr_t)address - (uintptr_t)regions.start < heap_maximum_bytes();
+    return (uintptr_t)address - (uintptr_t)regions.start < regions_bytes(regions.count);
 }
 
 size_t heap_object_size(Ref object) {

@@ -25,7 +25,7 @@ static uint64_t next_id, last_resumed;
 static unsigned unlogged_count;
 
 void pause_enable(void) {
-    if (!heap_plan->collect)
+    if (!heap_plan->collect && !heap_plan->collect_concurrently)
         return;
     size_t affordable =
         MAX(regions.count / REGIONS_FOR_EACH_WORKER, heap_maximum_bytes() / BYTES_FOR_EACH_WORKER);

@@ -6,10 +6,19 @@
 #include "jvm/heap/pause.h"
 #include "jvm/heap/space.h"
 
+// For a plan that gives the regions their addresses and pages itself, in place of region.c.
+typedef struct {
+    size_t largest_heap;
+    Status (*reserve)(size_t heap_size);
+    Status (*pretouch)(size_t region_count);
+    MemoryUsage (*measure)(void);
+} HeapLayout;
+
 typedef struct {
     const char *name;
     BarrierKind barrier;
 
+    const HeapLayout *layout; // may be NULL
     // May be NULL. A power of two.
     size_t (*region_size)(size_t heap_size);
     // May be NULL. Runs once the regions and `sizing` are set up.

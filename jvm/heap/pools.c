@@ -30,7 +30,7 @@ void measure_pools(MemoryUsage pools[POOL_LIMIT]) {
     if (heap_plan->measure)
         heap_plan->measure(pools);
     else
-        pools[0] = measure_whole_heap();
+        pools[0] = heap_plan->layout ? heap_plan->layout->measure() : measure_whole_heap();
     // Other cores may have allocated meanwhile, and java.lang.management insists on the order.
     for (unsigned i = 0; i < POOL_LIMIT; i++) {
         pools[i].maximum = MAX(pools[i].maximum, MAX(pools[i].committed, pools[i].used));

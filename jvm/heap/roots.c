@@ -33,13 +33,19 @@ static void remember(RootChunk *chunk) {
         __atomic_exchange_n(&remembered[chunk->table == &roots_weak], chunk, __ATOMIC_RELAXED);
 }
 
+void root_remember_if_moving(const Ref *slot) {
+    if (*region_flags_of(plain_load(slot)) & (REGION_YOUNG | REGION_CONDEMNED))
+        remember(chunk_of(slot));
+}
+
 // A collector may visit the strong tables while the program runs.
 void root_set(Ref *slot, Ref value) {
     if (chunk_of(slot)->table != &roots_weak)
         barrier_before_store(slot);
-    __atomic_store_n(slot, value, __ATOMIC_RELEASE); // partner: any thread that reads the slot
-    if (value && ref_is_young(value))
-        remember(chunk_of(slot));
+    // Partners: any thread that reads the slot, and a collector that condemns a region and then looks for
+    // roots.
+    __atomic_store_n(slot, value, __ATOMIC_SEQ_CST);
+    root_remember_if_moving(slot);
 }
 
 static RootChunk *available_chunk(RootTable *table) {
@@ -111,6 +117,13 @@ void root_table_visit(RootChunk **cursor, RootVisitor *visitor) {
         if (__atomic_compare_exchange_n(cursor, &chunk, chunk->next, true, __ATOMIC_RELAXED,
                                         __ATOMIC_RELAXED))
             visit_chunk(chunk, visitor);
+}
+
+void root_table_visit_running(RootTable *table, RootVisitor *visitor) {
+    spin_lock(&table->lock);
+    RootChunk *cursor = table->chunks;
+    spin_unlock(&table->lock);
+    root_table_visit(&cursor, visitor);
 }
 
 RootChunk *roots_take_young(bool is_weak) {

@@ -31,6 +31,10 @@ void root_table_destroy(RootTable *table);
 
 // The rest is for collectors. Workers that share a cursor share out the chunks behind it.
 void root_table_visit(RootChunk **cursor, RootVisitor *visitor);
+// The same for a whole table, in a running world. It may miss slots that are added meanwhile.
+void root_table_visit_running(RootTable *table, RootVisitor *visitor);
+// As root_set does: has the slot's chunk remembered if its object is young, or in a condemned region.
+void root_remember_if_moving(const Ref *slot);
 // A cursor over the chunks of all strong tables, or of roots_weak, that may refer to young objects.
 RootChunk *roots_take_young(bool is_weak);
 // Keeps those that still do. With a NULL `visitor`, it only forgets the others.

@@ -23,11 +23,15 @@ static size_t choose_region_size(size_t heap_size) {
     return (size_t)1 << (63 - __builtin_clzl(size));
 }
 
+static size_t largest_heap(void) {
+    return heap_plan->layout ? heap_plan->layout->largest_heap : LARGEST_HEAP;
+}
+
 static size_t default_maximum(void) {
     size_t share = (size_t)((double)physical_total_bytes() * options.max_ram_percentage / 100);
     size_t fitting =
         physical_free_bytes() - physical_free_bytes() / 16; // the side tables take half of the rest
-    share = MIN(MAX(share, 4 * SMALLEST_HEAP), MIN(fitting, LARGEST_HEAP));
+    share = MIN(MAX(share, 4 * SMALLEST_HEAP), MIN(fitting, largest_heap()));
     return MAX(share, MAX(options.initial_heap_size, MIN(options.new_size, LARGEST_HEAP) * 3 / 2));
 }
 
@@ -36,8 +40,9 @@ static void check_maximum(size_t size) {
         fatal_at_start("Too small maximum heap");
     if (options.initial_heap_size > size)
         fatal_at_start("Initial heap size set to a larger value than the maximum heap size");
-    if (size > LARGEST_HEAP)
-        fatal_at_start("A heap of %zu MB is larger than the limit of %zu MB", size / MIB, LARGEST_HEAP / MIB);
+    if (size > largest_heap())
+        fatal_at_start("A heap of %zu MB is larger than the limit of %zu MB", size / MIB,
+                       largest_heap() / MIB);
     if (size > physical_free_bytes())
         fatal_at_start("A heap of %zu MB does not fit in the machine's %zu MB of free memory", size / MIB,
                        physical_free_bytes() / MIB);
@@ -46,7 +51,8 @@ static void check_maximum(size_t size) {
 static void reserve(size_t size) {
     size = align_up(size, LARGE_PAGE_SIZE);
     size_t region_size = (heap_plan->region_size ?: choose_region_size)(size);
-    Status status = regions_reserve(align_up(size, region_size), region_size);
+    options.max_heap_size = size = align_up(size, region_size);
+    Status status = heap_plan->layout ? heap_plan->layout->reserve(size) : regions_reserve(size, region_size);
     // A sanitizer takes most of the low addresses.
     if (status == EADDRNOTAVAIL && !options.is_set.max_heap_size && size / 2 >= options.initial_heap_size &&
         size / 2 >= SMALLEST_HEAP)
@@ -61,13 +67,13 @@ void sizing_start(void) {
     size_t maximum = options.max_heap_size ? options.max_heap_size : default_maximum();
     check_maximum(maximum);
     reserve(maximum);
-    options.max_heap_size = regions_bytes(regions.count);
 
     size_t initial = options.initial_heap_size ? MAX(options.initial_heap_size, SMALLEST_HEAP)
                                                : MAX(options.max_heap_size / 8, SMALLEST_DEFAULT_START);
     options.initial_heap_size = MIN(align_up(initial, LARGE_PAGE_SIZE), options.max_heap_size);
     sizing.initial = sizing.capacity = regions_for(options.initial_heap_size);
-    if (options.always_pre_touch && regions_pretouch(sizing.initial) != STATUS_OK)
+    Status (*pretouch)(size_t count) = heap_plan->layout ? heap_plan->layout->pretouch : regions_pretouch;
+    if (options.always_pre_touch && pretouch(sizing.initial) != STATUS_OK)
         fatal_at_start("Could not commit the initial heap of %zu MB", options.initial_heap_size / MIB);
 }
 

@@ -2,7 +2,7 @@
 
 #include "jvm/heap/cards.h"
 
-static char *bump(Region *region, Request *request) {
+char *region_bump(Region *region, Request *request) {
     char *top = __atomic_load_n(&region->top, __ATOMIC_RELAXED);
     size_t size;
     do {
@@ -40,7 +40,7 @@ char *space_allocate(Space *space, Request *request, size_t region_limit) {
         return allocate_large(space, request->least, region_limit);
     for (;;) {
         Region *region = __atomic_load_n(&space->current, __ATOMIC_ACQUIRE);
-        char *memory = region ? bump(region, request) : NULL;
+        char *memory = region ? region_bump(region, request) : NULL;
         if (memory || !replace_current(space, region, region_limit))
             return memory;
     }

@@ -25,6 +25,8 @@ typedef struct {
 // Memory that is not zeroed, or NULL if the space would need more than `region_limit` regions, or there is
 // no free one.
 char *space_allocate(Space *space, Request *request, size_t region_limit);
+// The same, from this region alone.
+char *region_bump(Region *region, Request *request);
 // Takes back the unused end of what space_allocate gave.
 void space_return(char *start, char *end);
 

@@ -81,6 +81,12 @@ static void reach(RootVisitor *visitor, Ref *slot) {
     Walk *walk = CONTAINER_OF(visitor, Walk, visitor);
     if (!*slot)
         return;
+    // A dump needs the slot healed. A check leaves that to the program and the collector.
+    Ref current = !barrier_is_stale(*slot) ? *slot
+                  : walk->when             ? load_barrier.peek(*slot)
+                                           : barrier_load(slot);
+    if (current != *slot)
+        slot = &current;
     if (walk->when) {
         check_target(walk, slot);
         check_remembered(walk, slot);

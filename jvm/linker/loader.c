@@ -1,5 +1,6 @@
 #include "jvm/linker/loader.h"
 
+#include "jvm/heap/marking.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/linker/module.h"
@@ -19,11 +20,15 @@ Loader boot_loader = {.is_permanent = true, .is_trusted = true, .host = &boot_lo
 Loader *loaders = &boot_loader;
 ClassCounts class_counts;
 
+static bool is_being_traced(void) {
+    return barrier_guards_weak() || marking_is_active;
+}
+
 // A trace that runs beside the program looks at no object made since it began, so it might miss the loader.
 static void enlist(Loader *loader) {
-    loader->is_marked = barrier_guards_weak();
+    loader->is_marked = is_being_traced();
     loader->next = loaders;
-    loaders = loader;
+    __atomic_store_n(&loaders, loader, __ATOMIC_RELEASE); // partner: a concurrent collector
 }
 
 // Under linker_lock.
@@ -77,10 +82,9 @@ static void log_root(UNUSED RootVisitor *visitor, Ref *slot) {
 
 // A trace that is under way began with this loader among its roots.
 void loader_allow_unloading(Loader *loader) {
-    RootChunk *cursor = loader->roots.chunks;
     if (satb_is_on)
-        root_table_visit(&cursor, &(RootVisitor){.reference = log_root});
-    if (barrier_guards_weak())
+        root_table_visit_running(&loader->roots, &(RootVisitor){.reference = log_root});
+    if (is_being_traced())
         loader->is_marked = true;
     __atomic_store_n(&loader->is_permanent, false, __ATOMIC_RELEASE); // partner: a concurrent unloading
 }

@@ -16,7 +16,7 @@
 struct Loader {
     bool is_marked;        // the collector's
     bool is_permanent;     // never unloaded, so its roots are always strong
-    bool is_dying;         // set only during loaders_unload
+    bool is_dying;         // set only while it is being unloaded
     bool is_trusted;       // the boot or platform loader, whose classes may use the JDK's private annotations
     Loader *next_to_trace; // the collector's
     bool has_compiled_code; // the compiler's
@@ -75,6 +75,9 @@ Ref *loader_add_root(JavaThread *thread, Loader *loader, Ref value);
 // For a collector that has traced the whole heap, in the stopped world: frees every loader that is neither
 // permanent nor marked, and clears the marks. No dead object's class may be read afterwards.
 void loaders_unload(void);
+// The same in two steps, which may be taken in a running world. The dead are linked by `next`.
+Loader *loaders_unlink_dead(void);
+void loader_destroy(Loader *loader);
 
 typedef struct {
     uint64_t loaded, unloaded;

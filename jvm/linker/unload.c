@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-static void destroy(Loader *loader) {
+void loader_destroy(Loader *loader) {
     modules_destroy(loader);
     symbol_map_destroy(&loader->name_space);
     root_table_destroy(&loader->roots);
@@ -29,14 +29,17 @@ static void destroy(Loader *loader) {
     free(loader);
 }
 
+// A collector that relocates concurrently walks the list without a lock, so it is left to remove the loader.
 void loader_discard(Loader *loader) {
+    if (barrier_kind & BARRIER_LOAD)
+        return loader_allow_unloading(loader);
     spin_lock(&linker_lock);
     Loader **link = &loaders;
     while (*link != loader)
         link = &(*link)->next;
     *link = loader->next;
     spin_unlock(&linker_lock);
-    destroy(loader);
+    loader_destroy(loader);
 }
 
 // Takes the dead loaders off the list, and returns them.
@@ -57,15 +60,19 @@ static Loader *gather_dying(void) {
     return dying;
 }
 
-void loaders_unload(void) {
+Loader *loaders_unlink_dead(void) {
+    SPIN_GUARD(&linker_lock);
     Loader *dying = gather_dying();
-    if (!dying)
-        return;
-    constraints_forget_dying();
-    modules_forget_dying();
-    while (dying) {
-        Loader *loader = dying;
-        dying = loader->next;
-        destroy(loader);
+    if (dying) {
+        constraints_forget_dying();
+        modules_forget_dying();
+    }
+    return dying;
+}
+
+void loaders_unload(void) {
+    for (Loader *dying = loaders_unlink_dead(), *next; dying; dying = next) {
+        next = dying->next;
+        loader_destroy(dying);
     }
 }

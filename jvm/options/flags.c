@@ -23,7 +23,7 @@ const FlagRow options_collectors[] = {
         {0},
 };
 
-static const char missing_collectors[] = "UseZGC UseShenandoahGC";
+static const char missing_collectors[] = "UseShenandoahGC";
 // They only guard other flags, which need no guard here.
 static const char unlocking_flags[] = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 

@@ -11,6 +11,7 @@
     X(UseMarkSweepGC, mark_sweep, "marking, and sweeping into free lists")                                 \
     X(UseMarkCompactGC, mark_compact, "marking, and sliding live objects together")                        \
     X(UseG1GC, g1, "Garbage-First: concurrent marking, and evacuation within a pause goal")                \
+    X(UseZGC, z, "concurrent marking and relocation, with pauses that do not grow with the heap")          \
     X(UseEpsilonGC, epsilon, "no collection at all")
 
 // A BOOLEAN is a bool, a SIZE or a NUMBER a uint64_t, a REAL a double, and a TEXT a const char *.

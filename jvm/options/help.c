@@ -119,8 +119,8 @@ static const char notes[] =
     "A SIZE is in bytes, or ends in k, m, g or t. Without -cp, the class path is CLASSPATH, or else the\n"
     "working directory. Options are read from JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the command line and\n"
     "_JAVA_OPTIONS, in that order, and later ones win.\n\n"
-    "HotSpot's other flags are accepted, and one warning lists them. So is a flag that selects G1, ZGC,\n"
-    "Shenandoah or CMS, which are not implemented. Agents (-javaagent, -agentlib, -agentpath) are refused.\n";
+    "HotSpot's other flags are accepted, and one warning lists them. So is a flag that selects\n"
+    "Shenandoah, which is not implemented. Agents (-javaagent, -agentlib, -agentpath) are refused.\n";
 
 char *options_help(void) {
     Page page = {0};

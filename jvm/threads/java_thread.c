@@ -5,6 +5,7 @@
 #include "jvm/options/options.h"
 #include "jvm/threads/handles.h"
 #include "jvm/threads/java_stack.h"
+#include "jvm/threads/lazy_roots.h"
 #include "kernel/clock.h"
 
 #include <stdlib.h>
@@ -39,6 +40,7 @@ JavaThread *java_thread_create(size_t stack_size) {
     thread->jni_functions = jni_function_table;
     thread->hash_state = __atomic_add_fetch(&hash_seed, 0x9e3779b9, __ATOMIC_RELAXED) | 1;
     SPIN_GUARD(&java_threads_lock);
+    lazy_roots_note_listed(thread);
     thread->next = java_threads;
     if (java_threads)
         java_threads->previous = thread;
@@ -47,6 +49,7 @@ JavaThread *java_thread_create(size_t stack_size) {
 
 void java_thread_destroy(JavaThread *thread) {
     spin_lock(&java_threads_lock);
+    lazy_roots_note_unlisted(thread);
     java_thread_counts.bytes_of_ended += thread->allocated_bytes;
     *(thread->previous ? &thread->previous->next : &java_threads) = thread->next;
     if (thread->next)
@@ -61,6 +64,7 @@ void java_thread_enter(JavaThread *thread) {
     thread_defer_preemption(self);
     thread->kernel_thread = self;
     self->guest = thread;
+    lazy_roots_settle(thread);
     self->poll_floor = &thread->native_stack_limit;
     self->poll_word = &thread->stack_limit;
     thread->native_stack_limit = UINTPTR_MAX;
@@ -96,10 +100,19 @@ void java_thread_set_status(JavaThread *thread, ThreadStatus status) {
         KNOWN_FIELD(volatile int32_t, thread->object, Thread, threadStatus) = (int32_t)status;
 }
 
-void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor) {
-    visitor->reference(visitor, &thread->exception);
+void java_thread_visit_shared_roots(JavaThread *thread, RootVisitor *visitor) {
     visitor->reference(visitor, &thread->object);
     visitor->reference(visitor, &thread->blocked_on);
+}
+
+void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor) {
+    lazy_roots_settle(thread);
+    java_thread_visit_roots_as_they_are(thread, visitor);
+}
+
+void java_thread_visit_roots_as_they_are(JavaThread *thread, RootVisitor *visitor) {
+    visitor->reference(visitor, &thread->exception);
+    java_thread_visit_shared_roots(thread, visitor);
     visitor->reference(visitor, &thread->stop_request);
     for (LockRecord *record = thread->locks.base; record < thread->locks.top; record++)
         visitor->reference(visitor, &record->object);

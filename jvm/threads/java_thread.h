@@ -66,6 +66,7 @@ struct JavaThread {
     unsigned critical_depth;
     Thread *kernel_thread;
     uint32_t hash_state;
+    uint32_t visited_round; // see lazy_roots.h
     bool is_daemon;
     bool park_permit;
     bool is_suspended;
@@ -127,3 +128,7 @@ WaitingTimes java_thread_waiting_times(const JavaThread *thread);
 
 // In a stopped world; workers may visit different threads at once.
 void java_thread_visit_roots(JavaThread *thread, RootVisitor *visitor);
+// Only those that other threads read while the world runs.
+void java_thread_visit_shared_roots(JavaThread *thread, RootVisitor *visitor);
+// For lazy_roots.c, which the first waits for.
+void java_thread_visit_roots_as_they_are(JavaThread *thread, RootVisitor *visitor);

@@ -1,6 +1,7 @@
 #include "jvm/threads/monitor.h"
 
 #include "jvm/runtime/exceptions.h"
+#include "jvm/threads/lazy_roots.h"
 #include "jvm/threads/parking.h"
 #include "kernel/clock.h"
 #include "kernel/list.h"
@@ -122,6 +123,7 @@ static LockRecord *find_record(const JavaThread *thread, Ref object) {
 }
 
 bool monitor_is_held_by(const JavaThread *thread, Ref object) {
+    lazy_roots_settle(thread);
     return find_record(thread, object);
 }
 

@@ -67,7 +67,7 @@ void machine_pages_unmapped(void *start, size_t size) {
 
 // One mremap takes only one of Linux's mappings, and earlier moves leave a range in several, so a piece that
 // is refused is halved. The source stays mapped meanwhile, or Linux could hand its addresses to someone else.
-void machine_pages_moved(void *from, void *to, size_t size) {
+static void move_pages(void *from, void *to, size_t size) {
     for (size_t done = 0, piece = size; done < size;) {
         piece = MIN(piece, size - done);
         if (mremap((char *)from + done, piece, piece, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
@@ -81,6 +81,11 @@ void machine_pages_moved(void *from, void *to, size_t size) {
         }
     }
     machine_pages_unmapped(from, size);
+}
+
+void machine_pages_moved(const PageMove *moves, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        move_pages(moves[i].from, moves[i].to, moves[i].size);
 }
 
 void machine_pages_protected(void *start, size_t size, Protection protection) {

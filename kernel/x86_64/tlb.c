@@ -78,8 +78,8 @@ void machine_pages_unmapped(void *start, size_t size) {
     shoot_down(start, size);
 }
 
-void machine_pages_moved(void *from, UNUSED void *to, size_t size) {
-    shoot_down(from, size);
+void machine_pages_moved(const PageMove *moves, size_t count) {
+    shoot_down(moves->from, count == 1 ? moves->size : SIZE_MAX);
 }
 
 void machine_pages_protected(void *start, size_t size, UNUSED Protection protection) {

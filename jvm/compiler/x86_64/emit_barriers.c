@@ -65,8 +65,8 @@ static bool may_read_referent(const Generator *generator, const Node *load) {
     if (load->kind == NODE_LOAD_RAW)
         return !node_is_constant(load->inputs[1]) ||
                load->inputs[1]->number == OFFSET_OF(Reference, referent);
-    return load->kind == NODE_LOAD_FIELD &&
-           generator->graph->source[load->instruction].instruction.e == READS_REFERENT;
+    const SourceInstruction *source = &generator->graph->source[load->instruction];
+    return source->operation == OP_get_ref && source->instruction.e == READS_REFERENT;
 }
 
 // Jumps to `other` unless `place`, of a raw load, is the referent of the Reference in its index register.

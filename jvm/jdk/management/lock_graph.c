@@ -2,6 +2,7 @@
 
 #include "jvm/linker/subtype.h"
 #include "jvm/linker/well_known.h"
+#include "jvm/threads/lazy_roots.h"
 #include "jvm/threads/monitor.h"
 
 #include <stdlib.h>
@@ -33,6 +34,7 @@ JavaThread *lock_graph_awaited_thread(const JavaThread *thread) {
 }
 
 LockWalk lock_walk_start(const JavaThread *thread) {
+    lazy_roots_settle(thread);
     return (LockWalk){stack_walk_start(thread), thread->locks.top, thread->locks.top, thread};
 }
 

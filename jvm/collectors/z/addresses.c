@@ -1,0 +1,337 @@
+#include "jvm/collectors/z/addresses.h"
+
+#include "jvm/heap/concurrent.h"
+#include "jvm/heap/mark_bits.h"
+#include "jvm/options/options.h"
+#include "kernel/page_moves.h"
+#include "kernel/panic.h"
+#include "kernel/virtual.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SMALLEST_REGION (64 * KIB)
+enum { FEWEST_REGIONS = 64, BATCH_SIZE = 16 };
+
+typedef enum __attribute__((packed)) {
+    VACANT,   // no pages, and no reference leads here
+    SPARE,    // the same, with pages
+    LEFT,     // with pages that are free to move, and stale references
+    RESERVED, // in use, or with stale references and no pages, or its pages are on their way
+} AddressState;
+
+ZAddresses z_addresses;
+
+// Page tables are edited outside the lock, on regions that are RESERVED meanwhile.
+static SpinLock lock;
+static AddressState *states;
+static size_t left_count;
+// Small objects stay in the first regions, which have side tables, and large ones start from the other end.
+// As many regions as may have pages can be stale at once, so this is twice that.
+static size_t small_count;
+
+typedef struct {
+    PageMove moves[BATCH_SIZE];
+    size_t count;
+} Batch;
+
+static size_t choose_region_size(size_t heap_size) {
+    size_t size = MIN(MAX(heap_size / FEWEST_REGIONS, SMALLEST_REGION), LARGE_PAGE_SIZE);
+    return (size_t)1 << (63 - __builtin_clzl(size));
+}
+
+// With an entry for each card of the first `count` regions, and biased so that a card's number is its index.
+static Status create_side_table(void *table, size_t count, size_t entry_size) {
+    size_t size = align_up((regions_bytes(count) >> CARD_SHIFT) * entry_size, SMALL_PAGE_SIZE);
+    char *memory = virtual_reserve(size);
+    Status status = memory ? virtual_commit(memory, size, COMMIT_UNINITIALIZED) : ENOMEM;
+    if (status == STATUS_OK && options.always_pre_touch)
+        memset(memory, 0, size);
+    uintptr_t biased = (uintptr_t)memory - card_of(regions.start) * entry_size;
+    memcpy(table, &biased, sizeof biased);
+    return status;
+}
+
+static Status create_tables(void) {
+    regions.flags = calloc(z_addresses.slots, sizeof *regions.flags);
+    z_addresses.mark_states = calloc(z_addresses.slots, sizeof *z_addresses.mark_states);
+    states = calloc(regions.count, sizeof *states);
+    regions.table = aligned_alloc(_Alignof(Region), regions.count * sizeof(Region));
+    if (!regions.flags || !z_addresses.mark_states || !states || !regions.table)
+        return ENOMEM;
+    memset(regions.table, 0, regions.count * sizeof(Region));
+    Status status = create_side_table(&mark_bits, small_count, sizeof *mark_bits)
+                        ?: create_side_table(&mark_offsets, small_count, sizeof *mark_offsets)
+                        ?: create_side_table(&barrier_cards, regions.count, sizeof *barrier_cards);
+    card_objects = mark_offsets; // only fillers write to it, in regions that are not being relocated
+    return status;
+}
+
+Status z_addresses_reserve(size_t heap_size) {
+    enum { STALE_TABLE_SIZE = 64 * KIB }; // small regions come only with small heaps, at low addresses
+    static uint8_t *is_stale;
+    if (!is_stale && (!(is_stale = virtual_reserve_below(STALE_TABLE_SIZE, INT32_MAX)) ||
+                      virtual_commit(is_stale, STALE_TABLE_SIZE, COMMIT_ZEROED) != STATUS_OK))
+        return ENOMEM;
+    size_t size = MIN(4 * heap_size, 2 * Z_LARGEST_HEAP), region_size = choose_region_size(heap_size);
+    regions.start =
+        virtual_reserve_below(size, MIN((UINT64_C(1) << 32) << REF_SHIFT, STALE_TABLE_SIZE * region_size));
+    if (!regions.start)
+        return EADDRNOTAVAIL;
+    regions.size = region_size;
+    regions.shift = __builtin_ctzl(region_size);
+    regions.count = size >> regions.shift;
+    z_addresses = (ZAddresses){.maximum = heap_size >> regions.shift,
+                               .slots = (uintptr_t)(regions.start + size) >> regions.shift,
+                               .is_stale = is_stale};
+    regions.free_count = z_addresses.maximum;
+    small_count = 2 * z_addresses.maximum;
+    return create_tables();
+}
+
+Status z_addresses_pretouch(size_t count) {
+    if (virtual_commit(regions.start, regions_bytes(count), COMMIT_UNINITIALIZED) != STATUS_OK)
+        return ENOMEM;
+    for (size_t offset = 0; offset < regions_bytes(count); offset += SMALL_PAGE_SIZE)
+        regions.start[offset] = 0;
+    memset(states, SPARE, count);
+    regions.committed_count = count;
+    return STATUS_OK;
+}
+
+static AddressState *state_of(const Region *region) {
+    return &states[region - regions.table];
+}
+
+static void set_states(const Region *first, size_t count, AddressState state) {
+    SPIN_GUARD(&lock);
+    memset(state_of(first), state, count);
+}
+
+// Under the lock: reserves the first of `count` regions that is in that state. NULL if there is none.
+static Region *claim(AddressState state, size_t count) {
+    AddressState *found = memchr(states, state, count);
+    if (!found)
+        return NULL;
+    *found = RESERVED;
+    left_count -= state == LEFT;
+    return &regions.table[found - states];
+}
+
+static void change_used(ptrdiff_t change) {
+    z_addresses.used += change;
+    regions.free_count -= change;
+}
+
+static void batch_add(Batch *batch, const Region *from, const Region *to) {
+    PageMove *last = batch->count > 0 ? &batch->moves[batch->count - 1] : NULL;
+    if (last && (char *)last->from + last->size == region_start(from) &&
+        (char *)last->to + last->size == region_start(to))
+        last->size += regions.size;
+    else
+        batch->moves[batch->count++] = (PageMove){region_start(from), region_start(to), regions.size};
+}
+
+static void batch_move(const Batch *batch) {
+    if (batch->count > 0 && virtual_move_all(batch->moves, batch->count) != STATUS_OK)
+        panic_out_of_memory();
+}
+
+static void move_pages(const Region *from, const Region *to) {
+    batch_move(&(Batch){{{region_start(from), region_start(to), regions.size}}, 1});
+}
+
+// Finds pages for a region that `used` counts. They exist, though perhaps in a batch that another core is
+// moving. False if the machine has none.
+static bool furnish(Region *region) {
+    for (unsigned rounds = 0;; cpu_relax(&rounds)) {
+        spin_lock(&lock);
+        Region *left = left_count > 0 ? claim(LEFT, small_count) : NULL;
+        Region *spare = left ? NULL : claim(SPARE, regions.count);
+        bool commits = !left && !spare && regions.committed_count < z_addresses.maximum;
+        regions.committed_count += commits;
+        spin_unlock(&lock);
+        if (left || spare)
+            move_pages(left ?: spare, region);
+        if (spare)
+            set_states(spare, 1, VACANT);
+        if (commits &&
+            virtual_commit(region_start(region), regions.size, COMMIT_UNINITIALIZED) != STATUS_OK) {
+            SPIN_GUARD(&lock);
+            regions.committed_count--;
+            return false;
+        }
+        if (left || spare || commits)
+            return true;
+    }
+}
+
+static void open_region(Region *region, Space *space, Region *head, size_t used) {
+    *region = (Region){.top = region_start(region) + used, .head = head, .is_committed = true};
+    *region_flags(region) = head ? REGION_LARGE : 0;
+    z_addresses.mark_states[z_region_slot(region)] = Z_TAKEN_AS_ALIVE;
+    if (!head)
+        mark_bits_clear(region);
+    __atomic_store_n(&region->space, space, __ATOMIC_RELEASE); // partner: the leader's walks over the regions
+}
+
+// There is always one or the other, but another core may hold it for a moment.
+static Region *claim_small(bool may_be_spare, bool *has_pages) {
+    for (unsigned rounds = 0;; cpu_relax(&rounds)) {
+        SPIN_GUARD(&lock);
+        Region *spare = may_be_spare ? claim(SPARE, small_count) : NULL;
+        Region *region = spare ?: claim(VACANT, small_count);
+        *has_pages = spare != NULL;
+        if (region)
+            return region;
+    }
+}
+
+static bool promise(size_t count) {
+    SPIN_GUARD(&lock);
+    bool fits = count <= z_addresses.maximum - z_addresses.used;
+    if (fits)
+        change_used((ptrdiff_t)count);
+    return fits;
+}
+
+static void withdraw_promise(size_t count) {
+    SPIN_GUARD(&lock);
+    change_used(-(ptrdiff_t)count);
+}
+
+static Region *take_small(Space *space, size_t bytes) {
+    bool has_pages;
+    Region *region = claim_small(true, &has_pages);
+    if (!has_pages && !furnish(region)) {
+        set_states(region, 1, VACANT);
+        return NULL;
+    }
+    open_region(region, space, NULL, bytes);
+    return region;
+}
+
+// Notes in each region of the run whether it has pages.
+static Region *claim_run(size_t span) {
+    SPIN_GUARD(&lock);
+    for (size_t i = regions.count, run = 0; i-- > 0;) {
+        run = states[i] == VACANT || states[i] == SPARE ? run + 1 : 0;
+        if (run < span)
+            continue;
+        for (size_t part = i; part < i + span; part++) {
+            regions.table[part].is_committed = states[part] == SPARE;
+            states[part] = RESERVED;
+        }
+        return &regions.table[i];
+    }
+    return NULL;
+}
+
+static Region *take_large(Space *space, size_t bytes) {
+    size_t span = regions_for(bytes), furnished = 0;
+    Region *head = claim_run(span);
+    if (!head)
+        return NULL;
+    while (furnished < span && (head[furnished].is_committed || furnish(&head[furnished])))
+        head[furnished++].is_committed = true;
+    for (size_t i = 0; i < span; i++) {
+        if (furnished < span)
+            set_states(head + i, 1, head[i].is_committed ? SPARE : VACANT);
+        else
+            open_region(head + i, space, head, MIN(regions.size, bytes - regions_bytes(i)));
+    }
+    head->span = span;
+    return furnished < span ? NULL : head;
+}
+
+Region *z_region_take(Space *space, size_t bytes) {
+    size_t span = regions_for(bytes);
+    if (!promise(span))
+        return NULL;
+    Region *region = size_is_large(bytes) ? take_large(space, bytes) : take_small(space, bytes);
+    if (!region)
+        withdraw_promise(span);
+    return region;
+}
+
+static void close_region(Region *region) {
+    region->space = NULL;
+    region->head = NULL;
+    region->is_committed = false;
+}
+
+static void decommit(const Region *first, size_t count) {
+    virtual_decommit(region_start(first), regions_bytes(count));
+    SPIN_GUARD(&lock);
+    regions.committed_count -= count;
+    memset(state_of(first), VACANT, count);
+}
+
+void z_region_free(Region *region) {
+    size_t span = region->head ? region->span : 1;
+    for (size_t i = 0; i < span; i++)
+        close_region(region + i);
+    if (options.unmap_evacuated_regions)
+        decommit(region, span);
+    else
+        set_states(region, span, SPARE);
+    withdraw_promise(span);
+}
+
+// False if there was nothing to move.
+static bool move_batch(void) {
+    Batch batch = {0};
+    spin_lock(&lock);
+    for (Region *to; left_count > 0 && batch.count < BATCH_SIZE && (to = claim(VACANT, small_count));)
+        batch_add(&batch, claim(LEFT, small_count), to);
+    spin_unlock(&lock);
+    batch_move(&batch);
+    for (size_t i = 0; i < batch.count; i++)
+        set_states(region_of(object_ref(batch.moves[i].to)), regions_for(batch.moves[i].size), SPARE);
+    return batch.count > 0;
+}
+
+void z_region_evacuated(Region *region) {
+    close_region(region);
+    spin_lock(&lock);
+    *state_of(region) = LEFT;
+    bool is_due = ++left_count >= BATCH_SIZE || options.unmap_evacuated_regions;
+    change_used(-1);
+    spin_unlock(&lock);
+    if (is_due)
+        move_batch();
+}
+
+void z_addresses_flush(void) {
+    while (move_batch())
+        ;
+}
+
+Region *z_region_move(Region *region, Space *space) {
+    bool has_pages;
+    Region *moved = claim_small(false, &has_pages);
+    close_region(region);
+    move_pages(region, moved);
+    open_region(moved, space, NULL, regions.size);
+    return moved;
+}
+
+void z_region_forget(Region *region) {
+    *region_flags(region) = 0;
+    SPIN_GUARD(&lock);
+    bool has_pages = *state_of(region) == LEFT;
+    left_count -= has_pages;
+    *state_of(region) = has_pages ? SPARE : VACANT;
+}
+
+void z_addresses_trim(size_t count) {
+    while (regions.committed_count > count && concurrent_poll()) {
+        spin_lock(&lock);
+        Region *spare = claim(SPARE, regions.count);
+        spin_unlock(&lock);
+        if (!spare)
+            return;
+        decommit(spare, 1);
+    }
+}
