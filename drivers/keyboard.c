@@ -11,14 +11,14 @@ enum { QUEUE_SIZE = 256 };
 static struct {
     SpinLock lock;
     bool is_down[USAGE_COUNT];
-    unsigned locks;
+    unsigned locks; // all off at first: the Num Lock light turns a small keyboard's letters into digits
     KeyEvent queue[QUEUE_SIZE];
     unsigned added, taken;
     uint8_t held_usage; // the last key pressed, while it is down
     uint64_t next_repeat;
     Thread *reader; // while it waits
     bool must_wake;
-} keyboard = {.locks = LOCK_NUM};
+} keyboard;
 
 static KeyEvent event_of(uint8_t usage, bool is_repeat) {
     unsigned modifiers = 0;

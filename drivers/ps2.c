@@ -19,12 +19,7 @@ enum {
     MODE_NO_KEYBOARD = 0x10,
     MODE_TRANSLATE = 0x40
 };
-enum {
-    KEYBOARD_SET_LIGHTS = 0xed,
-    KEYBOARD_ENABLE = 0xf4,
-    KEYBOARD_ACKNOWLEDGES = 0xfa,
-    KEYBOARD_REFUSES = 0xfe
-};
+enum { KEYBOARD_SET_LIGHTS = 0xed, KEYBOARD_ENABLE = 0xf4, KEYBOARD_ACKNOWLEDGES = 0xfa };
 // IAPC_BOOT_ARCH (ACPI 6.5, section 5.2.9.3), which older tables lack.
 enum { FADT_BOOT_FLAGS = 109, FADT_HAS_8042 = 0x02, FADT_REVISION_WITH_FLAGS = 3 };
 
@@ -83,11 +78,11 @@ static void update_lights(bool was_acknowledged) {
     if (has_status(STATUS_IS_BUSY))
         return;
     if (port.owes_lights && was_acknowledged) {
-        port_write8(DATA_PORT, locks << 1); // the lowest bit is for Scroll Lock
-        port.shown_locks = locks;
+        port_write8(DATA_PORT, port.shown_locks << 1); // the lowest bit is for Scroll Lock
         port.owes_lights = false;
     } else if (locks != port.shown_locks) {
         port_write8(DATA_PORT, KEYBOARD_SET_LIGHTS);
+        port.shown_locks = locks;
         port.owes_lights = true;
     }
 }
@@ -101,8 +96,7 @@ static void take_bytes(void *unused UNUSED) {
         if (!(status & STATUS_FROM_MOUSE))
             ps2_decode(&port.decoder, last = byte);
     }
-    if (last && last != KEYBOARD_REFUSES) // which is also the answer when there is no keyboard
-        update_lights(last == KEYBOARD_ACKNOWLEDGES);
+    update_lights(last == KEYBOARD_ACKNOWLEDGES);
 }
 
 static bool has_controller(void) {

@@ -12,8 +12,9 @@
 // For a controller without interrupts.
 #define KEYBOARD_POLL_PERIOD (10 * MILLISECOND)
 #define PLUG_POLL_PERIOD (500 * MILLISECOND)
-// After a controller's reset, some sticks take this long to show themselves again.
-#define DISK_ARRIVAL_TIME (3 * SECOND)
+// How long to wait for a first disk to show itself.
+#define ARRIVAL_AFTER_RESET (3 * SECOND)
+#define ARRIVAL_AFTER_PLUGGING (500 * MILLISECOND)
 // Ends the wait for a loose plug.
 #define SETTLE_TIME_OUT (10 * SECOND)
 enum { FOUND_DISK_LIMIT = 32 };
@@ -156,17 +157,20 @@ static Status take_over(UsbHost *host) {
     host->xhci = xhci_create(host);
     if (!host->xhci)
         return ENOMEM;
+    xhci_delay(host->xhci, XHCI_RESET_SILENCE); // the thread may just have begun a reset
     start(host->xhci);
     return host->xhci->failure;
 }
 
 static void settle(Xhci *xhci) {
     uint64_t deadline = usb_platform_now() + SETTLE_TIME_OUT;
+    uint64_t last_arrival =
+        MAX(xhci->start_time + ARRIVAL_AFTER_RESET, usb_platform_now() + ARRIVAL_AFTER_PLUGGING);
     for (uint64_t due; !xhci->failure && usb_platform_now() < deadline; usb_host_pause(xhci, due)) {
         due = serve_ports(xhci);
         if (due != DEADLINE_NEVER)
             continue;
-        due = xhci->start_time + DISK_ARRIVAL_TIME;
+        due = last_arrival;
         if (xhci->storages.first || usb_platform_now() >= due)
             break;
     }

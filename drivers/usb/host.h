@@ -18,7 +18,8 @@
 struct UsbHost {
     char name[16];
     atomic_bool is_entered;
-    atomic_bool is_settled; // the thread last found no port that needed time
+    atomic_bool is_settled;      // the thread last found no port that needed time
+    atomic_bool has_interrupted; // set by the platform
     // Guarded by `is_entered`
     struct Xhci *xhci;   // NULL until it is first needed
     struct Xhci *served; // what the thread is part way through, awake or not

@@ -75,7 +75,9 @@ void usb_platform_wake(UsbHost *host) {
         thread_unpark(thread);
 }
 
-static void handle_interrupt(void *host) {
+static void handle_interrupt(void *argument) {
+    UsbHost *host = argument;
+    host->has_interrupted = true;
     usb_platform_wake(host);
 }
 

@@ -11,7 +11,8 @@ void usb_platform_write(UsbHost *host, uint32_t offset, uint32_t value);
 // Takes the ports that the chipset shares with an older controller.
 void usb_platform_claim_ports(UsbHost *host);
 void usb_platform_allow_dma(UsbHost *host, bool is_allowed);
-// Makes the controller's interrupt do as usb_platform_wake does. False if it has none.
+// Makes the controller's interrupt set the host's `has_interrupted` and wake its thread. False if it has
+// none.
 bool usb_platform_route_interrupt(UsbHost *host);
 
 // Zeroed, page aligned, physically contiguous, and from as low as there is. NULL when out of memory.

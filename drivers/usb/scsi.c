@@ -29,6 +29,7 @@ enum {
     KEY_PROTECTED = 7
 };
 enum {
+    SENSE_NO_UNIT = 0x25,
     SENSE_MEDIUM_CHANGED = 0x28,
     SENSE_NO_MEDIUM = 0x3a,
     SENSE_NOT_READY = 0x04,
@@ -88,7 +89,8 @@ static Status judge(const ScsiUnit *unit, Sense sense) {
     switch (sense.key) {
     case KEY_RECOVERED: return STATUS_OK;
     case KEY_NOT_READY: return EBUSY;
-    case KEY_ILLEGAL_REQUEST: return ENOTSUP;
+    // On all units but the first, QEMU 7.2 gives SENSE_NO_UNIT for any cause, a unit attention too.
+    case KEY_ILLEGAL_REQUEST: return sense.code == SENSE_NO_UNIT ? EAGAIN : ENOTSUP;
     case KEY_UNIT_ATTENTION: return sense.code == SENSE_MEDIUM_CHANGED ? ESTALE : EAGAIN;
     case KEY_PROTECTED: return EROFS;
     default: return EAGAIN;

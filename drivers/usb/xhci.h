@@ -8,6 +8,9 @@
 #include "drivers/usb/host.h"
 #include "drivers/usb/xhci_registers.h"
 
+// Some of Intel's controllers hang the PC if touched this soon after a reset (Linux's xhci_reset).
+#define XHCI_RESET_SILENCE MILLISECOND
+
 // Numbered as the controller's default speed ids.
 typedef enum { USB_FULL_SPEED = 1, USB_LOW_SPEED, USB_HIGH_SPEED, USB_SUPER_SPEED } UsbSpeed;
 
@@ -57,7 +60,8 @@ typedef struct Xhci {
 
     uint32_t operational, runtime, doorbells; // offsets of registers
     unsigned version, slot_count, port_count, context_size, scratchpad_count;
-    bool has_64_bit_dma, has_asked_for_interrupts, uses_interrupts;
+    bool has_64_bit_dma, has_asked_for_interrupts, has_interrupt_route;
+    bool uses_interrupts; // once one has come; until then the thread polls
     struct {
         bool is_usb3;
         uint8_t slot_type;

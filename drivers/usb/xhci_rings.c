@@ -100,8 +100,9 @@ static void deliver_reports(Xhci *xhci) {
 
 // Only the thread asks for the next interrupt, so a long series of polled transfers raises just one.
 void xhci_take_events(Xhci *xhci) {
-    bool is_thread = xhci->host->is_thread_inside, wants_interrupt = is_thread && xhci->uses_interrupts;
+    bool is_thread = xhci->host->is_thread_inside, wants_interrupt = is_thread && xhci->has_interrupt_route;
     unsigned count = 0;
+    xhci->uses_interrupts = xhci->has_interrupt_route && xhci->host->has_interrupted;
     if (wants_interrupt)
         xhci_write(xhci, xhci->operational + XHCI_STATUS, XHCI_EVENT_INTERRUPT);
     for (; count < RING_SIZE && xhci_has_event(xhci); count++)

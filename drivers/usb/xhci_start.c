@@ -112,7 +112,7 @@ static Status reset(Xhci *xhci) {
     xhci_write(xhci, command, xhci_read(xhci, command) & ~(XHCI_RUN | XHCI_INTERRUPTS));
     RETURN_IF_FAILED(xhci_wait_for_bits(xhci, status, XHCI_HALTED, XHCI_HALTED, SECOND));
     xhci_write(xhci, command, XHCI_RESET);
-    xhci_delay(xhci, MILLISECOND); // some of Intel's hang the PC if read sooner (Linux's xhci_reset)
+    xhci_delay(xhci, XHCI_RESET_SILENCE);
     RETURN_IF_FAILED(xhci_wait_for_bits(xhci, command, XHCI_RESET, 0, RESET_TIME_OUT));
     return xhci_wait_for_bits(xhci, status, XHCI_NOT_READY, 0, RESET_TIME_OUT);
 }
@@ -177,14 +177,19 @@ Status xhci_start(Xhci *xhci) {
     return run(xhci);
 }
 
+// A route proves nothing: some controllers offer MSI and never send one. So an empty command calls for the
+// first.
 void xhci_ask_for_interrupts(Xhci *xhci) {
     if (xhci->has_asked_for_interrupts || xhci->failure)
         return;
     xhci->has_asked_for_interrupts = true;
-    xhci->uses_interrupts = usb_platform_route_interrupt(xhci->host);
-    if (xhci->uses_interrupts) {
+    xhci->host->has_interrupted = false;
+    xhci->has_interrupt_route = usb_platform_route_interrupt(xhci->host);
+    if (xhci->has_interrupt_route) {
         xhci_write(xhci, xhci->operational + XHCI_COMMAND, XHCI_RUN | XHCI_INTERRUPTS);
         xhci_write(xhci, xhci->runtime + XHCI_INTERRUPTER, INTERRUPTER_ENABLE | INTERRUPTER_PENDING);
+        xhci_take_events(xhci);
+        xhci_command(xhci, (Trb){.control = TRB_OF_TYPE(TRB_NO_COMMAND)}, NULL);
     }
 }
 
@@ -201,9 +206,9 @@ void xhci_stop(Xhci *xhci, Status failure) {
     if (xhci->tables) {
         xhci_write(xhci, xhci->operational + XHCI_COMMAND, 0);
         usb_platform_poll(is_halted, xhci, HALT_TIME_OUT);
-        if (!is_halted(xhci))
-            usb_platform_allow_dma(xhci->host, false);
     }
+    if (xhci->tables ? !is_halted(xhci) : failure != ECANCELED)
+        usb_platform_allow_dma(xhci->host, false);
     xhci->failure = failure;
     xhci->has_port_changes = xhci->root_hub != NULL;
     if (failure != ECANCELED)
