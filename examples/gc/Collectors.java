@@ -2,7 +2,7 @@
  * The same work for each collector: a little data that lives, among much that dies young. Compare the pauses, and
  * how full each lets the heap get. Epsilon never collects, so it runs out.
  *
- * <pre>for gc in Serial ParNew Parallel SemiSpace MarkSweep MarkCompact Epsilon; do
+ * <pre>for gc in Serial ParNew Parallel ConcMarkSweep G1 Z SemiSpace MarkSweep MarkCompact Epsilon; do
  *     ibrik run -Xmx32m -XX:+Use${gc}GC -Xlog:gc examples/gc/Collectors.java
  * done</pre>
  */

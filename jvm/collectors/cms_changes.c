@@ -52,10 +52,30 @@ void cms_changes_save_cards(void) {
     workers_run_on_regions(has_changes, save_cards);
 }
 
-void cms_changes_note_promoted(const Worker *worker, const char *start, const char *end) {
+// Other workers may be promoting into the same cards.
+static void set_marks(const char *start, const char *end, bool is_marked) {
+    for (size_t word = object_ref(start), last = (uintptr_t)end >> REF_SHIFT, count; word < last;
+         word += count) {
+        count = MIN(last - word, CARD_WORDS - word % CARD_WORDS);
+        uint64_t *marks = &mark_bits[word / CARD_WORDS], bits = low_bits(count) << word % CARD_WORDS;
+        if (count == CARD_WORDS)
+            *marks = is_marked ? bits : 0;
+        else if (is_marked)
+            __atomic_fetch_or(marks, bits, __ATOMIC_RELAXED);
+        else
+            __atomic_fetch_and(marks, ~bits, __ATOMIC_RELAXED);
+    }
+}
+
+static void add_note(const Worker *worker, const char *start, const char *end) {
     RefList *list = &notes[worker_index(worker)].promoted;
     ref_list_add(list, object_ref(start));
     ref_list_add(list, (end - start) >> REF_SHIFT);
+}
+
+void cms_changes_note_promoted(const Worker *worker, const char *start, const char *end) {
+    set_marks(start, end, true);
+    add_note(worker, start, end);
 }
 
 // The note that has the stretch is one of the last.
@@ -67,7 +87,8 @@ void cms_changes_note_unused(const Worker *worker, const char *start, const char
     const char *noted_end = field_address(note[0], (size_t)note[1] << REF_SHIFT);
     note[1] = object_ref(start) - note[0];
     if (end < noted_end)
-        cms_changes_note_promoted(worker, end, noted_end);
+        add_note(worker, end, noted_end);
+    set_marks(start, end, false);
 }
 
 void cms_changes_note_large_objects(void) {
@@ -76,16 +97,21 @@ void cms_changes_note_large_objects(void) {
             continue;
         marking_set_limit(region, region_end(region));
         if (region->head == region)
-            cms_changes_note_promoted(workers.all, region_start(region),
-                                      region_start(region) + OBJECT_ALIGNMENT);
+            add_note(workers.all, region_start(region), region_start(region));
     }
 }
 
-// Returns how many words it has covered.
-static size_t reach_last_promoted(RefList *list, unsigned index) {
-    size_t words = list->items[--list->count], first = list->items[--list->count];
-    for (size_t next = first; next < first + words; next += heap_object_size(next) >> REF_SHIFT)
-        marking_visit_slots(marking_worker(index), &(Ref){next}, 1);
+// Returns how many words it has covered. A large object is left to the marker, which can take it in pieces.
+static size_t scan_last_promoted(RefList *list, unsigned index) {
+    size_t words = list->items[--list->count];
+    Ref first = list->items[--list->count];
+    if (list->count > 0)
+        __builtin_prefetch(ref_object(list->items[list->count - 2]));
+    if (*region_flags_of(first) & REGION_LARGE)
+        marking_visit_slots(marking_worker(index), &first, 1);
+    else
+        marking_visit_objects(marking_worker(index), field_address(first, 0),
+                              field_address(first, words << REF_SHIFT));
     return words;
 }
 
@@ -157,7 +183,7 @@ size_t cms_changes_preclean(void) {
     size_t words = 0;
     for (unsigned i = 0; i < notes_count; i++)
         while (concurrent_poll() && notes[i].promoted.count > 0)
-            words += reach_last_promoted(&notes[i].promoted, 0);
+            words += scan_last_promoted(&notes[i].promoted, 0);
     scanned_cards = 0;
     concurrent_run_on_regions(has_changes, preclean_region);
     return scanned_cards + words / CARD_WORDS;
@@ -170,7 +196,7 @@ static bool is_young(const Region *region) {
 static void rescan_regions(Worker *worker) {
     unsigned index = worker_index(worker);
     while (notes[index].promoted.count > 0)
-        reach_last_promoted(&notes[index].promoted, index);
+        scan_last_promoted(&notes[index].promoted, index);
     for (Region *region; (region = workers_claim_region());) {
         if (is_young(region))
             marking_visit_region(marking_worker(index), region);

@@ -3,7 +3,7 @@
 // A store into an old object dirties its card. Precleaning scans the marked objects on such a card while the
 // program runs, and leaves the card *precleaned*, which a young collection still takes as dirty. A young
 // collection cleans cards, so it first copies the dirty ones to the *mod-union table*. What it promotes is
-// alive, and is noted so that the marker traces it.
+// marked at once, and noted so that precleaning scans it.
 #pragma once
 
 #include "jvm/heap/workers.h"

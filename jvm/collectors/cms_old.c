@@ -12,8 +12,8 @@ typedef struct {
     Ref next;
 } Gap;
 
-// Each size below EXACT_WORDS has a list, and each doubling above has two.
-enum { EXACT_SHIFT = 5, EXACT_WORDS = 1 << EXACT_SHIFT, LIST_COUNT = 64, LEAST_GAP_WORDS = 2 };
+// Each size below EXACT_WORDS has a list, and each doubling above has four, as far as they go.
+enum { EXACT_SHIFT = 4, EXACT_WORDS = 1 << EXACT_SHIFT, LIST_COUNT = 64, LEAST_GAP_WORDS = 2 };
 
 typedef struct {
     _Alignas(64) SpinLock lock;
@@ -53,12 +53,11 @@ static unsigned list_of(size_t words) {
     if (words < EXACT_WORDS)
         return words;
     unsigned shift = 63 - __builtin_clzl(words);
-    return EXACT_WORDS + 2 * (shift - EXACT_SHIFT) + (words >> (shift - 1) & 1);
+    return MIN(EXACT_WORDS + 4 * (shift - EXACT_SHIFT) + (words >> (shift - 2) & 3), (size_t)LIST_COUNT - 1);
 }
 
-// The first list in which every gap is big enough.
-static unsigned list_fitting(size_t bytes) {
-    return list_of((bytes >> REF_SHIFT) - 1) + 1;
+static size_t gap_bytes(Ref gap) {
+    return (size_t)ref_object(gap)->status << REF_SHIFT;
 }
 
 static size_t index_of(const Region *region) {
@@ -100,11 +99,13 @@ static char *take(size_t index, unsigned least_list, Request *request) {
     Lists *own = &lists[index];
     SPIN_GUARD(&own->lock);
     uint64_t fitting = filled[index] >> least_list;
+    if (fitting & 1 && gap_bytes(own->first[least_list]) < request->least)
+        fitting--; // only in this list can a gap be too small
     if (!fitting)
         return NULL;
     unsigned list = least_list + __builtin_ctzll(fitting);
     Gap *gap = (Gap *)ref_object(own->first[list]);
-    size_t size = (size_t)gap->filler.status << REF_SHIFT;
+    size_t size = gap_bytes(object_ref(gap));
     if ((own->first[list] = gap->next))
         __builtin_prefetch(ref_object(gap->next), 1);
     else
@@ -169,7 +170,7 @@ static Region *add_region(size_t region_limit) {
 }
 
 static char *allocate(Seeker *seeker, Worker *worker, Request *request, size_t region_limit) {
-    unsigned list = list_fitting(request->least);
+    unsigned list = list_of(request->least >> REF_SHIFT);
     char *memory = seek(seeker, worker, list, request);
     while (!memory && !(seeker->fresh && (memory = take(index_of(seeker->fresh), list, request))))
         if (!(seeker->fresh = add_region(region_limit)))

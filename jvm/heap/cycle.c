@@ -48,7 +48,7 @@ void cycle_end(Cycle *cycle, bool is_aborted) {
     measure_pools(whole.after);
     if (!is_aborted)
         measure_record_cycle(&whole);
-    gc_log_cycle_end(&whole, is_aborted);
+    gc_log_cycle_end(&whole, cycle->allocated_bytes, is_aborted);
 }
 
 void cycle_report_stall(JavaThread *thread, const char *name, uint64_t start) {

@@ -12,7 +12,8 @@ typedef struct {
     CollectionCause cause;
     MemoryUsage before[POOL_LIMIT];
     size_t metaspace_before;
-    Phase phase; // the one under way
+    size_t allocated_bytes; // by the program during the cycle; ZGC sets it for its log
+    Phase phase;            // the one under way
 } Cycle;
 
 // The name of the phase that is under way, or NULL. For the live view.

@@ -222,7 +222,16 @@ void gc_log_cycle_phase(const Cycle *cycle, const Phase *phase) {
     log_end();
 }
 
-static void log_z_cycle(const Collection *cycle, bool is_aborted) {
+#define SHARE "%8zuM (%zu%%)"
+#define SHARE_OF(bytes) (bytes) / MIB, (bytes)*100 / heap_maximum_bytes()
+
+// Of HotSpot's four columns, the middle ones are not measured.
+static void log_z_row(const Collection *cycle, const char *name, size_t first, size_t last) {
+    GC_LINE(cycle, cycle->end, "gc+heap", LOG_INFO, "%9s: " SHARE " %9s %18s %9s" SHARE, name,
+            SHARE_OF(first), "-", "-", "", SHARE_OF(last));
+}
+
+static void log_z_cycle(const Collection *cycle, size_t allocated_bytes, bool is_aborted) {
     const char *cause = collection_cause_names[cycle->cause];
     size_t before = cycle->before[0].used, after = cycle->after[0].used, most = heap_maximum_bytes();
     if (is_aborted) {
@@ -230,15 +239,20 @@ static void log_z_cycle(const Collection *cycle, bool is_aborted) {
         return;
     }
     log_metaspace(cycle);
+    GC_LINE(cycle, cycle->end, "gc+heap", LOG_INFO, "%22s%18s%22s%18s", "Mark Start", "Mark End",
+            "Relocate Start", "Relocate End");
+    log_z_row(cycle, "Capacity", cycle->before[0].committed, cycle->after[0].committed);
+    log_z_row(cycle, "Used", before, after);
+    log_z_row(cycle, "Allocated", 0, allocated_bytes);
     GC_LINE(cycle, cycle->end, "gc", LOG_INFO, "Garbage Collection (%s) %zuM(%zu%%)->%zuM(%zu%%)", cause,
             before / MIB, before * 100 / most, after / MIB, after * 100 / most);
 }
 
-void gc_log_cycle_end(const Collection *cycle, bool is_aborted) {
+void gc_log_cycle_end(const Collection *cycle, size_t allocated_bytes, bool is_aborted) {
     if (!log_begin())
         return;
     if (heap_plan->style == STYLE_Z) {
-        log_z_cycle(cycle, is_aborted);
+        log_z_cycle(cycle, allocated_bytes, is_aborted);
     } else if (heap_plan->style == STYLE_G1) {
         if (is_aborted)
             GC_LINE(cycle, cycle->end, "gc+marking", LOG_INFO, "%s", "Concurrent Mark Abort");

@@ -114,10 +114,6 @@ void marking_set_limit(const Region *region, const char *limit) {
     *mark_limit_of(region_first_ref(region)) = (uintptr_t)limit >> REF_SHIFT;
 }
 
-void marking_blacken(Ref object, size_t size) {
-    mark_bits_claim(object, size >> REF_SHIFT, true);
-}
-
 // Marking here, and not in the objects' turn, bounds the pool however far the program outruns the trace.
 void marking_add(Ref *objects, size_t count) {
     size_t unmarked = 0;
@@ -173,6 +169,11 @@ void marking_visit_region(Worker *worker, const Region *region) {
     if (starts_objects(region))
         for (RootRegion left = root_region_of(region); left.next < left.end;)
             scan_piece(worker, &left);
+}
+
+void marking_visit_objects(Worker *worker, char *start, char *end) {
+    for (RootRegion left = {object_ref(start), start, end}; left.next < left.end;)
+        scan_piece(worker, &left);
 }
 
 static RootRegion *claim_root_region(void) {

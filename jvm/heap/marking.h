@@ -55,8 +55,8 @@ Worker *marking_worker(unsigned index);
 void marking_visit_slots(void *worker, Ref *first, size_t count); // a SlotsVisitor
 // All objects of a young region, as roots.
 void marking_visit_region(Worker *worker, const Region *region);
-// Marks an object of this size that has just been put below a limit. Its references are not traced.
-void marking_blacken(Ref object, size_t size);
+// The same for small objects that lie side by side, and do not move meanwhile.
+void marking_visit_objects(Worker *worker, char *start, char *end);
 // From any core: marks the objects that are below their limits, and has them traced. Overwrites `objects`.
 void marking_add(Ref *objects, size_t count);
 

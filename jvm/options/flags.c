@@ -23,7 +23,6 @@ const FlagRow options_collectors[] = {
         {0},
 };
 
-static const char missing_collectors[] = "UseShenandoahGC";
 // They only guard other flags, which need no guard here.
 static const char unlocking_flags[] = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 
@@ -109,7 +108,7 @@ static bool apply_foreign(Parser *parser, const Setting *setting) {
     bool is_switch = options_has_word(options_foreign_switches, name);
     if (options_has_word("PermSize MaxPermSize", name)) {
         warn(parser, options_format(parser, "ignoring option %s; support was removed in 8.0", setting->text));
-    } else if (options_has_word(missing_collectors, name)) {
+    } else if (strcmp(name, "UseShenandoahGC") == 0) {
         check_form(parser, setting, true);
         if (setting->sign == '+')
             warn(parser, options_format(parser, "-XX:+%s is not implemented, and selects nothing", name));

@@ -25,6 +25,51 @@ test_each_collector_runs_in_ten_megabytes() {
     done
 }
 
+cms() {
+    example "$1" -XX:+UseConcMarkSweepGC -XX:+VerifyDuringGC -Xlog:gc,gc+heap "${@:2}"
+    expect_status 0
+}
+
+test_cms_runs_in_ten_megabytes() {
+    cms Collectors -Xmx10m -XX:+VerifyAfterGC
+    expect_line '\] Using Concurrent Mark Sweep$'
+    expect_line 'GC\(0\) ParNew: [0-9]+K->[0-9]+K\([0-9]+K\)$'
+}
+
+test_cms_collects_the_old_generation_concurrently() {
+    cms ConcurrentCycles -Xms64m -Xmx64m -Xmn8m -XX:CMSInitiatingOccupancyFraction=30
+    local time='[0-9]+\.[0-9]{3}ms$' phase
+    for phase in 'Initial Mark' Remark; do
+        expect_line "GC\([0-9]+\) Pause $phase [0-9]+M->[0-9]+M\([0-9]+M\) $time"
+    done
+    for phase in Mark Preclean Sweep Reset; do
+        expect_line "GC\([0-9]+\) Concurrent $phase $time"
+    done
+    expect_line 'GC\([0-9]+\) Old: [0-9]+K->[0-9]+K\([0-9]+K\)$'
+    awk -F '[ K]+' '/ CMS: / { sub(/.*->/, ""); old = $1 } /Initial Mark [0-9]/ { exit !(old >= 56 * 1024 * 0.3) }' "$out" ||
+        fail "expected the first cycle at 30%"
+}
+
+test_cms_compacts_when_no_cycle_has_made_room() {
+    cms ConcurrentCycles -Xms32m -Xmx32m -Xmn8m -XX:CMSInitiatingOccupancyFraction=100 -XX:+UseCMSInitiatingOccupancyOnly
+    expect_line 'Pause Full \(Allocation Failure\)'
+    expect_no_line 'Pause Remark'
+}
+
+test_cms_fills_gaps_and_compacts_those_that_are_too_small() {
+    cms Fragmentation -Xms32m -Xmx32m -Xmn4m -XX:MaxTenuringThreshold=0 -XX:+ExplicitGCInvokesConcurrent \
+        -XX:CMSInitiatingOccupancyFraction=100 -XX:+UseCMSInitiatingOccupancyOnly -XX:+VerifyAfterGC -Xlog:gc+promotion
+    sed --quiet '/small objects fit/,$p' "$out" | grep --quiet 'Promotion failed' || fail "expected a failed promotion"
+    ! sed '/small objects fit/q' "$out" | grep --quiet 'Pause Full' || fail "expected small objects to fill the gaps"
+}
+
+test_cms_unloads_classes_in_a_cycle() {
+    cms ClassUnloading -XX:MetaspaceSize=4m -Xlog:class+unload
+    expect_line 'Pause Remark'
+    expect_line 'unloading class'
+    expect_no_line 'Pause Full \(Metadata'
+}
+
 test_epsilon_never_collects() {
     example Collectors -Xmx32m -XX:+UseEpsilonGC -verbose:gc
     expect_status 3

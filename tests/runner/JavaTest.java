@@ -19,11 +19,17 @@ record JavaTest(Program program, List<String> options) {
     }
 
     boolean runsOn(Target target) {
-        return !program.has("only") || program.words("only").contains(target.isBooted() ? "booted" : "hosted");
+        return (!program.has("only") || program.words("only").contains(target.isBooted() ? "booted" : "hosted"))
+                && collectors(target) <= 1;
     }
 
     boolean choosesCollector(Target target) {
-        return command(target).stream().anyMatch(word -> word.matches("-XX:\\+Use\\w+GC"));
+        return collectors(target) > 0;
+    }
+
+    /** A test of one collector does not run when OPTIONS ask for another. */
+    private long collectors(Target target) {
+        return command(target).stream().filter(word -> word.matches("-XX:\\+Use\\w+GC")).distinct().count();
     }
 
     /** Whether its output is written down, because HotSpot cannot run it or behaves otherwise. */

@@ -3,7 +3,7 @@ import java.util.SplittableRandom;
 
 /**
  * Two fifths of the heap hold small objects that never die. Beside them, results stay in a cache just long enough to
- * be promoted, so the old generation fills up again and again.
+ * be promoted. They are 3% of what is allocated, so the old generation fills up again and again.
  */
 public class StableOld {
     private static final int MEGABYTES = Integer.getInteger("megabytes", 512);
@@ -35,9 +35,9 @@ public class StableOld {
         log.next();
         SplittableRandom random = new SplittableRandom(1);
         long sum = 0;
-        for (int i = 0; i < 16 * cache.length; i++) {
+        for (int i = 0; i < 12 * cache.length; i++) {
             cache[i % cache.length] = grow(5);
-            for (int j = 0; j < 16; j++)
+            for (int j = 0; j < 48; j++)
                 garbage = new byte[1000];
             sum += lasting[random.nextInt(lasting.length)].left.right.value;
         }
