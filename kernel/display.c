@@ -23,8 +23,9 @@ int picture_write(Picture *picture, Box box, Color color, const char *text) {
         uint32_t characters[2];
         unsigned count = utf8_decode(&decoder, *text, characters);
         for (unsigned i = 0; i < count && cell.x + cell.width <= box.x + box.width; i++) {
-            if (characters[i] > ' ')
-                add_shape(picture, cell, color, characters[i]);
+            bool is_cut = text[1] && cell.x + 2 * cell.width > box.x + box.width;
+            if (is_cut || characters[i] > ' ')
+                add_shape(picture, cell, color, is_cut ? u'…' : characters[i]);
             cell.x += cell.width;
         }
     }

@@ -27,8 +27,8 @@ typedef struct {
 } Picture;
 
 void picture_fill(Picture *picture, Box box, Color color);
-// Draws as much of the UTF-8 text as fits in the box, whose height is a multiple of a cell's. Returns the x
-// at which the text ends.
+// Draws UTF-8 text in a box whose height is a multiple of a cell's, cut short with an ellipsis if need be.
+// Returns the x at which it ends.
 int picture_write(Picture *picture, Box box, Color color, const char *text);
 
 // All three are called on one thread, which is the view's own. They may block.

@@ -2,7 +2,7 @@
 # Each glyph is its code point, and then 16 bits for each of its rows, with the leftmost pixel on top.
 
 FONT_FOLDER ?= /usr/share/fonts/X11/misc
-FONT_TABLES := $(patsubst %,build/fonts/%.inc,u16n u24b u32b)
+FONT_TABLES := $(patsubst %,build/fonts/%.inc,u16b u24b u32b)
 
 build/fonts/%.inc: $(FONT_FOLDER)/ter-%_unicode.pcf.gz make/font.mk
 	$(call step,FONT)

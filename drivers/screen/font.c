@@ -5,7 +5,7 @@
 enum { WANTED_COLUMNS = 100, WANTED_ROWS = 42 };
 
 static const uint16_t small[] = {
-#include "build/fonts/u16n.inc"
+#include "build/fonts/u16b.inc"
 };
 static const uint16_t medium[] = {
 #include "build/fonts/u24b.inc"

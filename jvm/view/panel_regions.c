@@ -8,7 +8,7 @@ enum { EMPTY_PART_PERCENT = 28 };
 // A plan may have several spaces of one kind.
 static Color role_color(const Sample *sample, unsigned index) {
     static const Color colors[] = {
-        [ROLE_UNCOMMITTED] = 0x1E2530, [ROLE_FREE] = 0x354153,  [ROLE_EDEN] = COLOR_GREEN,
+        [ROLE_UNCOMMITTED] = 0x212935, [ROLE_FREE] = 0x3A475A,  [ROLE_EDEN] = COLOR_GREEN,
         [ROLE_SURVIVOR] = COLOR_AMBER, [ROLE_OLD] = COLOR_BLUE, [ROLE_LARGE] = COLOR_VIOLET};
     static const Color spare_colors[] = {COLOR_CYAN, COLOR_ORANGE, COLOR_TEXT};
     unsigned earlier = 0;
@@ -73,10 +73,10 @@ void panel_regions(Area area, const Sample *sample) {
     int legend_rows = area.columns >= 90 ? 1 : area.columns >= 50 ? 2 : 3;
     Figure size = figure_of_bytes(sample->region_size);
     if (sample->regions_per_tile > 1)
-        area_print_right(area, 0, COLOR_FAINT, "%zu of %s, %zu to a tile", sample->region_count, size.text,
+        area_print_right(area, 0, COLOR_FAINT, "%zu × %s, %zu to a tile", sample->region_count, size.text,
                          sample->regions_per_tile);
     else
-        area_print_right(area, 0, COLOR_FAINT, "%zu of %s", sample->region_count, size.text);
+        area_print_right(area, 0, COLOR_FAINT, "%zu × %s", sample->region_count, size.text);
     draw_map(area_part(area, 0, 2, 0, -legend_rows - 1), sample);
     draw_legend(area_part(area, 0, area.rows - legend_rows, 0, 0), sample);
 }

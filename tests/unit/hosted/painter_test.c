@@ -148,13 +148,13 @@ TEST(only_what_has_changed_is_drawn) {
     CHECK_EQUAL(pixels_put, 8 * 16);
 
     show_picture("aébc");
-    CHECK(shows_glyph(11, 40, u'é', bgr.red, bgr.blue) && shows_glyph(19, 40, ' ', bgr.red, bgr.blue));
+    CHECK(shows_glyph(11, 40, u'…', bgr.red, bgr.blue) && shows_glyph(19, 40, ' ', bgr.red, bgr.blue));
     CHECK_EQUAL(pixel_at(799, 599), bgr.blue);
     show_picture("aébc");
     CHECK_EQUAL(pixels_put, 0);
-    show_picture("az");
+    show_picture("aé");
     CHECK_EQUAL(pixels_put, 2 * BAND_HEIGHT * 800);
-    CHECK(shows_glyph(11, 40, 'z', bgr.red, bgr.blue));
+    CHECK(shows_glyph(11, 40, u'é', bgr.red, bgr.blue));
 
     painter_show_cells(&painter, cells);
     CHECK(shows_glyph(40, 0, 'x', terminal_color(PALETTE_WHITE), 0));
