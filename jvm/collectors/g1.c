@@ -44,8 +44,9 @@ static char *allocate(Request *request) {
     return space_allocate(&g1.humongous, request, is_first ? SIZE_MAX : humongous_kept + room);
 }
 
-static size_t humongous_count(void) {
-    return g1.humongous.region_count + g1.old.large_count;
+static RegionCounts count_regions(void) {
+    return (RegionCounts){g1.eden.region_count, g1.from->region_count, g1.old.region_count - g1.old.large_count,
+                          g1.humongous.region_count + g1.old.large_count};
 }
 
 static bool cause_starts_cycle(CollectionCause cause) {
@@ -142,9 +143,9 @@ static void collect(Collection *collection) {
         collection->cause = !is_young                                 ? CAUSE_G1_COMPACTION
                             : size_is_large(collection->needed_bytes) ? CAUSE_G1_HUMONGOUS
                                                                       : CAUSE_G1_EVACUATION;
-    collection->humongous_before = humongous_count();
+    collection->regions_before = count_regions();
     (is_young ? collect_young : collect_all)(collection);
-    collection->humongous_after = humongous_count();
+    collection->regions_after = count_regions();
     humongous_kept = g1.humongous.region_count;
     has_collected = true;
 }

@@ -115,6 +115,10 @@ double g1_model_eden_survival(void) {
     return forecast(&eden_survival, 1);
 }
 
+double g1_model_usual_eden_survival(void) {
+    return usual(&eden_survival, 1);
+}
+
 double g1_model_survivor_survival(void) {
     return survivor_survival;
 }

@@ -28,6 +28,7 @@ double g1_model_eden_region_time(void);
 double g1_model_usual_eden_region_time(void);
 // The share of Eden that will be copied.
 double g1_model_eden_survival(void);
+double g1_model_usual_eden_survival(void);
 // The share of the last pause's survivors that survived again.
 double g1_model_survivor_survival(void);
 // What as much Eden again would add to the last pause, as a share of it: 1 if nothing dies by waiting, and

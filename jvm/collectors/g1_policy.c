@@ -85,8 +85,23 @@ static size_t candidates_due(void) {
     return due;
 }
 
-static double room_for_each_eden_region(void) {
-    return MIN(g1_model_eden_survival() * SURVIVAL_MARGIN, 1.0);
+static double with_margin(double survival) {
+    return MIN(survival * SURVIVAL_MARGIN, 1.0);
+}
+
+// The time and the room that those candidates need.
+typedef struct {
+    double time;
+    size_t bytes;
+} Due;
+
+static Due next_due(void) {
+    Due due = {0};
+    for (size_t i = g1.phase == G1_MIXED ? candidates_due() : 0; i-- > 0;) {
+        due.time += candidate_time(i);
+        due.bytes += live_bytes(remembered_sets_candidate(i));
+    }
+    return due;
 }
 
 // Each kind of copy may leave a region part full.
@@ -98,8 +113,8 @@ static size_t room_to_evacuate(void) {
 void g1_policy_choose_candidates(G1Sample *sample) {
     double time_left = longest_time() - (double)sample->eden * g1_model_eden_region_time() -
                        g1_model_time(sample->survivor_bytes, 0);
-    size_t room =
-        regions_bytes(less(room_to_evacuate(), (size_t)((double)sample->eden * room_for_each_eden_region())));
+    size_t survivors = (size_t)((double)sample->eden * with_margin(g1_model_usual_eden_survival()));
+    size_t room = regions_bytes(less(room_to_evacuate(), survivors));
     size_t due = candidates_due();
     size_t most = MAX(percent_of(sizing.capacity, options.g1_old_cset_region_threshold_percent), due);
     double time = 0;
@@ -196,9 +211,7 @@ static size_t most_young(void) {
 
 // Eden always gets a third of the time.
 static size_t eden_within_goal(void) {
-    double time = longest_time(), others = g1_model_time(space_used_bytes(g1.from), 0);
-    for (size_t i = g1.phase == G1_MIXED ? candidates_due() : 0; i-- > 0;)
-        others += candidate_time(i);
+    double time = longest_time(), others = g1_model_time(space_used_bytes(g1.from), 0) + next_due().time;
     return (size_t)MIN(MAX(time - others, time / 3) / g1_model_eden_region_time(), (double)regions.count);
 }
 
@@ -221,7 +234,9 @@ static size_t survivors_wanted(void) {
 static void set_limits(void) {
     size_t free_count = less(sizing.capacity, regions_in_use()) + g1.eden.region_count;
     size_t room = MAX(less(free_count, reserve()), free_count / 2);
-    double evacuable = (double)(room_to_evacuate() + g1.eden.region_count) / (1 + room_for_each_eden_region());
+    size_t spare = room_to_evacuate() + g1.eden.region_count;
+    spare -= MIN(regions_for(next_due().bytes), spare / 2);
+    double evacuable = (double)spare / (1 + with_margin(g1_model_eden_survival()));
     g1_limits.allocated = MAX(room, (size_t)1);
     g1_limits.eden = MAX(MIN(eden_wanted(), MIN(room, (size_t)evacuable)), (size_t)1);
     g1_limits.survivors = MAX(survivors_wanted(), (size_t)1);

@@ -18,6 +18,11 @@ typedef struct {
     uint64_t start, end;
 } Phase;
 
+// For G1's log.
+typedef struct {
+    size_t eden, survivor, old, humongous;
+} RegionCounts;
+
 typedef struct {
     CollectionCause cause;
     Effort effort;
@@ -26,7 +31,7 @@ typedef struct {
     // From the plan.
     const char *name;                         // what follows "Pause" in the log; NULL for "Young" or "Full"
     bool is_cycle_step;                       // a pause of a concurrent cycle, whose id it has
-    size_t humongous_before, humongous_after; // regions
+    RegionCounts regions_before, regions_after;
     bool is_full;                             // a plan with one generation need not say so
     bool has_failed;      // it ran out of room to copy into, and a full collection must follow at once
     bool ran_out_of_room; // likewise, but the heap is in order, and nothing need follow

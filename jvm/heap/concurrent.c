@@ -7,7 +7,7 @@
 #include "kernel/hardware_counters.h"
 #include "kernel/panic.h"
 
-#define LOG_PATIENCE (10 * MILLISECOND)
+#define LOG_INTERVAL (50 * MICROSECOND)
 enum { STACK_SIZE = 1 * MIB };
 
 static void (*run_cycle)(CollectionCause cause);
@@ -61,18 +61,13 @@ static void end_cycle(void) {
     condition_broadcast(&cycles.has_ended);
 }
 
-// A cycle follows, in the log, the pause that asked for it; unless the log is stuck.
-static void await_log(void) {
-    for (uint64_t end = clock_monotonic() + LOG_PATIENCE; pause_is_unlogged() && clock_monotonic() < end;)
-        concurrent_sleep(LOG_PATIENCE / 100);
-}
-
 static void lead(UNUSED void *argument) {
     thread_defer_preemption(thread_current());
     for (;;) {
         while (!begin_cycle())
             thread_park(DEADLINE_NEVER);
-        await_log();
+        while (pause_is_unlogged()) // a cycle follows, in the log, the pause that asked for it
+            concurrent_sleep(LOG_INTERVAL);
         run_cycle(cycles.cause);
         end_cycle();
     }

@@ -84,25 +84,15 @@ static void log_short_change(const Collection *collection, const char *name, Mem
             after.used / KIB, after.committed / KIB);
 }
 
-static void log_young_regions(const Collection *collection, const char *name, unsigned pool) {
-    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "%s regions: %zu->%zu(%zu)", name,
-            regions_for(collection->before[pool].used), regions_for(collection->after[pool].used),
-            regions_for(collection->after[pool].committed));
-}
-
-static size_t old_regions(const MemoryUsage pools[POOL_LIMIT], size_t humongous) {
-    size_t count = regions_for(pools[POOL_OLD].used);
-    return count - MIN(count, humongous);
-}
-
 static void log_regions(const Collection *collection) {
-    log_young_regions(collection, "Eden", POOL_EDEN);
-    log_young_regions(collection, "Survivor", POOL_SURVIVOR);
-    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Old regions: %zu->%zu",
-            old_regions(collection->before, collection->humongous_before),
-            old_regions(collection->after, collection->humongous_after));
-    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Humongous regions: %zu->%zu",
-            collection->humongous_before, collection->humongous_after);
+    RegionCounts before = collection->regions_before, after = collection->regions_after;
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Eden regions: %zu->%zu(%zu)", before.eden,
+            after.eden, regions_for(collection->after[POOL_EDEN].committed));
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Survivor regions: %zu->%zu(%zu)", before.survivor,
+            after.survivor, regions_for(collection->after[POOL_SURVIVOR].committed));
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Old regions: %zu->%zu", before.old, after.old);
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Humongous regions: %zu->%zu", before.humongous,
+            after.humongous);
 }
 
 static void log_metaspace(const Collection *collection) {
