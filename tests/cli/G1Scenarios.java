@@ -51,7 +51,7 @@ public class G1Scenarios {
         WeakReference<Node> weak = new WeakReference<>(nodes[4]);
         System.gc();
         long before = pool("G1 Old Gen").getUsage().getUsed();
-        for (int round = 0; round < 200; round++) {
+        for (int round = 0; round < 50; round++) {
             makeGarbage(2);
             for (int i = 0; i < 100; i++) {
                 int index = random.nextInt(nodes.length) & ~3;

@@ -2,9 +2,10 @@
 # G1's states and flags, seen through its log.
 
 # scenario NAME OPTION...
+# The goal is out of reach, so that no decision depends on time.
 scenario() {
     ((${#machine[@]})) || machine=(--hosted --cpus 2)
-    run -XX:+UseG1GC -XX:+VerifyAfterGC -XX:+VerifyDuringGC -Xlog:gc "${@:2}" -cp "$classes" G1Scenarios "$1"
+    run -XX:+UseG1GC -XX:MaxGCPauseMillis=100000 -XX:+VerifyAfterGC -XX:+VerifyDuringGC -Xlog:gc "${@:2}" -cp "$classes" G1Scenarios "$1"
 }
 
 expect_logged() {
@@ -19,7 +20,7 @@ expect_not_logged() {
 }
 
 mixed() {
-    scenario mixed -Xms96m -Xmx96m -XX:+ExplicitGCInvokesConcurrent "$@"
+    scenario mixed -Xmn8m -Xms96m -Xmx96m -XX:+ExplicitGCInvokesConcurrent "$@"
 }
 
 test_a_cycle_leads_to_mixed_collections() {
@@ -42,7 +43,7 @@ test_flags_choose_the_candidates() {
         expect_logged 'Pause Cleanup'
         expect_not_logged Mixed
     done
-    mixed -XX:G1MixedGCCountTarget=1 -XX:MaxGCPauseMillis=100000 -Xmn16m
+    mixed -XX:G1MixedGCCountTarget=1
     [[ $(grep --count 'Young (Mixed)' "$out") == 1 ]] || fail 'expected one mixed collection'
 }
 
