@@ -20,12 +20,17 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
     private static final Target C1 =
             new Target("HotSpot C1", List.of(Project.JAVA, "-XX:TieredStopAtLevel=1"), List.of(), List.of());
     private static final Target HOTSPOT = Target.HOTSPOT, LINUX = Target.LINUX;
+    private static final Target ON_SCREEN =
+            new Target("Ibrik booted", List.of(Project.ROOT.resolve("tests/bench/screen/ibrik-java").toString()), List.of(),
+                    List.of("launcher", "kernel"));
+    private static final Target LINUX_ON_SCREEN = LINUX.with(LINUX.name(), List.of("--screen"));
     private static final Target[] HOSTED_AND_PEERS =
             Stream.concat(Stream.of(HOSTED, HOTSPOT), Target.newerHotSpot().stream()).toArray(Target[]::new);
 
     static final List<Suite> ALL = List.of(quick("startup", "startup", List.of(BOOTED, LINUX)),
             quick("startup-hosted", "startup", List.of(HOSTED, HOTSPOT)),
             quick("host", "host", interpreting(BOOTED, LINUX)),
+            quick("screen", "screen", List.of(ON_SCREEN, LINUX_ON_SCREEN)),
             quick("interpreter", "interpreter", interpreting(HOSTED, HOTSPOT, ZERO)),
             quick("compiler", "interpreter", with(atPeak(256), "-Dwarmups=15", "-Drounds=30")),
             slow("applications", "../applications", interpreting(HOSTED, HOTSPOT, ZERO)),

@@ -1,5 +1,4 @@
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +13,8 @@ final class PauseLog {
     /** In milliseconds. The total includes the time to reach the safepoint. */
     record Pause(double reaching, double total) {}
 
+    /** Ibrik writes its log files five times a second. */
+    private static final int WRITING_DELAY = System.getProperty("java.vm.name").contains("Ibrik") ? 450 : 0;
     private static final Pattern OF_COLLECTOR = Pattern.compile("Safepoint \"(CMS|G1|Z|\\w*Collect|\\w*GC)");
     private static final Pattern STALL = Pattern.compile("Allocation Stall \\(.*\\) ([0-9.]+)ms");
 
@@ -25,6 +26,7 @@ final class PauseLog {
         List<Pause> pauses = new ArrayList<>();
         stalls.clear();
         try {
+            Thread.sleep(WRITING_DELAY);
             List<String> lines = Files.readAllLines(Path.of("gc.log"));
             for (String line : lines.subList(seen, lines.size())) {
                 Matcher stall = STALL.matcher(line);
@@ -34,8 +36,8 @@ final class PauseLog {
                     stalls.add(Double.valueOf(stall.group(1)));
             }
             seen = lines.size();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(e);
         }
         return pauses;
     }
