@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc)
 
 include make/flags.mk
 include make/build.mk
--include make/font.mk
+include make/font.mk
 include make/install.mk
 include make/lint.mk
 

@@ -46,17 +46,40 @@ static char *java_version(const char *home) {
     return version;
 }
 
-static bool is_supported(const char *version) {
-    return version && strtol(version, NULL, 10) == SUPPORTED_JAVA_VERSION;
+static bool is_jdk_of(const char *home, long release) {
+    char *version = java_version(home);
+    bool is_that = version && strtol(version, NULL, 10) == release;
+    free(version);
+    return is_that;
 }
 
-// Distributions keep their JDKs side by side, so the right one is often there already.
-static char *jdk_advice(void) {
+// Distributions keep their JDKs side by side. NULL if there is no such one.
+static char *find_installed_jdk(long release) {
     glob_t homes = {0};
+    char *found = NULL;
     glob("/usr/lib/jvm/*", 0, NULL, &homes);
-    for (size_t i = 0; i < homes.gl_pathc; i++)
-        if (is_supported(java_version(homes.gl_pathv[i])))
-            return text_format("set JAVA_HOME=%s", realpath(homes.gl_pathv[i], NULL));
+    for (size_t i = 0; i < homes.gl_pathc && !found; i++)
+        if (is_jdk_of(homes.gl_pathv[i], release))
+            found = realpath(homes.gl_pathv[i], NULL);
+    globfree(&homes);
+    return found;
+}
+
+char *host_other_java_home(const char *release) {
+    char *variable = text_format("JAVA_HOME_%s", release);
+    const char *chosen = getenv(variable);
+    char *home = chosen && *chosen ? realpath(chosen, NULL) : find_installed_jdk(strtol(release, NULL, 10));
+    if (!home || !is_jdk_of(home, strtol(release, NULL, 10)))
+        fail("there is no JDK %s in %s; point %s at one", release,
+             chosen && *chosen ? chosen : "/usr/lib/jvm", variable);
+    free(variable);
+    return home;
+}
+
+static char *jdk_advice(void) {
+    const char *home = find_installed_jdk(SUPPORTED_JAVA_VERSION);
+    if (home)
+        return text_format("set JAVA_HOME=%s", home);
     return text_format(
         "install OpenJDK 17 (Debian package openjdk-17-jdk-headless) or point JAVA_HOME at one");
 }
@@ -111,7 +134,7 @@ static void check_java_version(const char *home) {
     char *version = java_version(home);
     if (!version)
         fail("%s is not a JDK, since no `release` file there gives its version: %s", home, jdk_advice());
-    if (!is_supported(version))
+    if (!is_jdk_of(home, SUPPORTED_JAVA_VERSION))
         fail("the JDK at %s is version %s, but Ibrik needs %d: %s", home, version, SUPPORTED_JAVA_VERSION,
              jdk_advice());
     free(version);

@@ -5,6 +5,8 @@
 
 // From JAVA_HOME, or else the `java` on PATH. Its version is one that the JVM supports.
 char *host_java_home(void);
+// A JDK of another release, such as "25", to compare with: JAVA_HOME_25, or else one in /usr/lib/jvm.
+char *host_other_java_home(const char *release);
 // NULL if PATH has no such program.
 char *host_find_program(const char *name);
 const char *host_command_path(void);

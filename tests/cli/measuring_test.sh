@@ -156,4 +156,6 @@ expect_seeds_to_pick_cycles() {
 
 slow_test_a_seed_picks_one_run_of_each_concurrent_collector() {
     expect_seeds_to_pick_cycles -XX:+UseG1GC
+    expect_seeds_to_pick_cycles -XX:+UseConcMarkSweepGC
+    expect_seeds_to_pick_cycles -XX:+UseZGC
 }

@@ -130,3 +130,16 @@ slow_test_page_in_a_browser() {
     show_page sweep.html
     (($(grep --only-matching 'data-drawn="' "$out" | wc --lines) == 3)) || fail "expected three charts"
 }
+
+test_concurrent_collectors_and_another_release_of_hotspot() {
+    local one=(--min-heap 8M --multiples 2 --repetitions 1)
+    mkdir -p jdk/bin
+    ln -s "$JAVA_HOME/bin/java" jdk/bin/
+    echo 'JAVA_VERSION="99.0.1"' >jdk/release
+    JAVA_HOME_99=$PWD/jdk sweep "${one[@]}" --on hosted,hotspot99 --collectors G1,ConcMarkSweep -cp "$classes" Churn
+    expect_json '[.runs[] | [.jvm, .collector, .pauses > 0, .stall_ms, .hotspot_version]] == [
+        ["hosted", "ConcMarkSweep", true, 0, null], ["hosted", "G1", true, 0, null],
+        ["hotspot99", "ConcMarkSweep", false, null, "99.0.1"], ["hotspot99", "G1", true, 0, "99.0.1"]]'
+    sweep "${one[@]}" --on hotspot99 -cp "$classes" Churn
+    expect_refusal 'point JAVA_HOME_99 at one'
+}

@@ -16,6 +16,8 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
 
     private static final Target HOSTED = Target.ibrik("Ibrik hosted", "build/ibrik-hosted", List.of("--hosted"));
     private static final Target BOOTED = Target.ibrik("Ibrik booted", "build/ibrik.efi", List.of("--emulate"));
+    /** Its clock is a count of instructions. */
+    private static final Target COUNTED = Target.ibrik("Ibrik counted", "build/ibrik.efi", List.of("--deterministic"));
     private static final Target ZERO = new Target("Zero", List.of(Project.JAVA, "-zero"), List.of(), List.of());
     private static final Target C1 =
             new Target("HotSpot C1", List.of(Project.JAVA, "-XX:TieredStopAtLevel=1"), List.of(), List.of());
@@ -57,6 +59,9 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             slow("zgc-requests-booted", "gc-requests", with(concurrent("Z", 128, BOOTED, LINUX), "-Drate=2000")),
             quick("cms", "gc-stable", ownCollectors(HOSTED, 1800, "ConcMarkSweep", "Parallel")),
             slow("cms-booted", "gc-stable", ownCollectors(BOOTED, 256, "ConcMarkSweep", "Parallel")),
+            quick("logging", "logging", logging(HOSTED)).in(Mode.AGAINST_FIRST),
+            quick("logging-counted", "logging", with(logging(COUNTED), "-Drounds=1", "-Dtrees=20000"))
+                    .in(Mode.AGAINST_FIRST),
             quick("barriers", "gc-barriers", barriers(HOSTED)).in(Mode.AGAINST_FIRST),
             slow("barriers-booted", "gc-barriers", with(barriers(BOOTED), "-Dsteps=100000")).in(Mode.AGAINST_FIRST));
 
@@ -100,6 +105,13 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
 
     private static List<Target> barriers(Target ibrik) {
         return ownCollectors(ibrik, 256, "Epsilon", "Parallel", "ConcMarkSweep", "G1", "Z");
+    }
+
+    private static List<Target> logging(Target ibrik) {
+        String log = "-Xlog:gc*,safepoint,noise:file=all.log";
+        return with(List.of(ibrik.with("No log", List.of()), ibrik.with("Log", List.of(log)),
+                ibrik.with("Log and timeline", List.of(log, "-XX:TimelineFile=timeline.json"))),
+                "-XX:+UseSerialGC", "-Xms64m", "-Xmx64m");
     }
 
     private static List<Target> atPeak(int megabytes) {

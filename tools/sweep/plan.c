@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/host.h"
 #include "tools/option_syntax.h"
 
 enum { NUMBER_LIMIT = 1000000, MULTIPLE_LIMIT = 1000 };
@@ -41,8 +42,17 @@ static Words parse_list(const char *text, bool (*is_valid)(const char *item), co
     return items;
 }
 
+const char *plan_hotspot_release(const char *jvm) {
+    static const char name[] = "hotspot";
+    const char *release = strncmp(jvm, name, strlen(name)) ? NULL : jvm + strlen(name);
+    return release && !release[strspn(release, "0123456789")] ? release : NULL;
+}
+
 static bool is_jvm(const char *name) {
-    return !strcmp(name, "booted") || !strcmp(name, "hosted") || !strcmp(name, "hotspot");
+    const char *release = plan_hotspot_release(name);
+    if (release && *release)
+        free(host_other_java_home(release)); // so that its absence does not end a sweep halfway
+    return release || !strcmp(name, "booted") || !strcmp(name, "hosted");
 }
 
 // Which collectors there are is for each JVM to say.
@@ -60,7 +70,8 @@ static bool is_multiple(const char *text) {
 }
 
 static void set_jvms(Plan *plan, const char *text) {
-    plan->jvms = parse_list(text, is_jvm, "--on takes booted, hosted and hotspot");
+    plan->jvms =
+        parse_list(text, is_jvm, "--on takes booted, hosted and hotspot, or a release as in hotspot25");
 }
 
 static void set_collectors(Plan *plan, const char *text) {
@@ -142,7 +153,7 @@ typedef struct {
 } SweepOption;
 
 static const SweepOption sweep_options[] = {
-    {"--on", "LIST", set_jvms, "booted", "any of booted, hosted and hotspot"},
+    {"--on", "LIST", set_jvms, "booted", "any of booted, hosted, hotspot, and a release as in hotspot25"},
     {"--collectors", "LIST", set_collectors, "Parallel,Serial", "as in -XX:+Use...GC"},
     {"--multiples", "LIST", set_multiples, "1.5,2,3,6", "of the minimum heap"},
     {"--repetitions", "N", set_repetitions, "5", "runs of each configuration"},

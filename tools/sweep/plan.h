@@ -22,3 +22,5 @@ typedef struct {
 
 // `arguments` follow `sweep`, and end with a NULL. Bad input ends the command.
 void plan_parse(Plan *plan, char **arguments);
+// What follows "hotspot" in the name of a JVM: "25", or nothing for Ibrik's own JDK. NULL for any other JVM.
+const char *plan_hotspot_release(const char *jvm);

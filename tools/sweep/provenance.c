@@ -54,11 +54,17 @@ static const char *build_checksum(void) {
     return text = text_format("%08lx", checksum);
 }
 
-json_t *provenance_version(void) {
-    char *home = host_java_home(), *release = text_format("%s/release", home);
-    json_t *version = json_pack("{ssssso}", "ibrik", IBRIK_VERSION, "build", build_checksum(), "jdk",
-                                setting_in_file(release, "JAVA_VERSION"));
+json_t *provenance_jdk(const char *home) {
+    char *release = text_format("%s/release", home);
+    json_t *version = setting_in_file(release, "JAVA_VERSION=");
     free(release);
+    return version;
+}
+
+json_t *provenance_version(void) {
+    char *home = host_java_home();
+    json_t *version =
+        json_pack("{ssssso}", "ibrik", IBRIK_VERSION, "build", build_checksum(), "jdk", provenance_jdk(home));
     free(home);
     return version;
 }

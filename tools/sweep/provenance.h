@@ -5,3 +5,4 @@
 
 json_t *provenance_machine(void);
 json_t *provenance_version(void);
+json_t *provenance_jdk(const char *home);

@@ -99,6 +99,13 @@ static void print_command(const Trial *trial, const Plan *plan, const char *work
                           const char *java_home) {
     print_for_shell("cd ", working_directory);
     print_for_shell(" && JAVA_HOME=", java_home);
+    const char *release = plan_hotspot_release(trial->jvm);
+    if (release && *release) {
+        char *home = trial_java_home(trial);
+        printf(" JAVA_HOME_%s", release);
+        print_for_shell("=", home);
+        free(home);
+    }
     print_for_shell(" ", host_command_path());
     print_for_shell(" sweep --dir ", plan->directory);
     printf(" --on %s --collectors %s --min-heap %uM", trial->jvm, trial->collector, plan->minimum_heap);

@@ -30,8 +30,13 @@ json_t *trial_experiment(const Plan *plan) {
                      texts(plan->run_options.items));
 }
 
-static void add_hotspot(Words *command, const Plan *plan) {
-    char *home = host_java_home();
+char *trial_java_home(const Trial *trial) {
+    const char *release = plan_hotspot_release(trial->jvm);
+    return release && *release ? host_other_java_home(release) : host_java_home();
+}
+
+static void add_hotspot(Words *command, const Trial *trial, const Plan *plan) {
+    char *home = trial_java_home(trial);
     words_add(command, "%s/bin/java", home);
     if (plan->cpu_count)
         words_add(command, "-XX:ActiveProcessorCount=%u", plan->cpu_count);
@@ -51,7 +56,7 @@ static void add_ibrik(Words *command, const Trial *trial, const Plan *plan, cons
 }
 
 static bool is_on_hotspot(const Trial *trial) {
-    return strcmp(trial->jvm, "hotspot") == 0;
+    return plan_hotspot_release(trial->jvm) != NULL;
 }
 
 void trial_add_java_options(Words *command, const Trial *trial, const char *log_path) {
@@ -65,7 +70,7 @@ void trial_add_java_options(Words *command, const Trial *trial, const char *log_
 static Words command_of(const Trial *trial, const Plan *plan, const char *folder, const char *log_path) {
     Words command = {0};
     if (is_on_hotspot(trial))
-        add_hotspot(&command, plan);
+        add_hotspot(&command, trial, plan);
     else
         add_ibrik(&command, trial, plan, folder);
     trial_add_java_options(&command, trial, log_path);
@@ -138,6 +143,11 @@ json_t *trial_describe(const Trial *trial, const Plan *plan, const Words *comman
                   "heap_mb", trial->heap, "minimum_heap_mb", plan->minimum_heap, "repetition",
                   trial->repetition, "started", date, "experiment", trial_experiment(plan), "command",
                   texts(command->items), "machine", provenance_machine(), "version", provenance_version());
+    if (is_on_hotspot(trial)) {
+        char *home = trial_java_home(trial);
+        json_object_set_new(result, "hotspot_version", provenance_jdk(home));
+        free(home);
+    }
     free(name);
     return result;
 }

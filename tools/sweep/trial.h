@@ -13,6 +13,8 @@ typedef struct {
 
 // Such as "booted-Serial-64M-3". The caller frees it.
 char *trial_name(const Trial *trial);
+// The JDK that it runs on. The caller frees it.
+char *trial_java_home(const Trial *trial);
 // What all the results of a sweep have in common.
 json_t *trial_experiment(const Plan *plan);
 // The steps of trial_perform before and after the run, for one that happens elsewhere.
