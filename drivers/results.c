@@ -1,7 +1,6 @@
 #include "drivers/results.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "drivers/disks/disks.h"
@@ -11,12 +10,6 @@
 
 #define SAVER_STACK_SIZE (256 * KIB)
 #define PANIC_TEXT_SIZE (16 * KIB)
-
-typedef struct {
-    CharacterDevice device;
-    CharacterDevice *shown;
-    const char *name;
-} RecordedStream;
 
 static Status find_partition(UNUSED ResultsStore *unused, char *buffer, Partition *found,
                              const char **reason) {
@@ -62,24 +55,6 @@ void results_start(const ResultsSettings *settings) {
         thread_start(saver);
         thread_release(saver);
     }
-}
-
-// Once memory is full the program's output is still shown.
-static Status write_recorded(CharacterDevice *device, const void *buffer, size_t size) {
-    static const char warning[] = "\nibrik: memory is full, so some of the output will not be saved\n";
-    static atomic_bool has_warned;
-    const RecordedStream *stream = (RecordedStream *)device;
-    if (results_append(stream->name, buffer, size) != STATUS_OK && !atomic_exchange(&has_warned, true))
-        stream->shown->write(stream->shown, warning, sizeof warning - 1);
-    return stream->shown->write(stream->shown, buffer, size);
-}
-
-CharacterDevice *results_record_stream(CharacterDevice *shown, const char *name) {
-    RecordedStream *stream = malloc(sizeof *stream);
-    if (!stream || results_append(name, "", 0) != STATUS_OK)
-        panic_out_of_memory();
-    *stream = (RecordedStream){{.write = write_recorded, .is_terminal = shown->is_terminal}, shown, name};
-    return &stream->device;
 }
 
 Status results_append(const char *name, const void *bytes, size_t size) {

@@ -16,8 +16,6 @@ typedef struct {
 // Once, before the rest. Touches no device.
 void results_start(const ResultsSettings *settings);
 
-// A stream that writes to `shown`, and also to the file `name` in this boot's folder.
-CharacterDevice *results_record_stream(CharacterDevice *shown, const char *name);
 // Adds to the file `name` in this boot's folder. Never blocks.
 Status results_append(const char *name, const void *bytes, size_t size);
 

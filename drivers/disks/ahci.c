@@ -36,7 +36,7 @@ enum {
 enum { PORT_START = 1, PORT_SPIN_UP = 2, PORT_POWER_ON = 4, PORT_RECEIVE = 1 << 4 };
 enum { PORT_IS_RECEIVING = 1 << 14, PORT_IS_RUNNING = 1 << 15, FATAL_INTERRUPTS = 0xf << 27 };
 enum { LINK_DETECTION = 0xf, LINK_HAS_DEVICE = 1, LINK_ESTABLISHED = 3, LINK_RESET = 1 };
-enum { TASK_ERROR = 0x01, TASK_WANTS_DATA = 0x08, TASK_BUSY = 0x80, SIGNATURE_DISK = 0x101 };
+enum { TASK_ERROR = 0x01, TASK_IS_UNDER_WAY = 0x88, SIGNATURE_DISK = 0x101 }; // ERR; BSY or DRQ
 enum { FRAME_TO_DEVICE = 0x27, FRAME_HAS_COMMAND = 0x80, DEVICE_USES_LBA = 0x40, HEADER_WRITES = 1 << 6 };
 enum { ATA_IDENTIFY = 0xec, SHORT_ADDRESS_TRANSFER_LIMIT = 256 };
 
@@ -148,23 +148,28 @@ static Status give_memory(Port *port) {
     return STATUS_OK;
 }
 
+static Status wait_for_link(Port *port) {
+    const volatile uint32_t *status = &port->registers->link_status;
+    if (!block_wait_for_bits(status, LINK_HAS_DEVICE, LINK_HAS_DEVICE, DETECTION_TIME))
+        return ENODEV;
+    return block_wait_for_bits(status, LINK_DETECTION, LINK_ESTABLISHED, LINK_TIME) ? STATUS_OK : ETIMEDOUT;
+}
+
 // The device's first frame is held back until the link's errors are cleared.
 static Status wait_for_device(Port *port) {
     volatile PortRegisters *registers = port->registers;
-    if (!block_wait_for_bits(&registers->link_status, LINK_HAS_DEVICE, LINK_HAS_DEVICE, DETECTION_TIME))
-        return ENODEV;
-    if (!block_wait_for_bits(&registers->link_status, LINK_DETECTION, LINK_ESTABLISHED, LINK_TIME))
-        return ETIMEDOUT;
+    Status status = wait_for_link(port);
+    if (status == ENODEV)
+        return status;
+    if (status != STATUS_OK || port->has_failed || (registers->task_file & TASK_IS_UNDER_WAY) ||
+        registers->signature == UINT32_MAX) {
+        reset_link(port);
+        if (!block_wait_for_bits(&registers->link_status, LINK_DETECTION, LINK_ESTABLISHED, LINK_TIME))
+            return ETIMEDOUT;
+    }
     registers->link_errors = UINT32_MAX;
-    return block_wait_for_bits(&registers->task_file, TASK_BUSY | TASK_WANTS_DATA, 0, BLOCK_TIME_OUT)
-               ? STATUS_OK
-               : ETIMEDOUT;
-}
-
-static bool needs_reset(const Port *port) {
-    return port->has_failed ||
-           (has_link(port) && ((port->registers->task_file & (TASK_BUSY | TASK_WANTS_DATA)) ||
-                               port->registers->signature == UINT32_MAX));
+    return block_wait_for_bits(&registers->task_file, TASK_IS_UNDER_WAY, 0, BLOCK_TIME_OUT) ? STATUS_OK
+                                                                                            : ETIMEDOUT;
 }
 
 // ENODEV if the port has no disk.
@@ -179,8 +184,6 @@ static Status start(Port *port) {
     registers->enabled_interrupts = 0;
     registers->command |= PORT_RECEIVE;
     registers->command |= PORT_SPIN_UP | PORT_POWER_ON;
-    if (needs_reset(port))
-        reset_link(port);
     RETURN_IF_FAILED(wait_for_device(port));
     if (registers->signature != SIGNATURE_DISK)
         return ENODEV;

@@ -13,11 +13,11 @@
 #define DEFAULT_NAME "java_pid1.hprof" // the machine runs one process
 
 Status heap_dump(const char *path, uint64_t *size) {
-    int descriptor;
-    *size = 0;
-    RETURN_IF_FAILED(file_open(path, O_WRONLY | O_CREAT | O_EXCL, 0600, &descriptor));
-    Status written = hprof_write(descriptor, size), closed = file_close(descriptor);
-    return written != STATUS_OK ? written : closed;
+    BulkFile file;
+    RETURN_IF_FAILED(bulk_create(&file, path, 0600));
+    hprof_write(&file);
+    *size = file.size;
+    return bulk_close(&file);
 }
 
 static void dump_and_report(const char *path) {

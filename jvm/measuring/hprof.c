@@ -6,22 +6,24 @@
 #include "jvm/linker/loader.h"
 #include "jvm/linker/mirror.h"
 #include "kernel/clock.h"
-#include "kernel/files/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-// In the order of the file, since readers want each thing defined before it is used.
-typedef enum { STRINGS, CLASS_NAMES, FRAMES, TRACES, CLASSES, OBJECTS, ROOTS, SECTION_COUNT } Section;
+// In the order of the file, since readers want each thing defined before it is used. The objects lie between
+// the last two.
+typedef enum { STRINGS, CLASS_NAMES, FRAMES, TRACES, CLASSES, ROOTS, SECTION_COUNT } Section;
 
 enum { TAG_UTF8 = 1, TAG_LOAD_CLASS = 2, TAG_FRAME = 4, TAG_TRACE = 5, TAG_SEGMENT = 0x1C, TAG_END = 0x2C };
 enum { ROOT_JAVA_FRAME = 3, ROOT_STICKY_CLASS = 5, ROOT_THREAD_OBJECT = 8, ROOT_UNKNOWN = 0xFF };
 enum { DUMP_CLASS = 0x20, DUMP_INSTANCE, DUMP_OBJECT_ARRAY, DUMP_PRIMITIVE_ARRAY };
 enum { HPROF_OBJECT = 2, HPROF_FIRST_PRIMITIVE = 4, HPROF_LINE_NATIVE = -3, NO_FRAME = -1, EMPTY_TRACE = 1 };
-enum { RECORD_HEADER_SIZE = 9, FIXED_PART_LIMIT = 64, FIELD_SIZE_LIMIT = 13, CHUNK_SIZE = MIB };
+enum { FIXED_PART_LIMIT = 64, FIELD_SIZE_LIMIT = 13, CHUNK_SIZE = 64 * KIB };
+// Writes are large, and end on a boundary of flash memory's pages.
+enum { WRITE_SIZE = MIB, ARRAY_STEP = 64 * KIB };
 
-// Holds whole records, so that a chunk of the last three sections can be one segment.
+// Holds whole records, so that a chunk of the last two sections can be one segment.
 typedef struct Chunk {
     struct Chunk *next;
     size_t used, capacity;
@@ -32,20 +34,27 @@ typedef struct {
     RootVisitor visitor;
     Chunk *first[SECTION_COUNT], *last[SECTION_COUNT];
     uint32_t string_count, frame_count, thread_count;
+    size_t largest_instance;
     bool is_out_of_memory;
 } Snapshot;
 
-static void store(uint8_t *bytes, size_t size, uint64_t value) {
-    for (size_t i = size; i-- > 0; value >>= 8)
-        bytes[i] = (uint8_t)value;
+typedef struct {
+    BulkFile *file;
+    Chunk *buffer;        // has room for any instance, or an ARRAY_STEP, after WRITE_SIZE bytes
+    size_t segment_start; // after the header of the segment that is being filled; zero if there is none
+} Output;
+
+ALWAYS_INLINE void store(uint8_t *bytes, size_t size, uint64_t value) {
+    uint64_t big_endian = __builtin_bswap64(value << (64 - 8 * size));
+    memcpy(bytes, &big_endian, size);
 }
 
-static void put(Chunk *chunk, size_t size, uint64_t value) {
+ALWAYS_INLINE void put(Chunk *chunk, size_t size, uint64_t value) {
     store(chunk->bytes + chunk->used, size, value);
     chunk->used += size;
 }
 
-static void put_words(Chunk *chunk, const uint32_t *words, size_t count) {
+ALWAYS_INLINE void put_words(Chunk *chunk, const uint32_t *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         put(chunk, sizeof *words, words[i]);
 }
@@ -53,10 +62,31 @@ static void put_words(Chunk *chunk, const uint32_t *words, size_t count) {
 #define PUT_WORDS(chunk, ...) \
     put_words(chunk, (uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})))
 
-static void put_value(Chunk *chunk, size_t size, const uint8_t *little_endian) {
-    for (size_t i = size; i-- > 0;)
-        chunk->bytes[chunk->used++] = little_endian[i];
+ALWAYS_INLINE void put_swapped(Chunk *chunk, size_t size, const uint8_t *little_endian, size_t count) {
+    uint8_t *bytes = chunk->bytes + chunk->used;
+    chunk->used += count * size;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = 0;
+        memcpy(&value, little_endian + i * size, size);
+        store(bytes + i * size, size, value);
+    }
 }
+
+static void put_bytes(Chunk *chunk, const void *bytes, size_t size) {
+    memcpy(chunk->bytes + chunk->used, bytes, size);
+    chunk->used += size;
+}
+
+static void put_values(Chunk *chunk, size_t size, const void *values, size_t count) {
+    switch (size) {
+    case 1: put_bytes(chunk, values, count); break;
+    case 2: put_swapped(chunk, 2, values, count); break;
+    case 4: put_swapped(chunk, 4, values, count); break;
+    default: put_swapped(chunk, 8, values, count); break;
+    }
+}
+
+// What is built in memory
 
 // Makes room for a record with up to `size` bytes beyond its fixed part. NULL when memory has run out.
 static Chunk *begin(Snapshot *snapshot, Section section, uint8_t tag, size_t size) {
@@ -83,8 +113,7 @@ static uint32_t add_string(Snapshot *snapshot, const Symbol *symbol) {
     if (!chunk)
         return 0;
     PUT_WORDS(chunk, ++snapshot->string_count);
-    memcpy(chunk->bytes + chunk->used, symbol->text, symbol->length);
-    chunk->used += symbol->length;
+    put_bytes(chunk, symbol->text, symbol->length);
     return snapshot->string_count;
 }
 
@@ -110,7 +139,7 @@ static void put_fields(Snapshot *snapshot, Chunk *chunk, const Class *class, Ref
         PUT_WORDS(chunk, add_string(snapshot, field->name));
         put(chunk, 1, type_code(field->type));
         if (statics)
-            put_value(chunk, type_size(field->type), field_address(statics, field->offset));
+            put_values(chunk, type_size(field->type), field_address(statics, field->offset), 1);
         count++;
     }
     store(chunk->bytes + count_offset, 2, count);
@@ -131,52 +160,18 @@ static void add_class(Snapshot *snapshot, const Class *class, Ref mirror) {
     put_fields(snapshot, chunk, class, 0);
 }
 
-static void add_instance(Snapshot *snapshot, Ref object, const Class *class) {
-    Chunk *chunk = begin(snapshot, OBJECTS, DUMP_INSTANCE, class->instance_size);
-    if (!chunk)
-        return;
-    PUT_WORDS(chunk, object, EMPTY_TRACE, class_mirror(class), 0);
-    size_t start = chunk->used;
-    for (; class; class = class->super)
-        for (unsigned i = 0; i < class->field_count; i++)
-            if (is_listed(&class->fields[i], false))
-                put_value(chunk, type_size(class->fields[i].type),
-                          field_address(object, class->fields[i].offset));
-    store(chunk->bytes + start - sizeof(uint32_t), sizeof(uint32_t), chunk->used - start);
-}
-
-// A segment's length has 32 bits, so a larger array is cut, as by HotSpot.
-static void add_array(Snapshot *snapshot, Ref array, const Class *class) {
-    BasicType type = class->component->type;
-    size_t element_size = type_size(type);
-    size_t length = MIN((size_t)array_length(array), (UINT32_MAX - FIXED_PART_LIMIT) / element_size);
-    uint8_t tag = type == TYPE_REFERENCE ? DUMP_OBJECT_ARRAY : DUMP_PRIMITIVE_ARRAY;
-    Chunk *chunk = begin(snapshot, OBJECTS, tag, length * element_size);
-    if (!chunk)
-        return;
-    PUT_WORDS(chunk, array, EMPTY_TRACE, length);
-    if (type == TYPE_REFERENCE)
-        PUT_WORDS(chunk, class_mirror(class));
-    else
-        put(chunk, 1, type_code(type));
-    for (size_t i = 0; i < length; i++)
-        put_value(chunk, element_size, field_address(array, class->instance_size + i * element_size));
-}
-
 // The mirror of a primitive type is an ordinary instance.
 static const Class *described_class(Ref object) {
     const Class *class = ref_class(object)->layout == LAYOUT_MIRROR ? mirror_class(object) : NULL;
     return class && class->type == TYPE_REFERENCE ? class : NULL;
 }
 
-static void add_object(Ref object, void *snapshot) {
+static void survey_object(Ref object, void *argument) {
+    Snapshot *snapshot = argument;
     const Class *described = described_class(object);
     if (described)
         add_class(snapshot, described, object);
-    else if (class_is_array(ref_class(object)))
-        add_array(snapshot, object, ref_class(object));
-    else
-        add_instance(snapshot, object, ref_class(object));
+    snapshot->largest_instance = MAX(snapshot->largest_instance, ref_class(object)->instance_size);
 }
 
 static void add_frame(Snapshot *snapshot, const Method *method, uint32_t bci) {
@@ -236,9 +231,8 @@ static void add_table(Snapshot *snapshot, const RootTable *table) {
 }
 
 static void take(Snapshot *snapshot) {
-    cpu_stop_world();
     add_trace(snapshot, 0);
-    heap_visit_objects(add_object, snapshot);
+    heap_visit_objects(survey_object, snapshot);
     for (JavaThread *thread = java_threads; thread; thread = thread->next)
         if (thread->object)
             add_thread(snapshot, thread);
@@ -246,51 +240,142 @@ static void take(Snapshot *snapshot) {
     for (const Loader *loader = loaders; loader; loader = loader->next)
         if (loader->is_permanent)
             add_table(snapshot, &loader->roots);
-    cpu_resume_world();
 }
 
-typedef struct {
-    int descriptor;
-    uint64_t size;
-    Status status;
-} Output;
-
-static void write_bytes(Output *output, const void *bytes, size_t size) {
-    if (output->status == STATUS_OK)
-        output->status = file_write(output->descriptor, bytes, size);
-    output->size += size;
-}
-
-static void write_record_header(Output *output, uint8_t tag, size_t length) {
-    uint8_t header[RECORD_HEADER_SIZE] = {tag};
-    store(header + sizeof header - sizeof(uint32_t), sizeof(uint32_t), length);
-    write_bytes(output, header, sizeof header);
-}
-
-static void write_file_header(Output *output) {
-    static const char format[] = "JAVA PROFILE 1.0.2";
-    uint8_t numbers[sizeof(uint32_t) + sizeof(uint64_t)];
-    store(numbers, sizeof(uint32_t), sizeof(Ref));
-    store(numbers + sizeof(uint32_t), sizeof(uint64_t), clock_wall() / MILLISECOND);
-    write_bytes(output, format, sizeof format);
-    write_bytes(output, numbers, sizeof numbers);
-}
-
-Status hprof_write(int descriptor, uint64_t *size) {
-    Snapshot snapshot = {0};
-    take(&snapshot);
-    Output output = {descriptor, 0, snapshot.is_out_of_memory ? ENOMEM : STATUS_OK};
-    write_file_header(&output);
-    for (Section section = 0; section < SECTION_COUNT; section++) {
-        for (Chunk *chunk = snapshot.first[section], *next; chunk; chunk = next) {
-            if (section >= CLASSES)
-                write_record_header(&output, TAG_SEGMENT, chunk->used);
-            write_bytes(&output, chunk->bytes, chunk->used);
+static void discard(Snapshot *snapshot) {
+    for (Section section = 0; section < SECTION_COUNT; section++)
+        for (Chunk *chunk = snapshot->first[section], *next; chunk; chunk = next) {
             next = chunk->next;
             free(chunk);
         }
+}
+
+// Writing
+
+static void put_record_header(Chunk *chunk, uint8_t tag, size_t length) {
+    put(chunk, 1, tag);
+    PUT_WORDS(chunk, 0, length); // after its time
+}
+
+static void end_segment(Output *output) {
+    size_t start = output->segment_start;
+    if (start)
+        store(output->buffer->bytes + start - sizeof(uint32_t), sizeof(uint32_t),
+              output->buffer->used - start);
+    output->segment_start = 0;
+}
+
+static void write_if_full(Output *output) {
+    Chunk *buffer = output->buffer;
+    if (buffer->used < WRITE_SIZE)
+        return;
+    end_segment(output);
+    size_t size = align_down(buffer->used, WRITE_SIZE);
+    bulk_write(output->file, buffer->bytes, size);
+    buffer->used -= size;
+    memmove(buffer->bytes, buffer->bytes + size, buffer->used);
+}
+
+static void write_values(Output *output, size_t size, const uint8_t *values, size_t count) {
+    for (size_t done = 0, step; done < count; done += step) {
+        step = MIN(count - done, ARRAY_STEP / size);
+        put_values(output->buffer, size, values + done * size, step);
+        write_if_full(output);
     }
-    write_record_header(&output, TAG_END, 0);
-    *size += output.size;
-    return output.status;
+}
+
+static Chunk *begin_object(Output *output, uint8_t tag) {
+    if (!output->segment_start) {
+        put_record_header(output->buffer, TAG_SEGMENT, 0);
+        output->segment_start = output->buffer->used;
+    }
+    put(output->buffer, 1, tag);
+    return output->buffer;
+}
+
+static void write_instance(Output *output, Ref object, const Class *class) {
+    Chunk *chunk = begin_object(output, DUMP_INSTANCE);
+    PUT_WORDS(chunk, object, EMPTY_TRACE, class_mirror(class), 0);
+    size_t start = chunk->used;
+    for (; class; class = class->super)
+        for (unsigned i = 0; i < class->field_count; i++)
+            if (is_listed(&class->fields[i], false))
+                put_values(chunk, type_size(class->fields[i].type),
+                           field_address(object, class->fields[i].offset), 1);
+    store(chunk->bytes + start - sizeof(uint32_t), sizeof(uint32_t), chunk->used - start);
+    write_if_full(output);
+}
+
+// Ends the segment before its last `size` bytes, which may then be written in steps.
+static void promise(Output *output, size_t size) {
+    output->buffer->used += size;
+    end_segment(output);
+    output->buffer->used -= size;
+}
+
+// A segment's length has 32 bits, so a larger array is cut, as by HotSpot.
+static void write_array(Output *output, Ref array, const Class *class) {
+    BasicType type = class->component->type;
+    size_t element_size = type_size(type);
+    size_t length =
+        MIN((size_t)array_length(array), (UINT32_MAX - WRITE_SIZE - FIXED_PART_LIMIT) / element_size);
+    Chunk *chunk = begin_object(output, type == TYPE_REFERENCE ? DUMP_OBJECT_ARRAY : DUMP_PRIMITIVE_ARRAY);
+    PUT_WORDS(chunk, array, EMPTY_TRACE, length);
+    if (type == TYPE_REFERENCE)
+        PUT_WORDS(chunk, class_mirror(class));
+    else
+        put(chunk, 1, type_code(type));
+    if (length * element_size > ARRAY_STEP)
+        promise(output, length * element_size);
+    write_values(output, element_size, field_address(array, class->instance_size), length);
+    write_if_full(output);
+}
+
+static void write_object(Ref object, void *argument) {
+    Output *output = argument;
+    if (output->file->status != STATUS_OK || described_class(object))
+        return;
+    if (class_is_array(ref_class(object)))
+        write_array(output, object, ref_class(object));
+    else
+        write_instance(output, object, ref_class(object));
+}
+
+static void write_section(Output *output, const Snapshot *snapshot, Section section) {
+    end_segment(output);
+    for (const Chunk *chunk = snapshot->first[section]; chunk; chunk = chunk->next) {
+        if (section >= CLASSES)
+            put_record_header(output->buffer, TAG_SEGMENT, chunk->used);
+        write_values(output, 1, chunk->bytes, chunk->used);
+    }
+}
+
+static void write_all(Output *output, const Snapshot *snapshot) {
+    static const char format[] = "JAVA PROFILE 1.0.2";
+    Chunk *buffer = output->buffer;
+    buffer->used = 0;
+    put_bytes(buffer, format, sizeof format);
+    PUT_WORDS(buffer, sizeof(Ref));
+    put(buffer, sizeof(uint64_t), clock_wall() / MILLISECOND);
+    for (Section section = 0; section < ROOTS; section++)
+        write_section(output, snapshot, section);
+    heap_visit_objects(write_object, output);
+    write_section(output, snapshot, ROOTS);
+    put_record_header(buffer, TAG_END, 0);
+    bulk_write(output->file, buffer->bytes, buffer->used);
+}
+
+void hprof_write(BulkFile *file) {
+    Snapshot snapshot = {0};
+    cpu_stop_world();
+    take(&snapshot);
+    size_t capacity = WRITE_SIZE + FIXED_PART_LIMIT + MAX(snapshot.largest_instance, ARRAY_STEP);
+    Chunk *buffer = snapshot.is_out_of_memory ? NULL : malloc(sizeof *buffer + capacity);
+    if (buffer)
+        write_all(&(Output){.file = file, .buffer = buffer}, &snapshot);
+    else
+        file->status = ENOMEM;
+    cpu_resume_world();
+    free(buffer);
+    discard(&snapshot);
 }

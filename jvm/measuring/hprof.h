@@ -1,10 +1,10 @@
 // The heap, its classes and its threads in the HPROF format, version 1.0.2. An object's identifier is its
 // Ref.
 //
-// Nothing may block in a stopped world, so a snapshot is built in memory and written afterwards.
+// The objects go to the file as they are visited. Only what describes classes and threads is built in memory.
 #pragma once
 
-#include "kernel/base.h"
+#include "kernel/files/bulk.h"
 
-// Stops the world, and then blocks. Adds the bytes written to `*size`.
-Status hprof_write(int descriptor, uint64_t *size);
+// Stops the world while it writes. A failure is left in `file`.
+void hprof_write(BulkFile *file);
