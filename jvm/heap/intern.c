@@ -1,5 +1,5 @@
 // Open addressing over slots of roots_weak. The collector clears the slot of a dead string, and the entry
-// goes when the table is next rebuilt.
+// goes when its table is next rebuilt. A rebuild reaches no safepoint, so there are many small tables.
 #include "jvm/heap/intern.h"
 
 #include "jvm/heap/barrier.h"
@@ -8,19 +8,24 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CAPACITY = 4096 };
+enum { TABLE_BITS = 8, SMALLEST_CAPACITY = 16 };
 
 typedef struct {
     Ref *slot; // NULL if the entry is empty
     uint32_t hash;
 } Entry;
 
-static SpinLock lock;
-static Entry *entries;
-static size_t capacity, count; // the first is a power of two
+typedef struct {
+    SpinLock lock;
+    Entry *entries;
+    uint32_t capacity, count; // the first is a power of two
+} Table;
 
-static size_t first_index(uint32_t hash) {
-    return (hash * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (capacity - 1);
+static Table tables[1 << TABLE_BITS];
+
+// Its top bits choose the table, and those from the middle up the entry.
+static uint64_t spread(uint32_t hash) {
+    return hash * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 // Null if the string has died.
@@ -34,57 +39,53 @@ static bool holds(const Entry *entry, Ref string) {
 }
 
 // The entry of an equal string, or else an empty one. Null finds only empty ones.
-static Entry *find(uint32_t hash, Ref string) {
-    for (size_t i = first_index(hash);; i = (i + 1) & (capacity - 1)) {
-        Entry *entry = &entries[i];
+static Entry *find(const Table *table, uint32_t hash, Ref string) {
+    for (size_t i = spread(hash) >> 32;; i++) {
+        Entry *entry = &table->entries[i & (table->capacity - 1)];
         if (!entry->slot || (string && entry->hash == hash && holds(entry, string)))
             return entry;
     }
 }
 
-static size_t capacity_for_the_living(void) {
-    size_t living = 0, wanted = SMALLEST_CAPACITY;
-    for (size_t i = 0; i < capacity; i++)
-        living += entries[i].slot && *entries[i].slot;
+static uint32_t capacity_for_the_living(const Table *table) {
+    uint32_t living = 0, wanted = SMALLEST_CAPACITY;
+    for (const Entry *entry = table->entries; entry != table->entries + table->capacity; entry++)
+        living += entry->slot && *entry->slot;
     while (wanted < 3 * living)
         wanted *= 2;
     return wanted;
 }
 
-static bool rebuild(void) {
-    size_t old_capacity = capacity, new_capacity = capacity_for_the_living();
-    Entry *old = entries, *fresh = calloc(new_capacity, sizeof(Entry));
+static bool rebuild(Table *table) {
+    uint32_t old_capacity = table->capacity;
+    uint32_t new_capacity = old_capacity ? capacity_for_the_living(table) : SMALLEST_CAPACITY;
+    Entry *old = table->entries, *fresh = calloc(new_capacity, sizeof(Entry));
     if (!fresh)
         return false;
-    entries = fresh;
-    capacity = new_capacity;
+    table->entries = fresh;
+    table->capacity = new_capacity;
     for (size_t i = 0; i < old_capacity; i++) {
         if (old[i].slot && *old[i].slot) {
-            *find(old[i].hash, 0) = old[i];
+            *find(table, old[i].hash, 0) = old[i];
         } else if (old[i].slot) {
             root_remove(&roots_weak, old[i].slot);
-            count--;
+            table->count--;
         }
     }
     free(old);
     return true;
 }
 
-static Ref find_or_add(uint32_t hash, Ref string) {
-    if (3 * count >= 2 * capacity && !rebuild())
+Ref intern_string(Ref string) {
+    uint32_t hash = string_hash(string);
+    Table *table = &tables[spread(hash) >> (64 - TABLE_BITS)];
+    SPIN_GUARD(&table->lock);
+    if (3 * table->count >= 2 * table->capacity && !rebuild(table))
         return 0;
-    Entry *entry = find(hash, string);
+    Entry *entry = find(table, hash, string);
     if (entry->slot)
         return string_of(entry);
     *entry = (Entry){root_add(&roots_weak, string), hash};
-    count += entry->slot != NULL;
+    table->count += entry->slot != NULL;
     return entry->slot ? string : 0;
-}
-
-Ref intern_string(Ref string) {
-    uint32_t hash = string_hash(string);
-    spin_lock(&lock);
-    Ref canonical = find_or_add(hash, string);
-    spin_unlock(&lock);
-    return canonical;
 }

@@ -86,6 +86,20 @@ TEST(a_moved_range_keeps_its_frames) {
     CHECK_EQUAL(physical_free_bytes(), free_before);
 }
 
+TEST(a_batch_moves_each_of_its_ranges) {
+    size_t free_before = settled_free_bytes(), size = LARGE_PAGE_SIZE;
+    char *start = virtual_reserve(4 * size);
+    REQUIRE(virtual_commit(start, 2 * size, COMMIT_UNINITIALIZED) == STATUS_OK);
+    memset(start, 1, size);
+    memset(start + size, 2, size);
+    const PageMove moves[] = {{start, start + 3 * size, size}, {start + size, start + 2 * size, size}};
+    CHECK_EQUAL(virtual_move_all(moves, COUNT_OF(moves)), STATUS_OK);
+    CHECK(!virtual_is_committed(start) && !virtual_is_committed(start + size));
+    CHECK(holds_only(start + 3 * size, size, 1) && holds_only(start + 2 * size, size, 2));
+    virtual_release(start, 4 * size);
+    CHECK_EQUAL(physical_free_bytes(), free_before);
+}
+
 TEST(a_commit_beyond_memory_fails_whole) {
     size_t free_before = settled_free_bytes(), size = physical_total_bytes();
     char *start = virtual_reserve(size);

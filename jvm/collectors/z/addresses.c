@@ -138,32 +138,50 @@ static void batch_move(const Batch *batch) {
         panic_out_of_memory();
 }
 
-static void move_pages(const Region *from, const Region *to) {
-    batch_move(&(Batch){{{region_start(from), region_start(to), regions.size}}, 1});
+static void move_pages(const Region *from, const Region *to, size_t count) {
+    batch_move(&(Batch){{{region_start(from), region_start(to), regions_bytes(count)}}, 1});
 }
 
-// Finds pages for a region that `used` counts. They exist, though perhaps in a batch that another core is
-// moving. False if the machine has none.
-static bool furnish(Region *region) {
+// Under the lock: reserves the first run in that state, of at most `*count` regions, and sets `*count`.
+static Region *claim_donors(AddressState state, size_t *count) {
+    Region *first = state == LEFT && left_count == 0 ? NULL : claim(state, regions.count);
+    if (!first)
+        return NULL;
+    size_t found = 1, after = regions.table + regions.count - first;
+    for (; found < MIN(*count, after) && *state_of(first + found) == state; found++) {
+        *state_of(first + found) = RESERVED;
+        left_count -= state == LEFT;
+    }
+    *count = found;
+    return first;
+}
+
+static size_t commit(const Region *first, size_t count) {
+    if (virtual_commit(region_start(first), regions_bytes(count), COMMIT_UNINITIALIZED) == STATUS_OK)
+        return count;
+    SPIN_GUARD(&lock);
+    regions.committed_count -= count;
+    return 0;
+}
+
+// Finds pages for some of a run that `used` counts. They exist, though perhaps in a batch that another core
+// is moving. Returns for how many regions, which is zero only if the machine has none.
+static size_t furnish(const Region *first, size_t count) {
     for (unsigned rounds = 0;; cpu_relax(&rounds)) {
         spin_lock(&lock);
-        Region *left = left_count > 0 ? claim(LEFT, small_count) : NULL;
-        Region *spare = left ? NULL : claim(SPARE, regions.count);
-        bool commits = !left && !spare && regions.committed_count < z_addresses.maximum;
-        regions.committed_count += commits;
+        Region *left = claim_donors(LEFT, &count);
+        Region *donors = left ?: claim_donors(SPARE, &count);
+        size_t fresh = donors ? 0 : MIN(count, z_addresses.maximum - regions.committed_count);
+        regions.committed_count += fresh;
         spin_unlock(&lock);
-        if (left || spare)
-            move_pages(left ?: spare, region);
-        if (spare)
-            set_states(spare, 1, VACANT);
-        if (commits &&
-            virtual_commit(region_start(region), regions.size, COMMIT_UNINITIALIZED) != STATUS_OK) {
-            SPIN_GUARD(&lock);
-            regions.committed_count--;
-            return false;
-        }
-        if (left || spare || commits)
-            return true;
+        if (fresh > 0)
+            return commit(first, fresh);
+        if (!donors)
+            continue;
+        move_pages(donors, first, count);
+        if (!left)
+            set_states(donors, count, VACANT);
+        return count;
     }
 }
 
@@ -204,7 +222,7 @@ static void withdraw_promise(size_t count) {
 static Region *take_small(Space *space, size_t bytes) {
     bool has_pages;
     Region *region = claim_small(true, &has_pages);
-    if (!has_pages && !furnish(region)) {
+    if (!has_pages && furnish(region, 1) == 0) {
         set_states(region, 1, VACANT);
         return NULL;
     }
@@ -228,21 +246,34 @@ static Region *claim_run(size_t span) {
     return NULL;
 }
 
+static bool furnish_run(Region *head, size_t span) {
+    for (size_t i = 0; i < span; i++) {
+        size_t lacking = 0;
+        while (i + lacking < span && !head[i + lacking].is_committed)
+            lacking++;
+        size_t furnished = lacking > 0 ? furnish(head + i, lacking) : 0;
+        if (lacking > 0 && furnished == 0)
+            return false;
+        while (furnished > 0)
+            head[i + --furnished].is_committed = true;
+    }
+    return true;
+}
+
 static Region *take_large(Space *space, size_t bytes) {
-    size_t span = regions_for(bytes), furnished = 0;
+    size_t span = regions_for(bytes);
     Region *head = claim_run(span);
     if (!head)
         return NULL;
-    while (furnished < span && (head[furnished].is_committed || furnish(&head[furnished])))
-        head[furnished++].is_committed = true;
-    for (size_t i = 0; i < span; i++) {
-        if (furnished < span)
+    if (!furnish_run(head, span)) {
+        for (size_t i = 0; i < span; i++)
             set_states(head + i, 1, head[i].is_committed ? SPARE : VACANT);
-        else
-            open_region(head + i, space, head, MIN(regions.size, bytes - regions_bytes(i)));
+        return NULL;
     }
+    for (size_t i = 0; i < span; i++)
+        open_region(head + i, space, head, MIN(regions.size, bytes - regions_bytes(i)));
     head->span = span;
-    return furnished < span ? NULL : head;
+    return head;
 }
 
 Region *z_region_take(Space *space, size_t bytes) {
@@ -312,7 +343,7 @@ Region *z_region_move(Region *region, Space *space) {
     bool has_pages;
     Region *moved = claim_small(false, &has_pages);
     close_region(region);
-    move_pages(region, moved);
+    move_pages(region, moved, 1);
     open_region(moved, space, NULL, regions.size);
     return moved;
 }

@@ -9,6 +9,7 @@
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
+#define START_DELAY (5 * MILLISECOND) // the collector's threads may have to wait for a core
 enum {
     WARM_UP_CYCLES = 3,       // at 10%, 20% and 30% of the heap, which shows how long a cycle takes
     REMEMBERED_CYCLES = 4,    // a cycle is expected to take as long as the longest of these
@@ -28,8 +29,12 @@ static SpinLock lock; // guards all of the next three
 static struct {
     uint64_t begun, ended;
     Effort wanted; // of the next
-    uint64_t start, end, durations[REMEMBERED_CYCLES];
-    size_t used_after;
+    uint64_t start, end;
+    size_t used_before, used_after, taken_before;
+    struct {
+        uint64_t duration;
+        size_t used_before;
+    } past[REMEMBERED_CYCLES];
 } cycles;
 
 static struct {
@@ -66,10 +71,13 @@ static double allocation_rate(uint64_t now) {
     return highest;
 }
 
+// Whatever the heap holds beyond what it held then may all be alive.
 static uint64_t expected_duration(void) {
     uint64_t longest = 0;
-    for (size_t i = 0; i < REMEMBERED_CYCLES; i++)
-        longest = MAX(longest, cycles.durations[i]);
+    for (size_t i = 0; i < MIN(cycles.ended, (uint64_t)REMEMBERED_CYCLES); i++) {
+        size_t then = MAX(cycles.past[i].used_before, soft_maximum / 4 + 1);
+        longest = MAX(longest, cycles.past[i].duration * MAX(z_addresses.used, then) / then);
+    }
     return longest;
 }
 
@@ -80,7 +88,7 @@ static size_t free_below(size_t limit) {
 
 // Whether the regions that are free below `limit` may be gone before a whole cycle has run.
 static bool may_run_out(size_t limit, uint64_t now, double tolerance) {
-    double needed = allocation_rate(now) * tolerance * (double)expected_duration();
+    double needed = allocation_rate(now) * tolerance * (double)(expected_duration() + START_DELAY);
     return (double)free_below(limit) <= needed + cpu_count() / 4.0 + 1;
 }
 
@@ -232,7 +240,13 @@ Effort z_director_begin_cycle(void) {
     cycles.wanted = EFFORT_LEAST;
     cycles.begun++;
     cycles.start = clock_monotonic();
+    cycles.used_before = z_addresses.used;
+    cycles.taken_before = rate.taken;
     return effort;
+}
+
+size_t z_director_allocated_bytes(void) {
+    return regions_bytes(rate.taken - cycles.taken_before);
 }
 
 // Pages go back to the machine only after a cycle that the program's appetite did not cause.
@@ -241,7 +255,8 @@ void z_director_end_cycle(CollectionCause cause) {
         z_addresses_trim(MAX(sizing_fit(regions.committed_count, z_addresses.used), sizing.initial));
     spin_lock(&lock);
     cycles.end = clock_monotonic();
-    cycles.durations[cycles.ended % REMEMBERED_CYCLES] = cycles.end - cycles.start;
+    cycles.past[cycles.ended % REMEMBERED_CYCLES].duration = cycles.end - cycles.start;
+    cycles.past[cycles.ended % REMEMBERED_CYCLES].used_before = cycles.used_before;
     cycles.used_after = z_addresses.used;
     cycles.ended++;
     spin_unlock(&lock);
@@ -250,8 +265,14 @@ void z_director_end_cycle(CollectionCause cause) {
         concurrent_request(CAUSE_STRESS);
 }
 
+// A thread that has just woken gets the core at once, and not at the end of the time slice, until half of the
+// room that the cycle began with is gone.
 void z_give_way(void) {
-    thread_preemption_point();
+    bool has_time = stalls.count == 0 && z_addresses.used * 2 < z_addresses.maximum + cycles.used_before;
+    if (has_time)
+        thread_yield();
+    else
+        thread_preemption_point();
 }
 
 static void keep_interval(UNUSED void *argument) {

@@ -21,6 +21,8 @@ bool z_director_is_collecting(void);
 
 // For the leader. The first returns the effort that has been asked of this cycle.
 Effort z_director_begin_cycle(void);
+// By the program, since the cycle began.
+size_t z_director_allocated_bytes(void);
 void z_director_end_cycle(CollectionCause cause);
 // When a region has become free.
 void z_director_note_room(void);

@@ -128,6 +128,7 @@ static void run_cycle(CollectionCause cause) {
     concurrent_pause(cycle.id, "Relocate Start", pause_relocate_start);
     run_phase("Concurrent Relocate", relocate);
     log_relocation();
+    cycle.allocated_bytes = z_director_allocated_bytes();
     cycle_end(&cycle, false);
     z_director_end_cycle(cause);
 }

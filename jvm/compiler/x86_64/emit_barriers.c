@@ -171,8 +171,7 @@ void emit_before_store(Generator *generator, const Node *store, Place place) {
     assemble_jump(assembler, IF_EQUAL, done);
     emit_logging(generator, full);
     end_slow_path(generator, done);
-    assemble_constant(assembler, RAX, (uintptr_t)&satb_is_on);
-    emit_jump_if_set(generator, memory_at(RAX, 0), marking);
+    emit_jump_if_set(generator, LOG_FIELD(is_on), marking);
     assembler_bind(assembler, done);
 }
 
