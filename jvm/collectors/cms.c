@@ -35,16 +35,6 @@ static void start(void) {
     cms_cycle_start();
 }
 
-// The old generation grows without a collection, up to what the young one leaves.
-static size_t most_old_regions(void) {
-    return MAX(regions.count - MIN(generations_young_limit(), regions.count), generations_old_limit());
-}
-
-static size_t room(void) {
-    size_t most = most_old_regions();
-    return cms_old_free_bytes() + regions_bytes(most - MIN(most, generations_old.region_count));
-}
-
 static bool is_cycle_due(void) {
     uint64_t percent =
         space_used_bytes(&generations_old) * 100 / regions_bytes(MAX(generations_old_limit(), (size_t)1));
@@ -54,7 +44,7 @@ static bool is_cycle_due(void) {
         return false;
     double needed =
         growth.bytes_per_nanosecond * (double)cms_history.duration + (double)generations_expected_promotion();
-    return FORECAST_MARGIN * needed >= (double)room() ||
+    return FORECAST_MARGIN * needed >= (double)cms_old_room() ||
            (cms_history.count == 0 && percent >= FIRST_CYCLE_OCCUPANCY);
 }
 
@@ -68,9 +58,7 @@ static void consider_cycle(void) {
 }
 
 static char *allocate_old(Request *request) {
-    char *memory = size_is_large(request->least)
-                       ? space_allocate(&generations_old, request, most_old_regions())
-                       : cms_old_allocate(request, most_old_regions());
+    char *memory = cms_old_allocate(request);
     if (!memory)
         return NULL;
     size_t before = __atomic_fetch_add(&directly_allocated, request->size, __ATOMIC_RELAXED);
@@ -98,10 +86,6 @@ static void give_back(Worker *worker, char *start, char *end) {
 
 static ptrdiff_t shortfall;
 
-static bool is_unswept(const Region *region) {
-    return region->has_unswept_dead;
-}
-
 static void sweep_if_short(Region *region) {
     if (__atomic_load_n(&shortfall, __ATOMIC_RELAXED) > 0)
         __atomic_fetch_sub(&shortfall, cms_old_sweep(region), __ATOMIC_RELAXED);
@@ -111,10 +95,10 @@ static void sweep_if_short(Region *region) {
 static bool make_room(const Collection *collection) {
     size_t young_bytes = collection->before[POOL_EDEN].used + collection->before[POOL_SURVIVOR].used;
     size_t expected = MIN(generations_expected_promotion(), young_bytes);
-    shortfall = (ptrdiff_t)(young_bytes + collection->needed_bytes - room());
+    shortfall = (ptrdiff_t)(young_bytes + collection->needed_bytes - cms_old_room());
     if (shortfall > 0)
-        workers_run_on_regions(is_unswept, sweep_if_short);
-    return expected < room();
+        workers_run_on_regions(cms_old_awaits_sweep, sweep_if_short);
+    return expected < cms_old_room();
 }
 
 static void note_growth(size_t promoted) {

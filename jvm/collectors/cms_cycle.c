@@ -26,12 +26,18 @@ void cms_cycle_note_young_collection(void) {
         thread_unpark(leader);
 }
 
+// Large objects are mostly arrays of primitives, which need no scan.
 static bool is_eden_small(void) {
-    return regions_bytes(generations_eden.region_count) <= SMALL_EDEN + cpu_count() * regions.size / 4;
+    return regions_bytes(generations_eden.region_count - generations_eden.large_count) <= SMALL_EDEN;
+}
+
+// A young collection that finds no room would turn into a full one, and waste the cycle.
+static bool is_young_collection_safe(void) {
+    return 2 * generations_expected_promotion() < cms_old_room();
 }
 
 static bool empty_eden(CollectionCause cause, bool is_forced) {
-    if (concurrent_poll() && (is_forced || !is_eden_small()))
+    if (concurrent_poll() && (is_forced || !is_eden_small()) && is_young_collection_safe())
         pause_collect_now(cause, EFFORT_LEAST);
     return concurrent_poll();
 }
@@ -76,16 +82,12 @@ static void remark(Collection *collection) {
     cms_old_forget_gaps();
 }
 
-static bool is_unswept(const Region *region) {
-    return region->has_unswept_dead;
-}
-
 static void sweep_region(Region *region, UNUSED unsigned thread) {
     cms_old_sweep(region);
 }
 
 static bool sweep(void) {
-    return concurrent_run_on_regions(is_unswept, sweep_region);
+    return concurrent_run_on_regions(cms_old_awaits_sweep, sweep_region);
 }
 
 static bool reset(void) {
@@ -102,12 +104,10 @@ static bool run_phase(Cycle *cycle, const char *name, bool (*work)(void)) {
 // When a thread has asked for the cycle, it does not wait for the program to fill Eden.
 static bool prepare_remark(Cycle *cycle) {
     bool may_wait = cycle->cause == CAUSE_CMS_OCCUPANCY && !options.cms_scavenge_before_remark;
-    if (may_wait && !is_eden_small() &&
+    if (may_wait && !is_eden_small() && is_young_collection_safe() &&
         !run_phase(cycle, "Concurrent Abortable Preclean", preclean_until_young_collection))
         return false;
-    uint64_t seen = young_collections;
-    return empty_eden(CAUSE_CMS_FINAL_REMARK, options.cms_scavenge_before_remark) &&
-           (seen == young_collections || options.cms_scavenge_before_remark || preclean());
+    return empty_eden(CAUSE_CMS_FINAL_REMARK, options.cms_scavenge_before_remark);
 }
 
 static bool mark_and_sweep(Cycle *cycle) {

@@ -178,9 +178,16 @@ static char *allocate(Seeker *seeker, Worker *worker, Request *request, size_t r
     return memory;
 }
 
-char *cms_old_allocate(Request *request, size_t region_limit) {
+// It grows without a collection, up to what the young generation leaves.
+static size_t most_regions(void) {
+    return MAX(regions.count - MIN(generations_young_limit(), regions.count), generations_old_limit());
+}
+
+char *cms_old_allocate(Request *request) {
+    if (size_is_large(request->least))
+        return space_allocate(&generations_old, request, most_regions());
     SPIN_GUARD(&program_lock);
-    return allocate(&seekers[cpu_count()], NULL, request, region_limit);
+    return allocate(&seekers[cpu_count()], NULL, request, most_regions());
 }
 
 char *cms_old_promote(Worker *worker, Request *request) {
@@ -199,8 +206,8 @@ void cms_old_begin_promotion(void) {
     rewind_seekers();
 }
 
-size_t cms_old_free_bytes(void) {
-    size_t bytes = 0;
+size_t cms_old_room(void) {
+    size_t bytes = regions_bytes(most_regions() - MIN(most_regions(), generations_old.region_count));
     for (size_t i = 0; i < regions.count; i++)
         if (filled[i])
             bytes += lists[i].free_bytes;
@@ -214,6 +221,10 @@ void cms_old_forget_gaps(void) {
         lists[i].free_bytes = 0;
     }
     rewind_seekers();
+}
+
+bool cms_old_awaits_sweep(const Region *region) {
+    return region->has_unswept_dead;
 }
 
 // Neighbouring dead objects and gaps become one gap. No other core looks at the lists until `filled` says so.

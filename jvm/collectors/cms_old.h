@@ -8,11 +8,11 @@
 #include "jvm/heap/workers.h"
 
 void cms_old_start(void);
-// The bytes in all gaps.
-size_t cms_old_free_bytes(void);
+// The bytes in all gaps, and in the regions by which it can still grow.
+size_t cms_old_room(void);
 
-// For the program, on any core: one small object. It takes a free region only below `region_limit`.
-char *cms_old_allocate(Request *request, size_t region_limit);
+// For the program, on any core: one object.
+char *cms_old_allocate(Request *request);
 
 // For a young collection: the first at its start, and the others as its Evacuation's hooks.
 void cms_old_begin_promotion(void);
@@ -22,7 +22,8 @@ void cms_old_return(char *start, char *end);
 
 // In the pause that has finished marking.
 void cms_old_forget_gaps(void);
-// For a region with `has_unswept_dead`, at any time. Returns the bytes that it has made available.
+bool cms_old_awaits_sweep(const Region *region);
+// For such a region, at any time. Returns the bytes that it has made available.
 size_t cms_old_sweep(Region *region);
 // In the pause that has compacted the heap.
 void cms_old_after_compaction(void);

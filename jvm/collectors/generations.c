@@ -10,9 +10,9 @@ enum { SMALLEST_YOUNG = 3 }; // a region for each space
 
 GenerationSizes generation_sizes;
 
-Space generations_eden = {.is_young = true}, generations_old = {.has_cards = true};
+Space generations_eden = {"Eden", .is_young = true}, generations_old = {"Old", .has_cards = true};
 static Space *const eden = &generations_eden, *const old = &generations_old;
-static Space survivors[2] = {{.is_young = true}, {.is_young = true}};
+static Space survivors[2] = {{"Survivor", .is_young = true}, {"Survivor", .is_young = true}};
 static Space *from = &survivors[0], *to = &survivors[1];
 
 typedef struct {

@@ -10,6 +10,10 @@
 #define LOG_INTERVAL (50 * MICROSECOND)
 enum { STACK_SIZE = 1 * MIB };
 
+#define INTERLEAVED_TURN (100 * MICROSECOND)
+
+uint64_t concurrent_next_rest;
+
 static void (*run_cycle)(CollectionCause cause);
 static unsigned thread_count;
 static Thread *threads[CPU_LIMIT]; // the leader first
@@ -104,6 +108,7 @@ static void keep_cores(void) {
 void concurrent_start(void (*cycle)(CollectionCause), unsigned default_count) {
     keep_cores();
     run_cycle = cycle;
+    concurrent_next_rest = options.interleave_concurrent_gc;
     uint64_t wanted = options.conc_gc_threads ?: options.concurrent_gc_cores ?: default_count;
     thread_count = options.conc_gc_threads = MIN(MAX(wanted, (uint64_t)1), (uint64_t)CPU_LIMIT);
 }
@@ -140,6 +145,16 @@ void concurrent_abort(void) {
 
 bool concurrent_is_aborted(void) {
     return cycles.aborted >= cycles.begun;
+}
+
+// A small heap is marked so quickly that a test would otherwise seldom run in the middle of it.
+void concurrent_give_way(void) {
+    if (thread_current()->preemption_requested)
+        thread_preemption_point();
+    if (concurrent_next_rest && clock_monotonic() >= concurrent_next_rest) {
+        thread_park(clock_monotonic() + INTERLEAVED_TURN);
+        concurrent_next_rest = clock_monotonic() + INTERLEAVED_TURN;
+    }
 }
 
 bool concurrent_sleep(uint64_t duration) {

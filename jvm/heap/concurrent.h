@@ -7,6 +7,7 @@
 #pragma once
 
 #include "jvm/heap/collection.h"
+#include "kernel/clock.h"
 
 // From a plan's `start`. The threads are made when the first cycle is requested. `default_count` is their
 // number unless ConcGCThreads gives it.
@@ -25,15 +26,22 @@ void concurrent_abort(void);
 // The rest is for the threads themselves.
 bool concurrent_is_aborted(void);
 
+// For -XX:+InterleaveConcurrentGC: when the threads next stand aside. Otherwise zero.
+extern uint64_t concurrent_next_rest;
+
 // Whether a pause, or another thread, is waiting for this core.
 static inline bool concurrent_is_awaited(void) {
-    return thread_current()->preemption_requested;
+    return thread_current()->preemption_requested ||
+           (UNLIKELY(concurrent_next_rest) && clock_monotonic() >= concurrent_next_rest);
 }
+
+// A safepoint, for when concurrent_is_awaited.
+void concurrent_give_way(void);
 
 // A safepoint. False once the cycle is aborted.
 static inline bool concurrent_poll(void) {
     if (UNLIKELY(concurrent_is_awaited()))
-        thread_preemption_point();
+        concurrent_give_way();
     return !concurrent_is_aborted();
 }
 

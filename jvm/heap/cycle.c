@@ -6,14 +6,13 @@
 #include "jvm/heap/pause.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/runtime/strings.h"
+#include "jvm/view/history.h"
 #include "kernel/clock.h"
 #include "kernel/events.h"
 
 #include <string.h>
 
 enum { LONGEST_THREAD_NAME = 100 };
-
-const char *volatile heap_concurrent_phase;
 
 void cycle_begin(Cycle *cycle, CollectionCause cause) {
     *cycle = (Cycle){.id = pause_next_id(),
@@ -26,13 +25,13 @@ void cycle_begin(Cycle *cycle, CollectionCause cause) {
 
 void cycle_begin_phase(Cycle *cycle, const char *name) {
     cycle->phase = (Phase){name, clock_monotonic(), 0};
-    heap_concurrent_phase = name;
+    history_record_phase(name);
     gc_log_cycle_phase(cycle, &cycle->phase);
 }
 
 void cycle_end_phase(Cycle *cycle) {
     cycle->phase.end = clock_monotonic();
-    heap_concurrent_phase = NULL;
+    history_record_phase(NULL);
     events_record(EVENT_CONCURRENT, cycle->phase.name, cycle->phase.start, cycle->phase.end);
     gc_log_cycle_phase(cycle, &cycle->phase);
 }

@@ -16,9 +16,6 @@ typedef struct {
     Phase phase;            // the one under way
 } Cycle;
 
-// The name of the phase that is under way, or NULL. For the live view.
-extern const char *volatile heap_concurrent_phase;
-
 void cycle_begin(Cycle *cycle, CollectionCause cause);
 // `name` is a literal, as the log shows it: "Concurrent Mark". Phases do not nest.
 void cycle_begin_phase(Cycle *cycle, const char *name);

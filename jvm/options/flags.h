@@ -97,6 +97,8 @@
     X(BOOLEAN, VerifyDuringGC, verify_during_gc, false, 0, 1, "check the result of each concurrent marking") \
     X(BOOLEAN, StressConcurrentGC, stress_concurrent_gc, false, 0, 1,                                        \
       "start each concurrent cycle as soon as the last has ended")                                           \
+    X(BOOLEAN, InterleaveConcurrentGC, interleave_concurrent_gc, false, 0, 1,                                \
+      "make concurrent work stand aside every 100 microseconds")                                             \
     X(NUMBER, StressGCInterval, stress_gc_interval, 0, 0, ANY, "collect at every Nth allocation")            \
     X(BOOLEAN, StressGCInRuntime, stress_gc_in_runtime, false, 0, 1,                                         \
       "collect whenever the JVM itself allocates or calls Java")                                             \

@@ -33,6 +33,7 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             quick("startup-hosted", "startup", List.of(HOSTED, HOTSPOT)),
             quick("host", "host", interpreting(BOOTED, LINUX)),
             quick("screen", "screen", List.of(ON_SCREEN, LINUX_ON_SCREEN)),
+            quick("saving", "saving", Stream.of("usb", "nvme", "ahci").map(Suite::bootedFrom).toList()).in(Mode.AGAINST_FIRST),
             quick("interpreter", "interpreter", interpreting(HOSTED, HOTSPOT, ZERO)),
             quick("compiler", "interpreter", with(atPeak(256), "-Dwarmups=15", "-Drounds=30")),
             slow("applications", "../applications", interpreting(HOSTED, HOTSPOT, ZERO)),
@@ -75,6 +76,11 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
 
     private Suite in(Mode other) {
         return new Suite(name, folder, isQuick, other, sides);
+    }
+
+    private static Target bootedFrom(String medium) {
+        return new Target(medium, Project.command(Project.ROOT.resolve("tests/bench/stick-java"), medium), List.of(),
+                List.of("build/ibrik", "build/ibrik.efi"));
     }
 
     private static List<Target> with(List<Target> sides, String... options) {

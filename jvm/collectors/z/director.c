@@ -269,10 +269,9 @@ void z_director_end_cycle(CollectionCause cause) {
 // room that the cycle began with is gone.
 void z_give_way(void) {
     bool has_time = stalls.count == 0 && z_addresses.used * 2 < z_addresses.maximum + cycles.used_before;
-    if (has_time)
+    if (has_time && thread_current()->preemption_requested)
         thread_yield();
-    else
-        thread_preemption_point();
+    concurrent_give_way();
 }
 
 static void keep_interval(UNUSED void *argument) {

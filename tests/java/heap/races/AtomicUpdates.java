@@ -1,5 +1,5 @@
 // options: -Xmx32m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1
-// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC
+// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC -XX:+InterleaveConcurrentGC
 // concurrent
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

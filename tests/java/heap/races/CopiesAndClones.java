@@ -1,5 +1,5 @@
 // options: -Xmx32m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1
-// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC
+// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC -XX:+InterleaveConcurrentGC
 // concurrent
 import java.util.Arrays;
 
@@ -15,7 +15,7 @@ public class CopiesAndClones extends Race {
         }
     }
 
-    private final Object[] nulls = new Object[WIDTH];
+    private final Object[] nulls = new Object[WIDTH], scratch = new Object[WIDTH];
     private final Token[] typed = new Token[WIDTH];
     private final Object[] large = new Object[300_000]; // has regions to itself
     private Object[] row = new Object[WIDTH];
@@ -23,9 +23,9 @@ public class CopiesAndClones extends Race {
 
     private void exchangeWithLarge(int count) {
         int place = count % 97 * (large.length / 97);
-        Object[] leaving = Arrays.copyOfRange(large, place, place + WIDTH);
+        System.arraycopy(large, place, scratch, 0, WIDTH);
         System.arraycopy(row, 0, large, place, WIDTH);
-        System.arraycopy(leaving, 0, row, 0, WIDTH);
+        System.arraycopy(scratch, 0, row, 0, WIDTH);
     }
 
     /** Each element's class is checked on the way. */
@@ -64,10 +64,11 @@ public class CopiesAndClones extends Race {
         Object item = cell.item;
         cell.item = row[count % WIDTH];
         row[count % WIDTH] = item;
-        switch (count % 23) {
-            case 0, 11 -> exchangeWithLarge(count);
-            case 3 -> exchangeWithTyped();
-            case 6 -> rotate();
+        switch (count % (usesYoungHolders ? 23 : 7)) {
+            case 0 -> exchangeWithLarge(count);
+            case 3 -> rotate();
+            case 7 -> exchangeWithTyped();
+            case 11 -> replaceRow(Arrays.copyOfRange(row, 0, WIDTH), true);
             case 9 -> replaceRow(row.clone(), true);
             case 14 -> replaceRow(Arrays.copyOf(row, WIDTH), false);
             case 17 -> exchangeWithClone(cell);

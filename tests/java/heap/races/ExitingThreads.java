@@ -1,5 +1,5 @@
 // options: -Xmx32m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1
-// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC
+// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC -XX:+InterleaveConcurrentGC
 // concurrent
 
 /** Threads move a few references each and exit, so that whatever their barriers have noted fills no buffer. */

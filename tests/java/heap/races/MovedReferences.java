@@ -1,5 +1,5 @@
 // options: -Xmx32m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1
-// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC
+// ibrik-options: -XX:+VerifyDuringGC -XX:+VerifyAfterGC -XX:+InterleaveConcurrentGC
 // concurrent
 import java.lang.reflect.Field;
 
@@ -53,11 +53,11 @@ public class MovedReferences extends Race {
             ITEM.set(cell, null);
         else
             cell.item = null;
-        if (item != null && count % 13 == 0)
-            item = new Token(Token.checked(item).id); // the old one dies, and this one will be promoted
+        if (item != null && count % 211 == 0)
+            item = new Token(Token.checked(item)); // it will be promoted as the only holder of an old proof
         cell.item = switch (count % 7) {
             case 0 -> exchangeWithField(item);
-            case 1 -> exchangeWithNewObject(item);
+            case 1 -> usesYoungHolders ? exchangeWithNewObject(item) : item;
             case 2 -> count % 100 == 0 ? carry(item) : item;
             default -> exchangeWithShelf(count % shelf.length, item);
         };

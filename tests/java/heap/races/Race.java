@@ -20,6 +20,9 @@ abstract class Race {
     /** A store here keeps a compiler from optimising an allocation away. */
     static Object garbage;
 
+    /** Dead young objects can keep a token alive, and so hide a fault. In every other cycle none get to hold one. */
+    static volatile boolean usesYoungHolders;
+
     private static volatile boolean isOver;
 
     private final Cell first = new Cell();
@@ -100,6 +103,7 @@ abstract class Race {
         for (Thread thread : threads)
             thread.start();
         for (int i = 0; i < CYCLES; i++) {
+            usesYoungHolders = i % 2 == 1;
             for (Race race : races)
                 race.awaitProgress();
             System.gc();

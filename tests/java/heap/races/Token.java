@@ -8,6 +8,12 @@ final class Token {
         proof = new int[] {~id, id * 31};
     }
 
+    /** Takes over the other's proof. */
+    Token(Token other) {
+        id = other.id;
+        proof = other.proof;
+    }
+
     static Token checked(Object object) {
         Token token = (Token) object;
         if (token.proof.length != 2 || token.proof[0] != ~token.id || token.proof[1] != token.id * 31)
