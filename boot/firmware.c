@@ -10,12 +10,16 @@ void firmware_print(CHAR16 *text) {
         firmware->ConOut->OutputString(firmware->ConOut, text);
 }
 
-// A virtual machine's text is kept by whoever started it, and there may be nobody to press a key.
-static void leave_time_to_read(void) {
+bool firmware_is_virtual(void) {
     enum { FEATURE_HYPERVISOR = 31 };
     unsigned unused, features;
     __cpuid(1, unused, unused, features, unused);
-    if (features >> FEATURE_HYPERVISOR || !firmware->ConIn) {
+    return features >> FEATURE_HYPERVISOR;
+}
+
+// A virtual machine's text is kept by whoever started it, and there may be nobody to press a key.
+static void leave_time_to_read(void) {
+    if (firmware_is_virtual() || !firmware->ConIn) {
         firmware->BootServices->Stall(READING_MICROSECONDS);
         return;
     }
@@ -41,7 +45,8 @@ _Noreturn void firmware_fail(CHAR16 *message) {
 
 void *firmware_protocol(EFI_HANDLE handle, EFI_GUID protocol) {
     void *interface;
-    return EFI_ERROR(firmware->BootServices->HandleProtocol(handle, &protocol, &interface)) ? NULL : interface;
+    return EFI_ERROR(firmware->BootServices->HandleProtocol(handle, &protocol, &interface)) ? NULL
+                                                                                            : interface;
 }
 
 CalendarTime firmware_calendar_time(const EFI_TIME *time) {

@@ -9,6 +9,7 @@ enum { PAGE_SIZE = 4096 };
 
 extern EFI_SYSTEM_TABLE *firmware;
 
+bool firmware_is_virtual(void);
 void firmware_print(CHAR16 *text);
 // These show the message, wait for a key, and power off.
 _Noreturn void firmware_fail(CHAR16 *message);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "drivers/watchdog_time.h"
 #include "kernel/x86_64/acpi.h"
 #include "kernel/x86_64/device.h"
 
@@ -17,7 +18,7 @@ enum {
     REGISTER_B,
     REGISTER_C
 };
-enum { A_IS_UPDATING = 0x80, B_ALARM_INTERRUPT = 0x20, B_ALL_INTERRUPTS = 0x70, HOUR_IS_AFTER_NOON = 0x80 };
+enum { A_IS_UPDATING = 0x80, B_ALARM_INTERRUPT = 0x20, B_ALL_INTERRUPTS = 0x70 };
 // ACPI 6.5, table 5.9. The first two are the registers of an alarm's day and month, or zero.
 enum { FADT_DAY_ALARM = 106, FADT_MONTH_ALARM = 107, FADT_BOOT_ARCHITECTURE = 109, HAS_NO_CLOCK = 1 << 5 };
 enum { POLL_LIMIT = 100000 }; // an update takes 2 ms, and a port read about a microsecond
@@ -32,29 +33,6 @@ static uint8_t read_register(uint8_t index) {
 static void write_register(uint8_t index, uint8_t value) {
     port_write8(INDEX_PORT, index);
     port_write8(DATA_PORT, value);
-}
-
-static unsigned decode(uint8_t value, uint8_t mode) {
-    return mode & CLOCK_IS_BINARY ? value : value / 16 * 10 + value % 16;
-}
-
-static uint8_t encode(unsigned value, uint8_t mode) {
-    return mode & CLOCK_IS_BINARY ? value : value / 10 * 16 + value % 10;
-}
-
-ClockRegisters watchdog_add_seconds(ClockRegisters time, uint8_t mode, unsigned seconds) {
-    bool has_halves = !(mode & CLOCK_COUNTS_24_HOURS);
-    unsigned hour = decode(time.hour & ~HOUR_IS_AFTER_NOON, mode);
-    if (has_halves)
-        hour = hour % 12 + (time.hour & HOUR_IS_AFTER_NOON ? 12 : 0);
-    seconds += (hour * 60 + decode(time.minute, mode)) * 60 + decode(time.second, mode);
-    hour = seconds / 3600 % 24;
-    return (ClockRegisters){
-        encode(seconds % 60, mode),
-        encode(seconds / 60 % 60, mode),
-        has_halves ? encode(hour % 12 ?: 12, mode) | (hour >= 12 ? HOUR_IS_AFTER_NOON : 0)
-                   : encode(hour, mode),
-    };
 }
 
 // A clock that is absent reads as all ones, and so seems to be updating for ever.
@@ -83,7 +61,7 @@ Status watchdog_arm(unsigned seconds) {
     if (acpi_field(fadt, FADT_BOOT_ARCHITECTURE, 2) & HAS_NO_CLOCK || !read_time(&now))
         return ENODEV;
     uint8_t mode = silence();
-    ClockRegisters alarm = watchdog_add_seconds(now, mode, MIN(seconds, WATCHDOG_LONGEST_SECONDS));
+    ClockRegisters alarm = clock_registers_add(now, mode, MIN(seconds, WATCHDOG_LONGEST_SECONDS));
     write_register(ALARM_SECOND, alarm.second);
     write_register(ALARM_MINUTE, alarm.minute);
     write_register(ALARM_HOUR, alarm.hour);

@@ -13,12 +13,3 @@ enum { WATCHDOG_LONGEST_SECONDS = 23 * 3600 }; // the alarm knows only the time 
 Status watchdog_arm(unsigned seconds);
 // The alarm outlasts a power-off, so call this on every way out.
 void watchdog_disarm(void);
-
-typedef struct {
-    uint8_t second, minute, hour;
-} ClockRegisters;
-
-enum { CLOCK_COUNTS_24_HOURS = 0x02, CLOCK_IS_BINARY = 0x04 };
-
-// For tests. `mode` is the clock's register B, which says how the others count.
-ClockRegisters watchdog_add_seconds(ClockRegisters time, uint8_t mode, unsigned seconds);

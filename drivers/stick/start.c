@@ -72,6 +72,12 @@ static void open_streams(LauncherRole role) {
         console_show_view();
 }
 
+static void mention_missing_cores(void) {
+    unsigned expected = MIN(madt.cpu_count, settings.cpu_limit ?: CPU_LIMIT);
+    if (cpu_count() < expected)
+        system_print(STDERR_FILENO, "ibrik: only %u of the %u cores have started\n", cpu_count(), expected);
+}
+
 // The JVM reads the file itself, and so can say in which line a mistake is.
 static void name_arguments(Launch *launch) {
     static char *arguments[] = {"@/" STICK_ARGUMENTS, NULL};
@@ -110,6 +116,7 @@ void stick_start(Launch *launch, LauncherRole role) {
               "this medium has no folder `" STICK_OWN "`; `ibrik image` makes a whole stick");
     refuse_if(!has_all_files, "the files in the stick's folder `" STICK_PROGRAM "` do not fit in memory");
     refuse_if(*settings.error, settings.error);
+    mention_missing_cores();
     if (settings.checks_itself) {
         self_check_print();
         system_exit(0);

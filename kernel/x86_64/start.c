@@ -7,6 +7,7 @@
 #include "kernel/system.h"
 #include "kernel/x86_64/apic.h"
 #include "kernel/x86_64/emulated_tlb.h"
+#include "kernel/x86_64/iommu.h"
 #include "kernel/x86_64/memory_map.h"
 #include "kernel/x86_64/port.h"
 #include "kernel/x86_64/processor.h"
@@ -50,6 +51,7 @@ _Noreturn void start_first_cpu(const Handover *from_loader) {
 
     acpi_initialize(handover.acpi_root_pointer);
     madt_parse(acpi_find("APIC"), &madt);
+    iommu_turn_off();
     device_mask_all_lines();
     apic_initialize();
     cpus_enable_apic();

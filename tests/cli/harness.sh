@@ -111,6 +111,30 @@ boot_pc_with_drive() {
         -drive if=pflash,format=raw,file=.variables -drive "if=none,id=stick,format=raw,file=$1" "${@:2}"
 }
 
+# await_on_screen TEXT PROCESS: the process boots a PC whose serial port goes to $out.
+await_on_screen() {
+    until grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"; do
+        kill -0 "$2" || fail "the PC went off before showing: $1"
+        sleep 0.1
+    done
+}
+
+# boot_pc_until TEXT IMAGE QEMU-OPTION...: for a PC that stays on. Cuts its power once it has shown the text.
+boot_pc_until() {
+    rm -f "$out"
+    boot_pc "${@:2}" -pidfile .pc </dev/null >"$out" 2>"$err" &
+    await_on_screen "$1" $!
+    kill "$(<.pc)"
+    wait $!
+}
+
+expect_on_screen() {
+    local text
+    for text; do
+        grep --quiet --text --fixed-strings -- "$text" "$out" || fail "expected on the screen: $text"
+    done
+}
+
 expect_json() {
     expect_status 0
     jq --exit-status "$1" "$out" >/dev/null || fail "expected: $1"

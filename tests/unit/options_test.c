@@ -106,6 +106,19 @@ TEST(argument_files_have_quotes_comments_and_continuations) {
     CHECK_REFUSED("could not open `absent'", "@absent");
 }
 
+TEST(a_mistake_in_an_argument_file_is_given_with_its_line) {
+    file_text = "# comment\r\n\r-Da=\"joined\\\n  line\"\n-Xmx1q Main";
+    CHECK_REFUSED("file, line 5: Invalid maximum heap size", "@file");
+    file_text = "-ea\n-XX:+Nonsense\n-Xnonsense\nMain";
+    CHECK_REFUSED("file, line 2: Unrecognized VM option 'Nonsense'", "@file");
+    file_text = "\n-cp";
+    CHECK_REFUSED("file, line 2: Error: -cp requires", "@file");
+    file_text = "-ea";
+    CHECK(!PARSE("@file", "-Xmx1q", "Main") && !strstr(parsed.error, "line"));
+    REQUIRE(PARSE("-Da", "@file", "Main", "@file"));
+    CHECK_STRING(joined(parsed.command_line), "-Da|-ea|Main|@file");
+}
+
 TEST(later_sources_of_options_win) {
     char *environment[] = {"_JAVA_OPTIONS=-Dc=last", "JAVA_TOOL_OPTIONS=-Da='one two' -Db=tool -Xss2m",
                            "JDK_JAVA_OPTIONS=-cp path -Db=launcher", NULL};

@@ -11,6 +11,8 @@
 
 #include "boot/layout.h"
 #include "tools/image/helper.h"
+#include "tools/image/mtools.h"
+#include "tools/image/stand_ins.h"
 
 // A megabyte at each end holds the GPT, and aligns the partition for flash memory.
 #define MARGIN MIB
@@ -22,18 +24,6 @@ enum { LEAST_CLUSTER_COUNT = 66000, SPARE_CLUSTERS = 64 };
 typedef struct {
     size_t cluster_size, cluster_count;
 } Geometry;
-
-// A short name has no encoding of its own. Firmware takes it for Latin-1, which is code page 819.
-static Helper mtools(void) {
-    static int configuration;
-    if (!configuration) {
-        configuration = memory_file_create("mtoolsrc");
-        require(dprintf(configuration, "default_codepage=819\nmtools_lower_case=0\nmtools_no_vfat=0\n"),
-                "configure mtools");
-        setenv("MTOOLSRC", descriptor_path(configuration), true);
-    }
-    return (Helper){.package = "mtools"};
-}
 
 // An upper bound: each folder is given a cluster, and its entries are counted besides.
 static size_t clusters_needed(const Contents *contents, size_t cluster_size, size_t room) {
@@ -74,42 +64,6 @@ static void format(const char *path, Geometry geometry) {
                        "--offset", first_sector, path, text_format("%zu", size / KIB)));
 }
 
-static void copy_in(const char *volume, const Contents *contents) {
-    Words command = {0};
-    for (const char *const *word = COMMAND("mcopy", "-i", volume, "-s", "-m", "-Q"); *word; word++)
-        words_add(&command, "%s", *word);
-    for (size_t i = 0; i < contents->count; i++)
-        if (!strchr(contents->items[i]->path, '/'))
-            words_add(&command, "%s/%s", contents->root, contents->items[i]->path);
-    words_add(&command, "::/");
-    helper_run(mtools(), "copy the files into the image", (const char *const *)command.items);
-    words_destroy(&command);
-}
-
-static int compare_words(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-// If a name is short enough for 8.3, mtools silently respells letters that the code page lacks.
-static void check_names(const char *volume, const Contents *contents) {
-    Words stored = disk_list(volume, "");
-    qsort(stored.items, stored.count, sizeof(char *), compare_words);
-    for (size_t i = 0; i < contents->count; i++) {
-        const Item *item = contents->items[i];
-        char *path = text_format("%s%s", item->path, item->source ? "" : "/");
-        if (!bsearch(&path, stored.items, stored.count, sizeof(char *), compare_words))
-            fail("%s cannot go on the stick: mtools changes that name; a longer one will do",
-                 item->source ?: item->path);
-        free(path);
-    }
-    words_destroy(&stored);
-}
-
-// By its descriptor, since mtools gives "@@" in a name a meaning.
-static char *name_volume(int descriptor, size_t offset) {
-    return text_format("%s@@%zu", descriptor_path(descriptor), offset);
-}
-
 size_t disk_create(const char *path, const Contents *contents, size_t room) {
     Geometry geometry = choose_geometry(contents, room);
     size_t size = MARGIN + partition_size(geometry) + MARGIN;
@@ -118,18 +72,14 @@ size_t disk_create(const char *path, const Contents *contents, size_t room) {
     if (image < 0 || ftruncate(image, (off_t)size) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     format(unfinished, geometry);
-    char *volume = name_volume(image, MARGIN);
-    copy_in(volume, contents);
-    check_names(volume, contents);
+    char *volume = mtools_name_volume(image, MARGIN);
+    stand_ins_apply(contents);
+    mtools_copy_in(volume, contents);
+    stand_ins_undo(contents, image, MARGIN);
+    mtools_check_names(volume, contents);
     if (fsync(image) != 0 || close(image) != 0 || rename(unfinished, path) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     return size;
-}
-
-static bool holds(const char *volume, const char *stick_path) {
-    Helper helper = mtools();
-    helper_try(&helper, COMMAND("mdir", "-i", volume, "-a", text_format("::/%s", stick_path)));
-    return !helper.has_failed;
 }
 
 // sfdisk warns of a table that is meant for a smaller disk, as every written stick's is.
@@ -148,8 +98,8 @@ char *disk_find_volume(const char *path) {
     size_t sector_size = json_integer_value(json_object_get(table, "sectorsize"));
     for (size_t i = 0; i <= json_array_size(partitions); i++) { // after them all, the file may be a partition
         size_t start = json_integer_value(json_object_get(json_array_get(partitions, i), "start"));
-        char *volume = name_volume(descriptor, start * sector_size);
-        if (holds(volume, STICK_OWN))
+        char *volume = mtools_name_volume(descriptor, start * sector_size);
+        if (mtools_has(volume, STICK_OWN))
             return volume;
         free(volume);
     }
@@ -162,22 +112,4 @@ char *disk_open_volume(const char *path) {
     if (!volume)
         fail("%s is not a stick that `ibrik image` made, or it is damaged", path);
     return volume;
-}
-
-Words disk_list(const char *volume, const char *stick_path) {
-    Words paths = {0};
-    char *prefix = text_format("::/%s%s", stick_path, *stick_path ? "/" : "");
-    Helper helper = mtools();
-    helper_try(&helper, COMMAND("mdir", "-i", volume, "-/", "-a", "-b", prefix)); // fails if there is nothing
-    for (char *line; (line = strsep(&helper.output, "\n"));)
-        if (strncasecmp(line, prefix, strlen(prefix)) == 0 && line[strlen(prefix)])
-            words_add(&paths, "%s", line + strlen(prefix));
-    free(prefix);
-    return paths;
-}
-
-void disk_copy_out(const char *volume, const char *stick_path, const char *folder) {
-    helper_run(
-        mtools(), "copy the files out of the image",
-        COMMAND("mcopy", "-i", volume, "-s", "-m", "-n", "-Q", text_format("::/%s", stick_path), folder));
 }

@@ -6,11 +6,7 @@
 // Replaces `path` only once the new image is whole. It has at least `room` bytes free. Returns its size.
 size_t disk_create(const char *path, const Contents *contents, size_t room);
 
-// The stick's file system, as mtools's -i wants it. NULL if the file or device does not hold a stick.
+// The stick's file system, for mtools.h. NULL if the file or device does not hold a stick.
 char *disk_find_volume(const char *path);
 // The same, but a failure ends the command.
 char *disk_open_volume(const char *path);
-// The paths from `stick_path` of all that lies below that folder. Those of folders end with a slash.
-Words disk_list(const char *volume, const char *stick_path);
-// Copies a folder of the stick into the host's `folder`.
-void disk_copy_out(const char *volume, const char *stick_path, const char *folder);

@@ -13,6 +13,7 @@
 #include "tools/host.h"
 #include "tools/image/disk.h"
 #include "tools/image/libraries.h"
+#include "tools/image/mtools.h"
 #include "tools/image/program.h"
 #include "tools/image/runtime.h"
 #include "tools/image/texts.h"
@@ -22,7 +23,7 @@
 #define ROOM_FOR_UNKNOWN_HEAP (4 * GIB)
 
 static bool holds_results(const char *volume) {
-    Words paths = disk_list(volume, STICK_RESULTS);
+    Words paths = mtools_list(volume, STICK_RESULTS);
     bool holds = paths.count > 1 || (paths.count == 1 && strcmp(paths.items[0], SWEEP_PLAN) != 0);
     words_destroy(&paths);
     return holds;

@@ -14,6 +14,7 @@
 #include "tools/host.h"
 #include "tools/image/disk.h"
 #include "tools/image/helper.h"
+#include "tools/image/mtools.h"
 #include "tools/image/sweep.h"
 #include "tools/option_syntax.h"
 #include "tools/report/gc_log.h"
@@ -71,7 +72,7 @@ static Words list_tree(const char *folder) {
     return paths;
 }
 
-// What a source's results are copied from: a volume of disk.h, or else a folder.
+// What a source's results are copied from: a volume of mtools.h, or else a folder.
 typedef struct {
     char *volume, *folder;
 } Source;
@@ -84,8 +85,8 @@ static Source open_source(const char *path) {
 
 static StickResults unpack(Source source, const char *scratch) {
     StickResults results = {.folder = text_format("%s/" STICK_RESULTS, scratch)};
-    if (source.volume && disk_list(source.volume, STICK_RESULTS).count > 0)
-        disk_copy_out(source.volume, STICK_RESULTS, results.folder);
+    if (source.volume && mtools_list(source.volume, STICK_RESULTS).count > 0)
+        mtools_copy_out(source.volume, STICK_RESULTS, results.folder);
     else if (source.folder && path_is_folder(source.folder))
         helper_run((Helper){.package = "coreutils"}, "copy the results",
                    COMMAND("cp", "-RTH", "--preserve=timestamps", "--no-preserve=mode", "--", source.folder,

@@ -23,6 +23,8 @@ static void check_collector(const char *collector) {
     Options parsed;
     if (!options_parse(&parsed, &(OptionsHost){0}, COUNT_OF(arguments), arguments))
         fail("--collectors %s: %s", collector, parsed.error);
+    if (!parsed.is_set.collector)
+        fail("--collectors %s: Ibrik has no such collector", collector);
     options_destroy(&parsed);
 }
 
