@@ -17,7 +17,7 @@ typedef enum {
     RECORD_GROUP = 'g',
     RECORD_UMASK = 'm',
     RECORD_SEED = 's',          // random digits from the host
-    RECORD_DETERMINISTIC = 'D', // "SEED CORES" of a run that must repeat exactly
+    RECORD_DETERMINISTIC = 'D', // "SEED CORES TIME" of a run that must repeat exactly
     RECORD_TIME = 'c',          // nanoseconds since 1970, as the machine starts
     RECORD_TERMINAL = 't',      // a standard descriptor that is a terminal
     RECORD_DISPLAY = 'v',       // somebody watches the screen

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "drivers/deterministic.h"
 #include "drivers/plan9_message.h"
 
 enum { ROOT_FID = 0, NO_FID = -1, WALK_NAME_LIMIT = 16, BASIC_ATTRIBUTES = 0x7ff, LISTING_SIZE = 32 * 1024 };
@@ -59,6 +60,14 @@ static Status call(FileSystem *file_system, Plan9Message *message) {
 static Status call_for(FileSystem *file_system, Plan9Message *message, void *reply, size_t size) {
     Status status = call(file_system, message);
     return status == STATUS_OK ? plan9_get(message, reply, size) : status;
+}
+
+static Status call_to_create(FileSystem *file_system, Plan9Message *message) {
+    Qid created;
+    Status status = call_for(file_system, message, &created, sizeof created);
+    if (status == STATUS_OK)
+        deterministic_note_new_file(created.path);
+    return status;
 }
 
 static void clunk(FileSystem *file_system, FileHandle fid) {
@@ -128,22 +137,24 @@ static Status get_open_attributes(FileSystem *file_system, FileHandle fid, struc
     plan9_begin(&message, PLAN9_GETATTR, fid);
     plan9_put64(&message, BASIC_ATTRIBUTES);
     Status status = call_for(file_system, &message, &reply, sizeof reply);
-    if (status == STATUS_OK)
-        *attributes = (struct stat){
-            .st_ino = reply.qid.path,
-            .st_mode = reply.mode,
-            .st_uid = reply.user,
-            .st_gid = reply.group,
-            .st_nlink = reply.link_count,
-            .st_rdev = reply.device,
-            .st_size = (off_t)reply.size,
-            .st_blksize = 4 * KIB, // the reply's is the size of the largest message
-            .st_blocks = (blkcnt_t)reply.block_count,
-            .st_atim = reply.access_time,
-            .st_mtim = reply.modification_time,
-            .st_ctim = reply.change_time,
-        };
-    return status;
+    if (status != STATUS_OK)
+        return status;
+    *attributes = (struct stat){
+        .st_ino = reply.qid.path,
+        .st_mode = reply.mode,
+        .st_uid = reply.user,
+        .st_gid = reply.group,
+        .st_nlink = reply.link_count,
+        .st_rdev = reply.device,
+        .st_size = (off_t)reply.size,
+        .st_blksize = 4 * KIB, // the reply's is the size of the largest message
+        .st_blocks = (blkcnt_t)reply.block_count,
+        .st_atim = reply.access_time,
+        .st_mtim = reply.modification_time,
+        .st_ctim = reply.change_time,
+    };
+    deterministic_settle_attributes(attributes);
+    return STATUS_OK;
 }
 
 static Status get_attributes(FileSystem *file_system, const char *path, struct stat *attributes) {
@@ -228,7 +239,7 @@ static Status make_directory(FileSystem *file_system, const char *path, mode_t m
         return status;
     plan9_put32(&message, mode);
     plan9_put32(&message, share_of(file_system)->group);
-    return clunk_and_return(file_system, parent, call(file_system, &message));
+    return clunk_and_return(file_system, parent, call_to_create(file_system, &message));
 }
 
 static Status make_symbolic_link(FileSystem *file_system, const char *path, const char *target) {
@@ -239,7 +250,7 @@ static Status make_symbolic_link(FileSystem *file_system, const char *path, cons
         return status;
     plan9_put_string(&message, target);
     plan9_put32(&message, share_of(file_system)->group);
-    return clunk_and_return(file_system, parent, call(file_system, &message));
+    return clunk_and_return(file_system, parent, call_to_create(file_system, &message));
 }
 
 static Status remove_entry(FileSystem *file_system, const char *path, bool is_directory) {
@@ -298,7 +309,7 @@ static Status open_file(FileSystem *file_system, const char *path, int flags, mo
         plan9_begin(&message, PLAN9_OPEN, *fid);
         plan9_put32(&message, flags);
     }
-    status = call(file_system, &message);
+    status = (flags & O_CREAT ? call_to_create : call)(file_system, &message);
     return status == STATUS_OK ? status : clunk_and_return(file_system, *fid, status);
 }
 

@@ -99,7 +99,10 @@ static void add_program_and_shares(Words *command, int launch, const RunRequest 
     WORDS_ADD_OPTION(command, "-kernel", "%s", request->kernel);
     describe_program(launch, request);
     if (request->is_deterministic) {
-        add_record(launch, RECORD_DETERMINISTIC, text_format("%u %u", request->seed, request->cpu_count));
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME_COARSE, &now); // the clock of files
+        add_record(launch, RECORD_DETERMINISTIC,
+                   text_format("%u %u %ld%09ld", request->seed, request->cpu_count, now.tv_sec, now.tv_nsec));
     } else {
         add_seed(launch);
         add_time(launch);

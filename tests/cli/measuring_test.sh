@@ -86,6 +86,15 @@ test_a_seed_picks_one_run_on_several_cores() {
     expect_match 'CPU 2: .* ipi=[1-9].* context-switches=[1-9]' gc.log
 }
 
+test_a_run_that_makes_files_repeats() {
+    run --deterministic -cp "$classes" Scribe
+    local output
+    output=$(<"$out")
+    mkdir takes-an-inode
+    run --deterministic -cp "$classes" Scribe
+    expect_success "$output"
+}
+
 test_determinism_refuses_what_it_cannot_give() {
     run --seed 1 -version
     expect_refusal "--seed needs --deterministic"
