@@ -1,7 +1,7 @@
 // class-path: /usr/share/java/groovy-all.jar
 // slow
 // own-process
-// rounds: 6
+// rounds: 24
 import groovy.lang.GroovyShell;
 import org.codehaus.groovy.control.CompilerConfiguration;
 

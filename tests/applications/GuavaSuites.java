@@ -2,7 +2,7 @@
 // javac: -Xlint:-classfile
 // slow
 // own-process
-// rounds: 6
+// rounds: 9
 import com.google.common.collect.testing.TestsForListsInJavaUtil;
 import com.google.common.collect.testing.TestsForMapsInJavaUtil;
 import com.google.common.collect.testing.TestsForQueuesInJavaUtil;

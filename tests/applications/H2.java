@@ -1,7 +1,7 @@
 // class-path: /usr/share/java/h2.jar
 // slow
 // own-process
-// rounds: 6
+// rounds: 45
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

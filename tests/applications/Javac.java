@@ -1,6 +1,6 @@
 // slow
 // own-process
-// rounds: 6
+// rounds: 9
 import java.io.File;
 import java.io.InputStream;
 import java.nio.file.Files;

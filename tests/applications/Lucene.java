@@ -2,7 +2,7 @@
 // class-path: /usr/share/maven-repo/org/apache/lucene/lucene-queryparser/8.x/lucene-queryparser-8.x.jar
 // slow
 // own-process
-// rounds: 6
+// rounds: 15
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.lucene.analysis.standard.StandardAnalyzer;

@@ -1,6 +1,6 @@
 // class-path: /usr/share/java/js.jar
 // own-process
-// rounds: 6
+// rounds: 75
 import org.mozilla.javascript.Context;
 
 /** Runs JavaScript in Rhino's interpreter, and compiled by Rhino to bytecode. */

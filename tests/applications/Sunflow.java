@@ -1,7 +1,7 @@
 // class-path: /usr/share/java/sunflow.jar /usr/share/java/janino.jar
 // slow
 // own-process
-// rounds: 6
+// rounds: 60
 import java.nio.ByteBuffer;
 import java.security.NoSuchAlgorithmException;
 import org.sunflow.SunflowAPI;

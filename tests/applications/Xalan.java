@@ -1,6 +1,6 @@
 // class-path: /usr/share/java/xalan2.jar
 // own-process
-// rounds: 6
+// rounds: 75
 import java.io.StringReader;
 import java.io.StringWriter;
 import javax.xml.transform.Templates;
