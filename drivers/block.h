@@ -14,14 +14,7 @@
 #define BLOCK_TIME_OUT (20 * SECOND)
 
 enum { BLOCK_SMALLEST_SECTOR = 512, BLOCK_LARGEST_SECTOR = 4096 };
-enum { BLOCK_PORT_LIMIT = 6, BLOCK_TEXT_SIZE = 128 };
-
-// Where a disk hangs on its controller, numbered as in a UEFI device path (UEFI 2.10, section 10.3.4).
-typedef struct {
-    uint8_t port_count;
-    uint16_t ports[BLOCK_PORT_LIMIT]; // from 0. USB: the root port, then each hub's. AHCI: one. NVMe: none
-    uint32_t unit;                    // USB: the logical unit, from 0. NVMe: the namespace, from 1
-} BlockPlace;
+enum { BLOCK_TEXT_SIZE = 128 };
 
 typedef struct BlockDevice BlockDevice;
 
@@ -40,9 +33,7 @@ struct BlockDevice {
     const BlockOperations *operations;
     uint32_t sector_size; // others than the powers of two from 512 to 4096 are passed over by the caller
     uint64_t sector_count;
-    BlockPlace place;
-    char model[BLOCK_TEXT_SIZE];  // for messages
-    char serial[BLOCK_TEXT_SIZE]; // ASCII, or empty. USB: the string that iSerialNumber names
+    char model[BLOCK_TEXT_SIZE]; // for messages
 };
 
 typedef void BlockVisitor(BlockDevice *disk, void *argument);

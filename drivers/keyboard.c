@@ -6,6 +6,7 @@
 
 #define REPEAT_DELAY (500 * MILLISECOND)
 #define REPEAT_PERIOD (SECOND / 30)
+#define REPEAT_LATENESS (100 * MILLISECOND)
 enum { QUEUE_SIZE = 256 };
 
 static struct {
@@ -59,7 +60,8 @@ unsigned keyboard_locks(void) {
     return keyboard.locks;
 }
 
-// Repeats are made as they are read, so none pile up while the reader is busy.
+// Repeats are made as they are read, so none pile up while the reader is busy. A late one is skipped: after a
+// long collection the key's release may still be on its way.
 static bool take_event(KeyEvent *event, uint64_t now) {
     if (keyboard.taken != keyboard.added) {
         *event = keyboard.queue[keyboard.taken++ % QUEUE_SIZE];
@@ -67,9 +69,10 @@ static bool take_event(KeyEvent *event, uint64_t now) {
     }
     if (!keyboard.held_usage || now < keyboard.next_repeat)
         return false;
+    bool is_late = now > keyboard.next_repeat + REPEAT_LATENESS;
     keyboard.next_repeat = now + REPEAT_PERIOD;
     *event = event_of(keyboard.held_usage, true);
-    return event->key != 0;
+    return event->key != 0 && !is_late;
 }
 
 static void await_change(uint64_t deadline) {

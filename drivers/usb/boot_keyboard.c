@@ -57,7 +57,7 @@ static void change_to(Keyboard *keyboard, BootReport report) {
 static bool take_report(UsbFunction *function, const uint8_t *bytes, size_t size) {
     Keyboard *keyboard = function->state;
     BootReport report = {0};
-    if (size <= offsetof(BootReport, keys))
+    if (size <= offsetof(BootReport, keys) || usb_platform_has_panicked())
         return false;
     memcpy(&report, bytes, MIN(size, sizeof report));
     if (report.keys[0] != 0 && report.keys[0] < USAGE_FIRST_KEY) // too many are down to tell which

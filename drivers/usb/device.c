@@ -15,9 +15,9 @@ static const UsbDriver *const drivers[] = {&usb_hub_driver, &usb_keyboard_driver
 // xHCI 1.2, section 4.3.3. A route has four bits for each hub on the way (USB 3.2, section 8.9).
 static void locate_behind(UsbDevice *device, UsbDevice *hub, unsigned port) {
     XhciSlot *slot = &device->slot;
-    device->place = hub->place;
+    device->depth = hub->depth + 1;
     slot->root_port = hub->slot.root_port;
-    slot->route = hub->slot.route | MIN(port, ROUTE_PORT_LIMIT) << 4 * (hub->place.port_count - 1);
+    slot->route = hub->slot.route | MIN(port, ROUTE_PORT_LIMIT) << 4 * hub->depth;
     bool is_translated_here = hub->slot.speed == USB_HIGH_SPEED && slot->speed < USB_HIGH_SPEED;
     device->translator = is_translated_here ? hub : hub->translator;
     slot->translator_slot = is_translated_here ? hub->slot.id : hub->slot.translator_slot;
@@ -31,10 +31,11 @@ static Status read_descriptor(UsbDevice *device, uint8_t type, uint8_t index, ui
     return usb_control(device, setup, device->control_buffer, 2, received);
 }
 
-void usb_read_string(UsbDevice *device, uint8_t index, char *text, size_t size) {
+// It stays empty if the device has none.
+static void read_name(UsbDevice *device) {
+    uint8_t index = device->descriptor.product_string;
     const uint8_t *bytes = device->control_buffer;
     size_t received = 0;
-    *text = '\0';
     if (index == 0 ||
         read_descriptor(device, DESCRIPTOR_STRING, 0, 0, STRING_DESCRIPTOR_LIMIT, &received) != STATUS_OK ||
         received < 4)
@@ -42,7 +43,7 @@ void usb_read_string(UsbDevice *device, uint8_t index, char *text, size_t size) 
     uint16_t first_language = bytes[2] | bytes[3] << 8;
     if (read_descriptor(device, DESCRIPTOR_STRING, index, first_language, STRING_DESCRIPTOR_LIMIT,
                         &received) == STATUS_OK)
-        usb_parse_string(bytes, received, text, size);
+        usb_parse_string(bytes, received, device->name, sizeof device->name);
 }
 
 static Status read_device_descriptor(UsbDevice *device, uint16_t length) {
@@ -121,7 +122,7 @@ static Status start_function(UsbFunction *function) {
 static Status configure(UsbDevice *device) {
     UsbConfiguration configuration;
     RETURN_IF_FAILED(read_configuration(device, &configuration));
-    usb_read_string(device, device->descriptor.product_string, device->name, sizeof device->name);
+    read_name(device);
     for (unsigned i = 0; i < configuration.interface_count; i++)
         RETURN_IF_FAILED(add_function(device, &configuration.interfaces[i]));
     if (device->function_count == 0)
@@ -150,7 +151,6 @@ Status usb_device_create(UsbPort *port, UsbSpeed speed, uint8_t speed_id) {
         (XhciSlot){.xhci = port->hub->xhci, .speed = speed, .speed_id = speed_id, .root_port = port->number};
     if (port->hub->device)
         locate_behind(device, port->hub->device, port->number);
-    device->place.ports[device->place.port_count++] = port->number - 1;
     Status status = enumerate(device);
     if (status == STATUS_OK)
         port->device = device;

@@ -7,7 +7,7 @@
 enum { TO_DEVICE = 0, TO_INTERFACE = 1, TO_ENDPOINT = 2, TO_PORT = 3, REQUEST_OF_CLASS = 0x20 };
 enum { GET_STATUS = 0, CLEAR_FEATURE = 1, SET_FEATURE = 3, GET_DESCRIPTOR = 6, SET_CONFIGURATION = 9 };
 
-enum { USB_FUNCTION_LIMIT = 4, USB_ANY = -1, USB_PLACE_TEXT_SIZE = 4 * BLOCK_PORT_LIMIT };
+enum { USB_FUNCTION_LIMIT = 4, USB_ANY = -1, USB_DEPTH_LIMIT = 5 };
 
 typedef struct UsbFunction UsbFunction;
 
@@ -43,7 +43,7 @@ typedef struct UsbDevice {
     XhciSlot slot;
     struct UsbPort *port;
     struct UsbDevice *translator; // the hub of `slot.translator_slot`
-    BlockPlace place;
+    unsigned depth;               // the hubs between it and the controller
     UsbDeviceDescriptor descriptor;
     char name[64];
     uint8_t *control_buffer; // a page
@@ -61,8 +61,6 @@ Status usb_device_create(struct UsbPort *port, UsbSpeed speed, uint8_t speed_id)
 void usb_device_destroy(UsbDevice *device);
 // Returns when it is next due.
 uint64_t usb_device_serve(UsbDevice *device);
-// Empty if the device has no such string.
-void usb_read_string(UsbDevice *device, uint8_t index, char *text, size_t size);
 
 // pipes.c
 

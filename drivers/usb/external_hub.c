@@ -87,7 +87,7 @@ static Status start(UsbFunction *function) {
     static const UsbHubOperations operations = {read_port, act};
     UsbDevice *device = function->device;
     HubState *state = function->state;
-    if (device->place.port_count == BLOCK_PORT_LIMIT) // a sixth hub in a row
+    if (device->depth == USB_DEPTH_LIMIT) // a sixth hub in a row
         return EMLINK;
     uint8_t descriptor[12], type = is_usb3(device) ? DESCRIPTOR_USB3_HUB : DESCRIPTOR_HUB;
     UsbSetup setup = {USB_IN | REQUEST_OF_CLASS | TO_DEVICE, GET_DESCRIPTOR, type << 8, 0, sizeof descriptor};
@@ -98,8 +98,7 @@ static Status start(UsbFunction *function) {
     RETURN_IF_FAILED(
         xhci_configure_hub(&device->slot, port_count, device->slot.speed == USB_HIGH_SPEED ? think_time : 0));
     if (is_usb3(device))
-        RETURN_IF_FAILED(usb_request(device, REQUEST_OF_CLASS | TO_DEVICE, SET_HUB_DEPTH,
-                                     device->place.port_count - 1, 0));
+        RETURN_IF_FAILED(usb_request(device, REQUEST_OF_CLASS | TO_DEVICE, SET_HUB_DEPTH, device->depth, 0));
     state->hub =
         usb_hub_create(&operations, device->slot.xhci, device, port_count, descriptor[5] * 2 * MILLISECOND);
     return state->hub ? STATUS_OK : ENOMEM;

@@ -58,8 +58,7 @@ void usb_host_enter(UsbHost *host) {
 
 // An event that was taken before its interrupt was raised raises none.
 void usb_host_leave(UsbHost *host) {
-    bool has_work =
-        host->xhci && (host->xhci->has_reports || host->xhci->has_port_changes || !host->is_settled);
+    bool has_work = host->xhci && (host->xhci->has_port_changes || !host->is_settled);
     step_out(host);
     if (has_work && !usb_platform_has_panicked())
         usb_platform_wake(host);
@@ -114,7 +113,7 @@ static uint64_t serve_ports(Xhci *xhci) {
 }
 
 static uint64_t next_poll(const Xhci *xhci) {
-    if (xhci->has_port_changes || xhci->has_reports)
+    if (xhci->has_port_changes)
         return 0;
     if (xhci->uses_interrupts || xhci->failure)
         return DEADLINE_NEVER;
@@ -162,29 +161,45 @@ static Status take_over(UsbHost *host) {
     return host->xhci->failure;
 }
 
-static void settle(Xhci *xhci) {
+static size_t count_storages(const Xhci *xhci) {
+    size_t count = 0;
+    for (const ListNode *node = xhci->storages.first; node; node = node->next)
+        count++;
+    return count;
+}
+
+static bool has_disk(UsbHost *host) {
+    BlockDevice *disk;
+    return usb_storage_list_disks(host, &disk, 1) > 0;
+}
+
+// Until no port needs time, and either there are `wanted` storage devices or `last_arrival` has passed.
+static void settle(Xhci *xhci, size_t wanted, uint64_t last_arrival) {
     uint64_t deadline = usb_platform_now() + SETTLE_TIME_OUT;
-    uint64_t last_arrival =
-        MAX(xhci->start_time + ARRIVAL_AFTER_RESET, usb_platform_now() + ARRIVAL_AFTER_PLUGGING);
     for (uint64_t due; !xhci->failure && usb_platform_now() < deadline; usb_host_pause(xhci, due)) {
         due = serve_ports(xhci);
-        if (due != DEADLINE_NEVER)
-            continue;
-        due = last_arrival;
-        if (xhci->storages.first || usb_platform_now() >= due)
+        if (due == DEADLINE_NEVER && (count_storages(xhci) >= wanted || usb_platform_now() >= last_arrival))
             break;
     }
 }
 
+// A laptop's empty card reader is there at once, and must not end the wait for the stick.
 static Status find_disks(UsbHost *host) {
     host->is_settled = false;
     RETURN_IF_FAILED(take_over(host));
     Xhci *xhci = host->xhci;
-    if (!xhci->storages.first)
+    uint64_t last_arrival =
+        MAX(xhci->start_time + ARRIVAL_AFTER_RESET, usb_platform_now() + ARRIVAL_AFTER_PLUGGING);
+    if (!has_disk(host))
         usb_hub_forget_failures(xhci->root_hub);
-    settle(xhci);
-    Status status = usb_storage_probe_all(xhci);
-    if (status == STATUS_OK && !xhci->storages.first)
+    Status status;
+    size_t wanted = 0;
+    do {
+        settle(xhci, wanted, last_arrival);
+        status = usb_storage_probe_all(xhci);
+        wanted = count_storages(xhci) + 1;
+    } while (status == STATUS_OK && !has_disk(host) && !xhci->failure && usb_platform_now() < last_arrival);
+    if (status == STATUS_OK && !has_disk(host))
         status = usb_hub_first_failure(xhci->root_hub);
     return xhci->failure ? xhci->failure : status;
 }

@@ -3,6 +3,8 @@
 
 #include "drivers/usb/device.h"
 
+enum { USB_PORT_NAME_SIZE = 4 * (USB_DEPTH_LIMIT + 1) };
+
 // Of a USB 3 port (USB 3.2, table 10-13)
 enum { LINK_INACTIVE = 6, LINK_POLLING = 7, LINK_COMPLIANCE = 10 };
 
@@ -53,6 +55,8 @@ void usb_hub_destroy(UsbHub *hub);
 uint64_t usb_hub_serve(UsbHub *hub);
 // Has the device enumerated afresh in the next round, unless it has failed too often.
 void usb_port_restart_device(UsbPort *port, Status reason);
+// As in "2.1", for the first port of the hub on the controller's second.
+void usb_port_name(const UsbPort *port, char name[USB_PORT_NAME_SIZE]);
 void usb_port_warn(const UsbPort *port, const char *what, Status reason);
 
 // These take in the hubs below too.

@@ -1,6 +1,7 @@
 #include "drivers/usb/mass_storage.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,16 +100,24 @@ static Status flush(BlockDevice *block) {
     return leave(disk, enter(disk) ? scsi_flush(&disk->unit) : ENODEV);
 }
 
+static void name_place(const Storage *storage, uint8_t number, char text[BLOCK_TEXT_SIZE]) {
+    char port[USB_PORT_NAME_SIZE];
+    usb_port_name(device_of(storage)->port, port);
+    if (storage->unit_count > 1)
+        snprintf(text, BLOCK_TEXT_SIZE, "USB port %s, unit %u: ", port, number);
+    else
+        snprintf(text, BLOCK_TEXT_SIZE, "USB port %s: ", port);
+}
+
 static Status add_disk(Storage *storage, uint8_t number) {
     static const BlockOperations operations = {read_sectors, write_sectors, flush};
     UsbDevice *device = device_of(storage);
-    Disk found = {.block = {.operations = &operations, .place = device->place},
+    Disk found = {.block = {.operations = &operations},
                   .host = device->slot.xhci->host,
                   .storage = storage,
                   .unit = {.transport = &storage->transport, .number = number, .answer = storage->answer}};
-    found.block.place.unit = number;
+    name_place(storage, number, found.block.model);
     RETURN_IF_FAILED(scsi_identify(&found.unit, &found.block));
-    usb_read_string(device, device->descriptor.serial_string, found.block.serial, sizeof found.block.serial);
     Disk *disk = storage->disks[number] = malloc(sizeof *disk);
     if (!disk)
         return ENOMEM;

@@ -101,10 +101,6 @@ uint64_t usb_keep_listening(UsbFunction *function) {
     XhciEndpoint *pipe = function->pipes[PIPE_INTERRUPT_IN];
     if (pipe->is_busy)
         return DEADLINE_NEVER;
-    if (pipe->has_report) { // only a caller who polls leaves one
-        pipe->slot->xhci->has_reports = true;
-        return DEADLINE_NEVER;
-    }
     if (usb_platform_now() < function->listen_time)
         return function->listen_time;
     Status status = function->report_failures < REPORT_FAILURE_LIMIT ? STATUS_OK : pipe->status;

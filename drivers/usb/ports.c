@@ -52,18 +52,18 @@ static void append(char *text, size_t size, const char *more) {
     snprintf(text + length, size - length, "%s", more);
 }
 
-// As in "2.1", for the first port of the hub on the controller's second.
-static void name_port(const UsbPort *port, char name[USB_PLACE_TEXT_SIZE]) {
-    const UsbDevice *hub = port->hub->device;
-    int length = 0;
-    for (unsigned i = 0; hub && i < hub->place.port_count; i++)
-        length += snprintf(name + length, USB_PLACE_TEXT_SIZE - length, "%u.", hub->place.ports[i] + 1);
-    snprintf(name + length, USB_PLACE_TEXT_SIZE - length, "%u", port->number);
+void usb_port_name(const UsbPort *port, char name[USB_PORT_NAME_SIZE]) {
+    size_t length = 0;
+    if (port->hub->device) {
+        usb_port_name(port->hub->device->port, name);
+        length = strlen(name);
+    }
+    snprintf(name + length, USB_PORT_NAME_SIZE - length, length ? ".%u" : "%u", port->number);
 }
 
 void usb_port_warn(const UsbPort *port, const char *what, Status reason) {
-    char name[USB_PLACE_TEXT_SIZE];
-    name_port(port, name);
+    char name[USB_PORT_NAME_SIZE];
+    usb_port_name(port, name);
     if (!port->hub->xhci->failure)
         usb_host_warn(port->hub->xhci->host, "port %s: %s: %s", name, what, strerror(reason));
 }
@@ -221,8 +221,8 @@ static void describe_port(UsbPort *port, void *argument) {
                                          [USB_SUPER_SPEED] = "super"};
     const Description *description = argument;
     const UsbDevice *device = port->device;
-    char name[USB_PLACE_TEXT_SIZE], line[200];
-    name_port(port, name);
+    char name[USB_PORT_NAME_SIZE], line[200];
+    usb_port_name(port, name);
     if (device)
         snprintf(line, sizeof line, "  port %s: %04x:%04x \"%s\", %s speed", name,
                  device->descriptor.vendor_id, device->descriptor.product_id, device->name,

@@ -1,6 +1,7 @@
 #include "drivers/usb/scsi.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "drivers/usb/hub.h"
 
@@ -170,10 +171,11 @@ static Status read_capacity(ScsiUnit *unit, BlockDevice *disk) {
 }
 
 Status scsi_identify(ScsiUnit *unit, BlockDevice *disk) {
+    memset(unit->answer, 0, INQUIRY_SIZE); // the answer may be short
     RETURN_IF_FAILED(ask(unit, question(unit, INQUIRY, 6, INQUIRY_SIZE), 1));
     if (unit->answer[0] != TYPE_DISK && unit->answer[0] != TYPE_SIMPLE_DISK)
         return ENODEV;
-    name_model(unit->answer, disk->model);
+    name_model(unit->answer, disk->model + strlen(disk->model));
     RETURN_IF_FAILED(ask(unit, question(unit, TEST_UNIT_READY, 6, 0), 0));
     return read_capacity(unit, disk);
 }

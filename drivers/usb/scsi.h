@@ -12,7 +12,8 @@ typedef struct {
     bool has_false_residues, has_no_cache;
 } ScsiUnit;
 
-// Waits until the unit is ready, and fills in the model and the sizes. ENODEV if it is no disk, or is empty.
+// Waits until the unit is ready, fills in the sizes, and appends to the model. ENODEV if it is no disk, or is
+// empty.
 Status scsi_identify(ScsiUnit *unit, BlockDevice *disk);
 // Succeeds if the medium is still the one that was identified.
 Status scsi_check_medium(ScsiUnit *unit);

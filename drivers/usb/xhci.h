@@ -31,7 +31,7 @@ typedef struct XhciEndpoint {
     bool is_busy, was_short;
     Status status;
     size_t transferred;
-    // For an endpoint in `listeners`. It is called on the host's thread once a transfer ends, and cannot
+    // For an endpoint in `listeners`. It is called once a transfer ends, and cannot
     // wait.
     void (*deliver)(struct XhciEndpoint *endpoint);
     void *listener;
@@ -122,7 +122,7 @@ uint64_t xhci_ring_position(const XhciRing *ring);
 unsigned xhci_enqueue(XhciRing *ring, const Trb *trbs, unsigned count);
 
 bool xhci_has_event(void *xhci);
-// On the host's thread, this also delivers reports.
+// This also delivers reports.
 void xhci_take_events(Xhci *xhci);
 // Takes events meanwhile, and `done` changes only with one. ETIMEDOUT, or ENODEV if the controller stops.
 Status xhci_wait(Xhci *xhci, bool (*done)(void *argument), void *argument, uint64_t duration);

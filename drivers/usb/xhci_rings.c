@@ -100,7 +100,7 @@ static void deliver_reports(Xhci *xhci) {
 
 // Only the thread asks for the next interrupt, so a long series of polled transfers raises just one.
 void xhci_take_events(Xhci *xhci) {
-    bool is_thread = xhci->host->is_thread_inside, wants_interrupt = is_thread && xhci->has_interrupt_route;
+    bool wants_interrupt = xhci->host->is_thread_inside && xhci->has_interrupt_route;
     unsigned count = 0;
     xhci->uses_interrupts = xhci->has_interrupt_route && xhci->host->has_interrupted;
     if (wants_interrupt)
@@ -111,7 +111,7 @@ void xhci_take_events(Xhci *xhci) {
         xhci_write64(xhci, xhci->runtime + XHCI_EVENT_DEQUEUE,
                      usb_platform_address(&xhci->events.trbs[xhci->events.next]) |
                          (wants_interrupt ? EVENT_HANDLER_BUSY : 0));
-    if (is_thread && xhci->has_reports)
+    if (xhci->has_reports)
         deliver_reports(xhci);
 }
 

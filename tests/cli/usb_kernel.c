@@ -31,13 +31,9 @@ static void list_disks(void) {
     cpu_stop_world();
     Status status = pci_enumerate(search);
     cpu_resume_world();
-    for (BlockDevice **disk = disks; disk < disks + disk_count; disk++) {
-        system_print(1, "%s \"%s\", %lu sectors of %u, unit %u, ports", (*disk)->serial, (*disk)->model,
-                     (*disk)->sector_count, (*disk)->sector_size, (*disk)->place.unit);
-        for (unsigned i = 0; i < (*disk)->place.port_count; i++)
-            system_print(1, " %u", (*disk)->place.ports[i]);
-        system_print(1, "\n");
-    }
+    for (size_t i = 0; i < disk_count; i++)
+        system_print(1, "%s, %lu sectors of %u\n", disks[i]->model, disks[i]->sector_count,
+                     disks[i]->sector_size);
     if (status != STATUS_OK)
         system_print(1, "%s\n", strerror(status));
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
 # USB and keyboards on QEMU's devices. usb_kernel.c answers the commands. What QEMU cannot show is in
-# tests/unit/hosted/usb_test.c.
+# tests/unit/hosted/usb*_test.c.
 
 monitor_options=(-chardev 'pipe,id=monitor,path=monitor' -mon 'monitor,mode=control')
 
@@ -105,10 +105,10 @@ test_keyboard_and_disks_on_two_controllers() {
     make_disk second
     make_disk slow
     start_machine "${drives[@]}" -device qemu-xhci,id=one,addr=10 -device nec-usb-xhci,id=two,addr=11,msix=off,p3=0 \
-        -device usb-storage,bus=one.0,port=1,drive=fast,serial=FAST -device usb-tablet,bus=one.0,port=3 \
-        -device usb-bot,bus=one.0,port=2,id=reader,serial=READER -device scsi-hd,bus=reader.0,lun=0,drive=large \
+        -device usb-storage,bus=one.0,port=1,drive=fast -device usb-tablet,bus=one.0,port=3 \
+        -device usb-bot,bus=one.0,port=2,id=reader -device scsi-hd,bus=reader.0,lun=0,drive=large \
         -device scsi-hd,bus=reader.0,lun=1,drive=second,logical_block_size=4096,physical_block_size=4096 \
-        -device usb-kbd,bus=two.0,port=1 -device usb-storage,bus=two.0,port=2,drive=slow,serial=SLOW
+        -device usb-kbd,bus=two.0,port=1 -device usb-storage,bus=two.0,port=2,drive=slow
     expect_answer describe 'PS/2: no controller' \
         'USB 00:10.0: xHCI 1.00, 8 ports, 64-bit DMA, 32-byte contexts, 0 scratchpads, interrupts' \
         '  port 1: 46f4:0001 "QEMU USB HARDDRIVE", super speed, disk' \
@@ -119,10 +119,10 @@ test_keyboard_and_disks_on_two_controllers() {
         '  port 2: 46f4:0001 "QEMU USB HARDDRIVE", high speed, disk'
     expect_us_layout
     expect_answer disks \
-        'FAST "QEMU QEMU HARDDISK", 16384 sectors of 512, unit 0, ports 0' \
-        'READER "QEMU QEMU HARDDISK", 6442450944 sectors of 512, unit 0, ports 1' \
-        'READER "QEMU QEMU HARDDISK", 2048 sectors of 4096, unit 1, ports 1' \
-        'SLOW "QEMU QEMU HARDDISK", 16384 sectors of 512, unit 0, ports 1'
+        'USB port 1: QEMU QEMU HARDDISK, 16384 sectors of 512' \
+        'USB port 2, unit 0: QEMU QEMU HARDDISK, 6442450944 sectors of 512' \
+        'USB port 2, unit 1: QEMU QEMU HARDDISK, 2048 sectors of 4096' \
+        'USB port 2: QEMU QEMU HARDDISK, 16384 sectors of 512'
     expect_answer copy copied copied copied copied
     expect_copied fast large second slow
     expect_typed x x
@@ -132,8 +132,8 @@ test_keyboard_and_disks_on_two_controllers() {
 test_hubs_and_plugging_without_interrupts() {
     make_disk stick
     start_machine "${drives[@]}" -device nec-usb-xhci,msi=off,msix=off -device usb-hub,port=1,port-power=on \
-        -device usb-hub,port=1.8 -device usb-storage,port=1.8.3,drive=stick,serial=STICK
-    expect_answer disks 'STICK "QEMU QEMU HARDDISK", 16384 sectors of 512, unit 0, ports 4 7 2'
+        -device usb-hub,port=1.8 -device usb-storage,port=1.8.3,drive=stick
+    expect_answer disks 'USB port 5.8.3: QEMU QEMU HARDDISK, 16384 sectors of 512'
     expect_answer copy copied
     expect_copied stick
     await_description polled
@@ -151,16 +151,50 @@ test_hubs_and_plugging_without_interrupts() {
 test_a_stick_that_is_pulled_out_and_put_back() {
     make_disk stick
     cpus=1 start_machine "${drives[@]}" -device qemu-xhci -device usb-kbd,port=4 \
-        -device usb-storage,id=first,port=1,drive=stick,serial=STICK
+        -device usb-storage,id=first,port=1,drive=stick
     expect_answer start
-    expect_answer disks 'STICK "QEMU QEMU HARDDISK", 16384 sectors of 512, unit 0, ports 0'
+    expect_answer disks 'USB port 1: QEMU QEMU HARDDISK, 16384 sectors of 512'
     monitor device_del first
     expect_answer copy 'No such device'
     expect_answer disks
-    monitor device_add usb-storage,port=2,drive=stick,serial=STICK
-    expect_answer disks 'STICK "QEMU QEMU HARDDISK", 16384 sectors of 512, unit 0, ports 1'
+    monitor device_add usb-storage,port=2,drive=stick
+    expect_answer disks 'USB port 2: QEMU QEMU HARDDISK, 16384 sectors of 512'
     expect_answer copy copied
     expect_copied stick
     await_description keyboard
     expect_typed 'ok' o k
+}
+
+# Presses the keys, if any, until the serial port has shown the text.
+await_console() {
+    for _ in {1..600}; do
+        grep --quiet --text --fixed-strings -- "$1" "$out" && return
+        press "${@:2}"
+        sleep 0.2
+    done
+    fail "expected on the console: $1"
+}
+
+# The firmware has used the same devices before. What is typed before the keyboard is ready is lost.
+test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
+    capture "$ibrik" image -o stick.img --power-off -cp "$classes" Traveller say=ready input
+    expect_status 0
+    open_monitor
+    boot_pc_with_drive stick.img "${monitor_options[@]}" -machine i8042=off -device nec-usb-xhci \
+        -device usb-hub,port=1 -device usb-kbd,port=1.1 \
+        -device usb-storage,id=first,port=2,drive=stick,bootindex=0 </dev/null >"$out" 2>"$err" &
+    local pc=$!
+    trap 'echo "{\"execute\": \"quit\"}" >&"$to_monitor"' EXIT
+    await_console '[ready]'
+    await_console '~' shift-grave_accent
+    monitor device_del first
+    press shift-h i ret
+    await_console 'Enter tries again'
+    monitor drive_add 0 if=none,id=again,format=raw,file=stick.img
+    monitor device_add usb-storage,port=1.4,drive=again
+    press ret
+    wait "$pc"
+    capture "$ibrik" results stick.img home
+    expect_status 0
+    grep --quiet --recursive --extended-regexp '^~+Hi$' home || fail "expected what was typed among the results"
 }

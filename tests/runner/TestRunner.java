@@ -48,7 +48,7 @@ final class TestRunner {
     private static List<Job> commandLineJobs(Report report) {
         List<String> products = List.of("build/ibrik", "build/ibrik.efi", "build/ibrik-hosted",
                 "build/tests/cli/compiled", "build/tests/unruly_kernel.efi", "build/tests/usb_kernel.efi",
-                "build/unit/all.efi");
+                "build/unit/all.efi", "build/ibrik-notices.txt");
         List<Job> jobs = new ArrayList<>();
         for (Path file : Project.files(Project.ROOT.resolve("tests/cli"), "_test.sh")) {
             for (String function : Project.findAll("^((?:slow_)?test_\\w+)\\(\\)", Project.read(file))) {

@@ -29,7 +29,7 @@ static ModelDevice *create(unsigned speed, uint8_t class) {
     ModelDevice *device = devices[device_count++] = malloc(sizeof *device);
     *device = (ModelDevice){.speed = speed,
                             .descriptor = {18, 1, 0, 2, class, 0, 0, packet_sizes[speed], 0x34, 0x12, 0x78,
-                                           0x56, 0, 1, 0, 1, 2, 1},
+                                           0x56, 0, 1, 0, 1, 0, 1},
                             .arrival_delay = 80 * MILLISECOND};
     DESCRIBE(device, 9, 2, 0, 0, 1, 3, 0, 0x80, 50);
     return device;
@@ -87,7 +87,7 @@ static void reset_device(ModelDevice *device) {
 
 ModelDevice *model_plug(ModelPort *port, ModelDevice *device) {
     port->device = device;
-    port->connect_time = model.now + device->arrival_delay;
+    port->connect_time = usb_model.now + device->arrival_delay;
     device->port = port;
     return device;
 }
@@ -111,20 +111,20 @@ void model_reset_port(ModelPort *port, bool is_warm) {
     port->is_enabled = false;
     if (!port->device || port->is_inactive)
         return;
-    CHECK(model.now >= port->connect_time + 100 * MILLISECOND); // the debounce interval
-    port->reset_end = model.now + 15 * MILLISECOND;
+    CHECK(usb_model.now >= port->connect_time + 100 * MILLISECOND); // the debounce interval
+    port->reset_end = usb_model.now + 15 * MILLISECOND;
     port->device->resets++;
     reset_device(port->device);
 }
 
 void model_advance_port(ModelPort *port) {
-    if (!port->device || !port->is_powered || port->is_inactive || model.now < port->connect_time)
+    if (!port->device || !port->is_powered || port->is_inactive || usb_model.now < port->connect_time)
         return;
     if (!port->is_connected) {
         port->is_connected = port->connection_changed = true;
         port->is_enabled = port->device->speed == MODEL_SUPER && !port->reset_end;
     }
-    if (port->reset_end && model.now >= port->reset_end) {
+    if (port->reset_end && usb_model.now >= port->reset_end) {
         port->reset_end = 0;
         port->is_enabled = port->reset_changed = true;
     }
@@ -144,7 +144,6 @@ static int give_descriptor(const ModelDevice *device, unsigned which, uint8_t *d
     case 0x200: return answer(data, limit, device->configuration, device->configuration_size);
     case 0x300: return answer(data, limit, "\4\3\x09\4", 4);
     case 0x301: return answer(data, limit, u"\x030cMod\xe8l", 12);
-    case 0x302: return answer(data, limit, u"\x0308S01", 8);
     default:
         return which == (device->speed == MODEL_SUPER ? 0x2a00 : 0x2900) ? answer(data, limit, hub, 9)
                                                                          : MODEL_STALL;
@@ -233,7 +232,7 @@ static int transfer(ModelDevice *device, unsigned index, uint8_t *data, size_t s
     return answer(data, size, device->reports[device->reports_sent++ % COUNT_OF(device->reports)], 8);
 }
 
-int model_transfer(ModelDevice *device, unsigned index, uint8_t *data, size_t size) {
+int model_pipe_transfer(ModelDevice *device, unsigned index, uint8_t *data, size_t size) {
     if (!is_reachable(device))
         return MODEL_ERROR;
     CHECK(device->is_configured);

@@ -72,7 +72,7 @@ static void execute(ModelDisk *disk, unsigned unit, const uint8_t *command) {
         disk->needs_start &= !(command[4] & 1);
     else if (disk->empty_units >> unit & 1)
         fail(disk, 2, 0x3a, 0);
-    else if (disk->needs_start || model.now < disk->ready_time)
+    else if (disk->needs_start || usb_model.now < disk->ready_time)
         fail(disk, 2, 4, disk->needs_start ? 2 : 1);
     else if (fault == FAULT_POWER_ON_ATTENTION || fault == FAULT_NEW_MEDIUM)
         fail(disk, 6, fault == FAULT_NEW_MEDIUM ? 0x28 : 0x29, 0);

@@ -95,7 +95,7 @@ typedef struct {
     void (*while_thread_sleeps)(void);
 } Model;
 
-extern Model model;
+extern Model usb_model;
 
 // xhci_model.c
 
@@ -118,7 +118,7 @@ void model_power_port(ModelPort *port, bool is_on);
 void model_reset_port(ModelPort *port, bool is_warm);
 void model_advance_port(ModelPort *port);
 int model_control(ModelDevice *device, uint64_t setup, uint8_t *data);
-int model_transfer(ModelDevice *device, unsigned index, uint8_t *data, size_t size);
+int model_pipe_transfer(ModelDevice *device, unsigned index, uint8_t *data, size_t size);
 
 // usb_disk_model.c
 

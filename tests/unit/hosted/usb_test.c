@@ -5,85 +5,7 @@
 
 #include "drivers/keyboard_layout.h"
 #include "drivers/usb/descriptors.h"
-#include "kernel/thread.h"
-#include "tests/unit/hosted/usb_model.h"
-#include "tests/unit/test.h"
-
-enum { USB3_PORT = 0, USB2_PORT = 2, USAGE_A = 4, LEFT_SHIFT = 2, DISK_LIMIT = 8 };
-
-static BlockDevice *disks[DISK_LIMIT];
-static size_t disk_count;
-
-static void note_disk(BlockDevice *disk, void *unused UNUSED) {
-    CHECK(!model.host.is_entered);
-    disks[disk_count++] = disk;
-}
-
-static Status find_disks(void) {
-    disk_count = 0;
-    return usb_host_find_disks(&model.host, note_disk, NULL);
-}
-
-static ModelDevice *plug(unsigned root_port, ModelDevice *device) {
-    return model_plug(&model.ports[root_port], device);
-}
-
-static Status write_and_compare(BlockDevice *disk, const ModelDevice *device, uint64_t sector, size_t count) {
-    static unsigned seed;
-    size_t size = 512 * count;
-    uint32_t *written = model_allocate_high(size), *read = model_allocate_high(size);
-    for (size_t i = 0; i < size / 4; i++)
-        written[i] = seed += 0x9e3779b9;
-    Status status = disk->operations->write(disk, sector, count, written);
-    if (status == STATUS_OK)
-        status = disk->operations->read(disk, sector, count, read);
-    if (status == STATUS_OK) {
-        CHECK(memcmp(written, device->disk.contents + 512 * sector % MODEL_DISK_SIZE, size) == 0);
-        CHECK(memcmp(written, read, size) == 0);
-    }
-    usb_platform_free(written, size);
-    usb_platform_free(read, size);
-    return status;
-}
-
-static void expect_working_disk(const ModelDevice *device) {
-    CHECK_EQUAL(find_disks(), STATUS_OK);
-    REQUIRE(disk_count == 1);
-    CHECK_EQUAL(write_and_compare(disks[0], device, 3, 300), STATUS_OK);
-}
-
-#define SEND_REPORT(device, ...)                                                       \
-    memcpy((device)->reports[(device)->reports_added++ % COUNT_OF((device)->reports)], \
-           (uint8_t[8]){__VA_ARGS__}, 8)
-
-static const char *typed_text(void) {
-    static char text[32];
-    size_t length = 0;
-    model_run_thread(100 * MILLISECOND);
-    for (KeyEvent event; length + 1 < sizeof text && keyboard_read(&event, 0);)
-        if (!event.is_repeat)
-            text[length++] = event.key;
-    text[length] = '\0';
-    return text;
-}
-
-static void expect_working_keyboard(ModelDevice *device) {
-    model_run_thread(3 * SECOND);
-    SEND_REPORT(device, 0, 0, USAGE_A);
-    SEND_REPORT(device, 0);
-    CHECK_STRING(typed_text(), "a");
-}
-
-static const char *description(void) {
-    static char text[2048];
-    usb_host_describe(&model.host, text, sizeof text);
-    return text;
-}
-
-static void end_with_warnings(const char *expected) {
-    CHECK_STRING(model.warnings, expected);
-    model_end();
-}
+#include "tests/unit/hosted/usb_steps.h"
 
 // Controllers
 
@@ -99,7 +21,7 @@ TEST(usb_works_on_every_kind_of_controller) {
         expect_working_disk(disk);
         CHECK_EQUAL(write_and_compare(disks[0], disk, 1, BLOCK_TRANSFER_LIMIT / 512), STATUS_OK);
         CHECK_EQUAL(disk->disk.largest_transfer, kind & 2 ? 64 * KIB : MIB);
-        CHECK_EQUAL(model.controller_resets, 1);
+        CHECK_EQUAL(usb_model.controller_resets, 1);
         end_with_warnings("");
     }
 }
@@ -117,14 +39,15 @@ TEST(a_usb_controller_that_never_answers_costs_a_time_out_and_a_message) {
         model_begin(faults[i]);
         ModelDevice *disk = plug(USB2_PORT, model_disk(MODEL_HIGH));
         model_run_thread(12 * SECOND);
-        unsigned rounds = model.rounds;
+        unsigned rounds = usb_model.rounds;
         model_run_thread(SECOND);
-        CHECK_EQUAL(model.rounds, rounds);
+        CHECK_EQUAL(usb_model.rounds, rounds);
         CHECK(strstr(description(), "not running"));
-        CHECK(strstr(model.warnings, "the controller has failed") && strchr(model.warnings, '\n')[1] == '\0');
+        CHECK(strstr(usb_model.warnings, "the controller has failed") &&
+              strchr(usb_model.warnings, '\n')[1] == '\0');
         CHECK_EQUAL(find_disks(), faults[i].is_absent ? ENODEV : ETIMEDOUT);
-        CHECK(model.now < 30 * SECOND);
-        model.options = (ModelOptions){0};
+        CHECK(usb_model.now < 30 * SECOND);
+        usb_model.options = (ModelOptions){0};
         expect_working_disk(disk);
         model_end();
     }
@@ -135,10 +58,10 @@ TEST(a_usb_controller_that_hangs_in_a_transfer_loses_its_dma) {
     ModelDevice *disk = plug(USB2_PORT, model_disk(MODEL_HIGH));
     expect_working_disk(disk);
     disk->disk.next_fault = FAULT_HANG;
-    model.options = (ModelOptions){.ignores_commands = true, .never_halts = true};
+    usb_model.options = (ModelOptions){.ignores_commands = true, .never_halts = true};
     CHECK_EQUAL(write_and_compare(disks[0], disk, 0, 8), ETIMEDOUT);
-    CHECK(!model.is_dma_allowed);
-    model.options = (ModelOptions){0};
+    CHECK(!usb_model.is_dma_allowed);
+    usb_model.options = (ModelOptions){0};
     expect_working_disk(disk);
     model_end();
 }
@@ -149,9 +72,9 @@ TEST(idle_usb_devices_cost_nothing_but_where_there_are_no_interrupts) {
         ModelDevice *hub = plug(USB2_PORT, model_hub(MODEL_HIGH)),
                     *disk = plug(USB3_PORT, model_disk(MODEL_SUPER));
         expect_working_keyboard(model_plug(&hub->ports[0], model_keyboard(MODEL_LOW)));
-        model.rounds = 0;
+        usb_model.rounds = 0;
         model_run_thread(SECOND);
-        CHECK(kind > 0 ? model.rounds <= 100 : model.rounds == 0);
+        CHECK(kind > 0 ? usb_model.rounds <= 100 : usb_model.rounds == 0);
         CHECK_EQUAL(disk->disk.commands, 0);
         end_with_warnings("");
     }
@@ -163,11 +86,11 @@ TEST(usb_survives_the_failure_of_any_allocation) {
         ModelDevice *hub = plug(USB2_PORT, model_hub(MODEL_HIGH));
         ModelDevice *disk = model_plug(&hub->ports[0], model_disk(MODEL_HIGH));
         model_plug(&hub->ports[1], model_keyboard(MODEL_LOW));
-        model.failing_allocation = failing;
+        usb_model.failing_allocation = failing;
         Status status = find_disks();
         CHECK(status == STATUS_OK || status == ENOMEM);
-        bool has_failed = model.failing_allocation == 0;
-        model.failing_allocation = 0;
+        bool has_failed = usb_model.failing_allocation == 0;
+        usb_model.failing_allocation = 0;
         expect_working_disk(disk);
         model_end();
         if (!has_failed) {
@@ -194,7 +117,7 @@ TEST(a_disk_is_found_wherever_the_usb_thread_was_stopped) {
         ModelDevice *keyboard = model_plug(&hub->ports[0], model_keyboard(MODEL_LOW));
         saved_disk = model_plug(&hub->ports[1], model_disk(MODEL_HIGH));
         sleeps_left = sleeps;
-        model.while_thread_sleeps = save_after_some_sleeps;
+        usb_model.while_thread_sleeps = save_after_some_sleeps;
         expect_working_keyboard(keyboard);
         CHECK(sleeps_left == 0 || sleeps > 50);
         end_with_warnings("");
@@ -211,9 +134,9 @@ TEST(a_disk_recovers_while_the_usb_thread_is_busy_with_another_device) {
     model_begin((ModelOptions){0});
     model_run_thread(SECOND);
     expect_working_disk(saved_disk = plug(USB3_PORT, model_disk(MODEL_SUPER)));
-    model.while_thread_sleeps = write_with_a_stall;
+    usb_model.while_thread_sleeps = write_with_a_stall;
     expect_working_keyboard(plug(USB2_PORT, model_keyboard(MODEL_FULL)));
-    CHECK_EQUAL(model.controller_resets, 1);
+    CHECK_EQUAL(usb_model.controller_resets, 1);
     end_with_warnings("");
 }
 
@@ -221,9 +144,22 @@ TEST(a_usb_disk_is_found_after_a_panic_inside_the_driver) {
     model_begin((ModelOptions){0});
     ModelDevice *disk = plug(USB3_PORT, model_disk(MODEL_SUPER));
     expect_working_disk(disk);
-    model.host.is_entered = model.has_panicked = true;
+    usb_model.host.is_entered = usb_model.has_panicked = true;
     CHECK_EQUAL(write_and_compare(disks[0], disk, 0, 1), ENODEV);
     expect_working_disk(disk);
+    end_with_warnings("");
+}
+
+TEST(a_user_of_usb_disks_hears_hubs_and_keyboards_without_the_thread) {
+    model_begin((ModelOptions){0});
+    ModelDevice *hub = plug(USB2_PORT, model_hub(MODEL_HIGH));
+    ModelDevice *keyboard = model_plug(&hub->ports[0], model_keyboard(MODEL_LOW));
+    CHECK(find_disks() == STATUS_OK && disk_count == 0);
+    SEND_REPORT(keyboard, 0, 0, USAGE_A);
+    SEND_REPORT(keyboard, 0);
+    expect_working_disk(model_plug(&hub->ports[1], model_disk(MODEL_HIGH)));
+    CHECK_EQUAL(keyboard->reports_sent, 2); // else the key would repeat for as long as saving takes
+    CHECK_STRING(typed_text(), "a");
     end_with_warnings("");
 }
 
@@ -238,7 +174,7 @@ TEST(usb_hubs_route_and_translate) {
     ModelDevice *disk = model_plug(&fast->ports[0], model_disk(MODEL_SUPER));
     expect_working_keyboard(model_plug(&full->ports[3], model_keyboard(MODEL_LOW)));
     expect_working_disk(disk);
-    CHECK(memcmp(&disks[0]->place.ports, (uint16_t[]){1, 3, 0}, 6) == 0 && disks[0]->place.port_count == 3);
+    CHECK_STRING(disks[0]->model, "USB port 2.4.1: Ibrik Model stick");
     CHECK_STRING(description(),
                  "USB model: xHCI 1.10, 6 ports, 64-bit DMA, 64-byte contexts, 4 scratchpads, interrupts\n"
                  "  port 2: 1234:5678 \"Mod?l\", super speed, hub\n"
@@ -265,7 +201,7 @@ TEST(a_failed_usb3_link_gets_a_warm_reset) {
     for (unsigned has_hub = 0; has_hub <= 1; has_hub++) {
         model_begin((ModelOptions){0});
         ModelPort *port =
-            has_hub ? &plug(USB3_PORT, model_hub(MODEL_SUPER))->ports[0] : &model.ports[USB3_PORT];
+            has_hub ? &plug(USB3_PORT, model_hub(MODEL_SUPER))->ports[0] : &usb_model.ports[USB3_PORT];
         port->is_inactive = true;
         expect_working_disk(model_plug(port, model_disk(MODEL_SUPER)));
         end_with_warnings("");
@@ -277,7 +213,7 @@ TEST(usb_devices_come_and_go_without_leaks) {
     ModelDevice *hub = model_hub(MODEL_HIGH), *keyboard = model_keyboard(MODEL_LOW);
     ModelDevice *disk = model_plug(&hub->ports[0], model_disk(MODEL_HIGH));
     model_run_thread(SECOND);
-    unsigned allocations = model.live_allocations;
+    unsigned allocations = usb_model.live_allocations;
     for (unsigned i = 0; i < 24; i++) { // enough to take the ring of commands round
         plug(USB2_PORT + i % 4, hub);
         expect_working_keyboard(model_plug(&hub->ports[1 + i % 3], keyboard));
@@ -286,7 +222,7 @@ TEST(usb_devices_come_and_go_without_leaks) {
         model_run_thread(i % 2 * SECOND);
         model_unplug(hub->port);
         model_run_thread(SECOND);
-        CHECK_EQUAL(model.live_allocations, allocations);
+        CHECK_EQUAL(usb_model.live_allocations, allocations);
         CHECK_EQUAL(write_and_compare(disks[0], disk, 0, 1), ENODEV);
     }
     end_with_warnings("");
@@ -320,6 +256,50 @@ TEST(a_usb_hub_that_stops_answering_is_given_up_on) {
     end_with_warnings("USB model: port 3: giving up on the device: Connection timed out\n");
 }
 
+static unsigned chaos_seed;
+static ModelDevice *chaos_hub, *chaos_keyboard;
+
+static void flip_plug(ModelPort *port, ModelDevice *device) {
+    if (device->port)
+        model_unplug(port);
+    else
+        model_plug(port, device);
+}
+
+static void disturb_at_random(void) {
+    switch (rand_r(&chaos_seed) % 40) {
+    case 0: flip_plug(&usb_model.ports[USB2_PORT], chaos_hub); break;
+    case 1: flip_plug(&chaos_hub->ports[0], chaos_keyboard); break;
+    case 2: flip_plug(&chaos_hub->ports[1], saved_disk); break;
+    default: break;
+    }
+}
+
+TEST(usb_plugs_may_be_pulled_at_any_moment) {
+    for (unsigned seed = 1; seed <= 40; seed++) {
+        model_begin((ModelOptions){0});
+        chaos_seed = seed;
+        chaos_hub = plug(USB2_PORT, model_hub(MODEL_HIGH));
+        chaos_keyboard = model_plug(&chaos_hub->ports[0], model_keyboard(MODEL_FULL));
+        saved_disk = model_plug(&chaos_hub->ports[1], model_disk(MODEL_HIGH));
+        usb_model.while_thread_sleeps = disturb_at_random;
+        for (unsigned i = 0; i < 100; i++) {
+            model_run_thread(50 * MILLISECOND);
+            disturb_at_random();
+        }
+        usb_model.while_thread_sleeps = NULL;
+        if (!chaos_hub->port)
+            plug(USB2_PORT, chaos_hub);
+        if (!chaos_keyboard->port)
+            model_plug(&chaos_hub->ports[0], chaos_keyboard);
+        if (!saved_disk->port)
+            model_plug(&chaos_hub->ports[1], saved_disk);
+        expect_working_keyboard(chaos_keyboard);
+        expect_working_disk(saved_disk);
+        model_end();
+    }
+}
+
 // Descriptors
 
 TEST(usb_devices_with_damaged_descriptors_do_no_harm) {
@@ -335,7 +315,7 @@ TEST(usb_devices_with_damaged_descriptors_do_no_harm) {
         device->descriptor[rand_r(&seed) % sizeof device->descriptor] = rand_r(&seed);
         device->configuration_size -= i % 5 ? 0 : rand_r(&seed) % device->configuration_size;
         expect_working_keyboard(keyboard);
-        refusals += model.warnings[0] != '\0';
+        refusals += usb_model.warnings[0] != '\0';
         model_end();
     }
     CHECK(refusals > 10 && refusals < 140);
@@ -404,87 +384,4 @@ TEST(a_usb_keyboard_outlives_some_errors_but_not_endless_ones) {
     keyboard->has_broken_interrupts = true;
     model_run_thread(5 * SECOND);
     end_with_warnings("USB model: port 3: giving up on the device: Input/output error\n");
-}
-
-// Disks
-
-TEST(a_usb_disk_recovers_from_each_fault_of_its_transport) {
-    model_begin((ModelOptions){0});
-    ModelDevice *disk = model_plug(&plug(USB2_PORT, model_hub(MODEL_HIGH))->ports[0], model_disk(MODEL_FULL));
-    expect_working_disk(disk);
-    uint8_t *buffer = model_allocate_high(100 * KIB);
-    for (unsigned i = 0; i < 20 * FAULT_LAST_RECOVERABLE; i++) { // enough to take every ring round
-        disk->disk.next_fault = 1 + i % FAULT_LAST_RECOVERABLE;
-        CHECK_EQUAL(write_and_compare(disks[0], disk, i, 1 + i * 37 % 200), STATUS_OK);
-        disk->disk.next_fault = 1 + i % FAULT_LAST_RECOVERABLE;
-        CHECK_EQUAL(disks[0]->operations->read(disks[0], i, 200, buffer), STATUS_OK);
-        CHECK(memcmp(buffer, disk->disk.contents + 512 * i, 100 * KIB) == 0);
-    }
-    usb_platform_free(buffer, 100 * KIB);
-    CHECK(disk->resets == 1 && disk->disk.largest_transfer == 120 * KIB);
-    end_with_warnings("");
-}
-
-TEST(a_usb_disk_that_is_lost_fails_until_it_is_found_again) {
-    static const DiskFault faults[] = {FAULT_NEW_MEDIUM, FAULT_HANG, FAULT_UNPLUGGED};
-    model_begin((ModelOptions){0});
-    ModelDevice *disk = plug(USB3_PORT, model_disk(MODEL_SUPER));
-    expect_working_disk(disk);
-    for (size_t i = 0; i < 3 * COUNT_OF(faults); i++) {
-        BlockDevice *old = disks[0];
-        disk->disk.next_fault = faults[i / 3];
-        CHECK_EQUAL(write_and_compare(old, disk, 0, 8), faults[i / 3] == FAULT_HANG ? ETIMEDOUT : ENODEV);
-        if (!disk->port)
-            plug(USB3_PORT, disk);
-        expect_working_disk(disk);
-        unsigned commands = disk->disk.commands;
-        CHECK_EQUAL(write_and_compare(old, disk, 0, 8), ENODEV);
-        CHECK_EQUAL(disk->disk.commands, commands);
-    }
-    end_with_warnings("");
-}
-
-TEST(a_usb_disk_says_why_it_cannot_write) {
-    model_begin((ModelOptions){0});
-    ModelDevice *disk = plug(USB2_PORT, model_disk(MODEL_HIGH));
-    expect_working_disk(disk);
-    disk->disk.next_fault = FAULT_RESIDUE;
-    CHECK_EQUAL(write_and_compare(disks[0], disk, 0, 8), EIO);
-    disk->disk.is_protected = true;
-    CHECK_EQUAL(write_and_compare(disks[0], disk, 0, 8), EROFS);
-    CHECK(disks[0]->operations->flush(disks[0]) == STATUS_OK && disk->disk.flushes == 1);
-    disk->disk.ready_time = UINT64_MAX;
-    CHECK_EQUAL(disks[0]->operations->flush(disks[0]), ETIMEDOUT);
-    CHECK_EQUAL(find_disks(), ETIMEDOUT);
-    end_with_warnings("USB model: port 3: the disk does not answer: Connection timed out\n");
-}
-
-TEST(a_slow_large_and_careless_usb_disk_works) {
-    model_begin((ModelOptions){0});
-    ModelDevice *disk = model_disk(MODEL_SUPER);
-    disk->arrival_delay = 2 * SECOND;
-    disk->disk.ready_time = 9 * SECOND;
-    disk->disk.needs_start = disk->disk.has_no_cache = disk->disk.has_false_residues = true;
-    disk->disk.sector_count = 1UL << 35;
-    expect_working_disk(plug(USB3_PORT, disk));
-    CHECK_EQUAL(disks[0]->sector_count, 1UL << 35);
-    CHECK_STRING(disks[0]->model, "Ibrik Model stick");
-    CHECK_STRING(disks[0]->serial, "S01");
-    CHECK_EQUAL(write_and_compare(disks[0], disk, (1UL << 35) - 8, 8), STATUS_OK);
-    CHECK_EQUAL(disk->disk.last_sector, (1UL << 35) - 8);
-    CHECK_EQUAL(disks[0]->operations->flush(disks[0]), STATUS_OK);
-    end_with_warnings("");
-}
-
-TEST(a_card_reader_offers_the_slots_that_are_filled) {
-    model_begin((ModelOptions){0});
-    ModelDevice *reader = plug(USB2_PORT, model_disk(MODEL_HIGH));
-    reader->disk.last_unit = 3;
-    reader->disk.empty_units = 0xb;
-    expect_working_disk(reader);
-    BlockDevice *card = disks[0];
-    CHECK_EQUAL(card->place.unit, 2);
-    reader->disk.empty_units = 0xa;
-    CHECK(find_disks() == STATUS_OK && disk_count == 2 && disks[0] == card && disks[1]->place.unit == 0);
-    end_with_warnings("");
 }

@@ -27,7 +27,7 @@ enum {
 enum { IMAN = RUNTIME + 0x20, ERSTSZ = IMAN + 8, ERSTBA = IMAN + 0x10, ERDP = IMAN + 0x18 };
 enum { FIRMWARE_OWNS = 1 << 16, SYSTEM_OWNS = 1 << 24, SMI_ENABLES = 0xe011, ALLOCATION_LIMIT = 2048 };
 
-Model model;
+Model usb_model;
 ModelController controller;
 
 static struct {
@@ -57,14 +57,14 @@ static void *allocate(size_t size, uint64_t base) {
     board.allocations[i].address = base + board.last_address;
     board.last_address += align_up(size, 4096) + 4096;
     board.allocations[i].size = size;
-    model.live_allocations++;
+    usb_model.live_allocations++;
     return board.allocations[i].bytes = calloc(1, size);
 }
 
 void *usb_platform_allocate(size_t size) {
-    if (model.failing_allocation && --model.failing_allocation == 0)
+    if (usb_model.failing_allocation && --usb_model.failing_allocation == 0)
         return NULL;
-    return allocate(size, model.options.has_32_bit_dma ? MIB : 8 * GIB);
+    return allocate(size, usb_model.options.has_32_bit_dma ? MIB : 8 * GIB);
 }
 
 void *model_allocate_high(size_t size) {
@@ -84,7 +84,7 @@ void usb_platform_free(void *memory, size_t size) {
     CHECK_EQUAL(size, board.allocations[i].size);
     free(memory);
     memset(&board.allocations[i], 0, sizeof board.allocations[i]);
-    model.live_allocations--;
+    usb_model.live_allocations--;
 }
 
 uint64_t usb_platform_address(const void *memory) {
@@ -93,8 +93,8 @@ uint64_t usb_platform_address(const void *memory) {
 }
 
 void *model_dma(uint64_t address, size_t size) {
-    CHECK(model.is_dma_allowed);
-    CHECK(!model.options.has_32_bit_dma || address + size <= 4 * GIB);
+    CHECK(usb_model.is_dma_allowed);
+    CHECK(!usb_model.options.has_32_bit_dma || address + size <= 4 * GIB);
     for (size_t i = 0; i < board.allocations_end; i++)
         if (address >= board.allocations[i].address &&
             address + size <= board.allocations[i].address + board.allocations[i].size)
@@ -120,27 +120,29 @@ static bool has_changes(const ModelPort *port) {
 }
 
 static void advance(void) {
-    if (board.hand_off_time && model.now >= board.hand_off_time && !model.options.firmware_hangs)
+    if (board.hand_off_time && usb_model.now >= board.hand_off_time && !usb_model.options.firmware_hangs)
         REGISTER(LEGACY) &= ~FIRMWARE_OWNS;
     for (unsigned i = 0; i < MODEL_ROOT_PORTS; i++)
-        model_advance_port(&model.ports[i]);
-    if (!controller.is_running || !controller.context_table || !model.is_dma_allowed)
+        model_advance_port(&usb_model.ports[i]);
+    if (!controller.is_running || !controller.context_table || !usb_model.is_dma_allowed)
         return;
     for (unsigned i = 0; i < MODEL_ROOT_PORTS; i++) {
-        if (has_changes(&model.ports[i]) && !board.had_changes[i])
+        if (has_changes(&usb_model.ports[i]) && !board.had_changes[i])
             model_post_event(34, (i + 1) << 24, 1 << 24, 0);
-        board.had_changes[i] = has_changes(&model.ports[i]);
+        board.had_changes[i] = has_changes(&usb_model.ports[i]);
     }
     model_run_rings();
     if (REGISTER(USBCMD) & 4 && REGISTER(IMAN) & 2 && !board.is_handler_busy && has_events()) {
         board.is_handler_busy = true;
-        if (board.is_interrupt_routed && !model.options.loses_interrupts)
-            board.is_woken = model.host.has_interrupted = true;
+        if (board.is_interrupt_routed && !usb_model.options.loses_interrupts) {
+            usb_model.host.has_interrupted = true;
+            board.is_woken = true;
+        }
     }
 }
 
 static uint32_t read_port(unsigned index) {
-    const ModelPort *port = &model.ports[index];
+    const ModelPort *port = &usb_model.ports[index];
     unsigned link = port->is_powered && port->is_inactive ? 6 : port->is_enabled ? 0 : 5;
     return port->is_connected | port->is_enabled << 1 | (port->reset_end != 0) << 4 | link << 5 |
            port->is_powered << 9 | (port->is_enabled ? port->device->speed << 10 : 0) |
@@ -148,13 +150,14 @@ static uint32_t read_port(unsigned index) {
 }
 
 static bool is_resetting(uint64_t duration) {
-    CHECK(!board.reset_time || model.now >= board.reset_time + MILLISECOND); // Intel's would hang
-    return board.reset_time && (model.options.never_resets || model.now < board.reset_time + duration);
+    CHECK(!board.reset_time || usb_model.now >= board.reset_time + MILLISECOND); // Intel's would hang
+    return board.reset_time &&
+           (usb_model.options.never_resets || usb_model.now < board.reset_time + duration);
 }
 
 uint32_t usb_platform_read(UsbHost *host, uint32_t offset) {
     CHECK(host->is_entered);
-    if (model.options.is_absent)
+    if (usb_model.options.is_absent)
         return UINT32_MAX;
     if (offset >= PORTS && offset < PORTS + 16 * MODEL_ROOT_PORTS)
         return read_port((offset - PORTS) / 16);
@@ -167,7 +170,7 @@ uint32_t usb_platform_read(UsbHost *host, uint32_t offset) {
 }
 
 static void write_port(unsigned index, uint32_t value) {
-    ModelPort *port = &model.ports[index];
+    ModelPort *port = &usb_model.ports[index];
     CHECK(index >= 2 || !(value & 2)); // that would turn a USB 3 port off for good
     model_power_port(port, value >> 9 & 1);
     port->is_enabled &= !(value & 2);
@@ -182,11 +185,11 @@ static void reset_controller(void) {
     CHECK(!controller.is_running);
     controller = (ModelController){0};
     REGISTER(IMAN) = REGISTER(USBCMD) = 0;
-    board.reset_time = model.now;
+    board.reset_time = usb_model.now;
     board.is_handler_busy = board.is_interrupt_routed = false;
-    model.controller_resets++;
+    usb_model.controller_resets++;
     for (unsigned i = 0; i < MODEL_ROOT_PORTS; i++)
-        model_power_port(&model.ports[i], false);
+        model_power_port(&usb_model.ports[i], false);
 }
 
 static void run_controller(void) {
@@ -194,7 +197,7 @@ static void run_controller(void) {
     CHECK((register64(DCBAAP) | register64(ERSTBA)) % 64 == 0);
     controller.context_table = register64(DCBAAP);
     const uint64_t *contexts = model_dma(controller.context_table, 8 * (MODEL_SLOTS + 1));
-    for (unsigned i = 0; i < model.options.scratchpad_count; i++) {
+    for (unsigned i = 0; i < usb_model.options.scratchpad_count; i++) {
         uint64_t page = *(const uint64_t *)model_dma(contexts[0] + 8 * i, 8);
         uint8_t *bytes = model_dma(page, 4096);
         CHECK(page % 4096 == 0 && bytes[0] == 0);
@@ -209,15 +212,15 @@ static void write_command(uint32_t value) {
     }
     if (value & 1 && !controller.is_running)
         run_controller();
-    controller.is_running = value & 1 || (controller.is_running && model.options.never_halts);
+    controller.is_running = value & 1 || (controller.is_running && usb_model.options.never_halts);
 }
 
 void usb_platform_write(UsbHost *host, uint32_t offset, uint32_t value) {
     CHECK(host->is_entered);
-    if (model.options.is_absent)
+    if (usb_model.options.is_absent)
         return;
     if (offset == LEGACY && value & SYSTEM_OWNS && !board.hand_off_time)
-        board.hand_off_time = model.now + 30 * MILLISECOND;
+        board.hand_off_time = usb_model.now + 30 * MILLISECOND;
     if (offset < LEGACY) {
         CHECK(offset >= OPERATIONAL && !is_resetting(8 * MILLISECOND));
         CHECK((REGISTER(LEGACY) & (FIRMWARE_OWNS | SYSTEM_OWNS)) == SYSTEM_OWNS &&
@@ -241,20 +244,20 @@ void usb_platform_claim_ports(UsbHost *host UNUSED) {
 }
 
 void usb_platform_allow_dma(UsbHost *host UNUSED, bool is_allowed) {
-    model.is_dma_allowed = is_allowed;
+    usb_model.is_dma_allowed = is_allowed;
 }
 
 bool usb_platform_route_interrupt(UsbHost *host UNUSED) {
-    return board.is_interrupt_routed = !model.options.has_no_interrupts;
+    return board.is_interrupt_routed = !usb_model.options.has_no_interrupts;
 }
 
 uint64_t usb_platform_now(void) {
-    return model.now;
+    return usb_model.now;
 }
 
 static void pass_time(bool (*done)(void *), void *argument, uint64_t deadline) {
-    for (model.now += MICROSECOND, advance(); !done(argument) && model.now < deadline; advance())
-        model.now = MIN(deadline, model.now + MILLISECOND);
+    for (usb_model.now += MICROSECOND, advance(); !done(argument) && usb_model.now < deadline; advance())
+        usb_model.now = MIN(deadline, usb_model.now + MILLISECOND);
 }
 
 static bool is_woken(void *unused UNUSED) {
@@ -263,36 +266,36 @@ static bool is_woken(void *unused UNUSED) {
 
 void usb_platform_sleep(UsbHost *host, uint64_t deadline) {
     CHECK(!host->is_entered && thread_current()->preemption_deferrals == 0);
-    if (model.while_thread_sleeps)
-        model.while_thread_sleeps();
+    if (usb_model.while_thread_sleeps)
+        usb_model.while_thread_sleeps();
     pass_time(is_woken, NULL, deadline);
     board.is_woken = false;
 }
 
 void usb_platform_wake(UsbHost *host UNUSED) {
-    CHECK(!model.has_panicked);
+    CHECK(!usb_model.has_panicked);
     board.is_woken = true;
 }
 
 void usb_platform_poll(bool (*done)(void *argument), void *argument, uint64_t duration) {
-    pass_time(done, argument, model.now + duration);
+    pass_time(done, argument, usb_model.now + duration);
 }
 
 bool usb_platform_has_panicked(void) {
-    return model.has_panicked;
+    return usb_model.has_panicked;
 }
 
 void usb_platform_warn(const char *line) {
-    size_t length = strlen(model.warnings);
-    snprintf(model.warnings + length, sizeof model.warnings - length, "%s\n", line);
+    size_t length = strlen(usb_model.warnings);
+    snprintf(usb_model.warnings + length, sizeof usb_model.warnings - length, "%s\n", line);
 }
 
 void model_run_thread(uint64_t duration) {
-    for (uint64_t end = model.now + duration; model.now < end;) {
-        if (model.now >= controller.next_round || board.is_woken) {
+    for (uint64_t end = usb_model.now + duration; usb_model.now < end;) {
+        if (usb_model.now >= controller.next_round || board.is_woken) {
             board.is_woken = false;
-            controller.next_round = usb_host_serve(&model.host);
-            model.rounds++;
+            controller.next_round = usb_host_serve(&usb_model.host);
+            usb_model.rounds++;
         }
         pass_time(is_woken, NULL, MIN(controller.next_round, end));
     }
@@ -303,7 +306,7 @@ void model_begin(ModelOptions options) {
     static const uint32_t protocols[] = {0x03000402, 0x20425355, 0x0201, 0,
                                          0x02000002, 0x20425355, 0x0403, 0};
     unsigned scratchpads = options.scratchpad_count;
-    model = (Model){.options = options, .host.name = "model", .now = SECOND, .is_dma_allowed = true};
+    usb_model = (Model){.options = options, .host.name = "model", .now = SECOND, .is_dma_allowed = true};
     controller = (ModelController){.is_running = true};
     memset(&board, 0, sizeof board);
     REGISTER(0x00) = 0x0110 << 16 | OPERATIONAL;
@@ -319,15 +322,15 @@ void model_begin(ModelOptions options) {
 }
 
 void model_end(void) {
-    Xhci *xhci = model.host.xhci;
-    usb_host_enter(&model.host);
+    Xhci *xhci = usb_model.host.xhci;
+    usb_host_enter(&usb_model.host);
     xhci_stop(xhci, ECANCELED);
     if (xhci->root_hub)
         usb_hub_destroy(xhci->root_hub);
     xhci_destroy(xhci);
-    model.host.xhci = NULL;
-    usb_host_leave(&model.host);
-    CHECK(model.live_allocations == 0 || model.has_panicked);
+    usb_model.host.xhci = NULL;
+    usb_host_leave(&usb_model.host);
+    CHECK(usb_model.live_allocations == 0 || usb_model.has_panicked);
     while (board.allocations_end > 0)
         free(board.allocations[--board.allocations_end].bytes);
     model_free_devices();

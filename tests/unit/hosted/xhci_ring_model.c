@@ -47,7 +47,7 @@ static const ModelTrb *peek(ModelRing *ring) {
 }
 
 static const uint32_t *input_context(const ModelTrb *command, unsigned number) {
-    size_t size = model.options.has_large_contexts ? 64 : 32;
+    size_t size = usb_model.options.has_large_contexts ? 64 : 32;
     return model_dma(command->parameter + number * size, size);
 }
 
@@ -60,7 +60,7 @@ static unsigned slot_of(const ModelDevice *device) {
 
 // Follows the route, and checks what the slot context says about the speed and the translator.
 static ModelDevice *find_device(const uint32_t *context) {
-    const ModelPort *port = &model.ports[(context[1] >> 16 & 0xff) - 1];
+    const ModelPort *port = &usb_model.ports[(context[1] >> 16 & 0xff) - 1];
     unsigned translator = 0, speed = context[0] >> 20 & 15;
     int depth = 0;
     for (uint32_t route = context[0] & 0xfffff; route && port->is_enabled; route >>= 4, depth++) {
@@ -92,7 +92,7 @@ static void add_endpoint(ModelSlot *slot, unsigned index, const uint32_t *contex
 
 static uint32_t *output_context(unsigned id) {
     const uint64_t *address = model_dma(controller.context_table + 8 * id, 8);
-    return model_dma(*address, model.options.has_large_contexts ? 2048 : 1024);
+    return model_dma(*address, usb_model.options.has_large_contexts ? 2048 : 1024);
 }
 
 static unsigned address_device(ModelSlot *slot, unsigned id, const ModelTrb *command) {
@@ -169,7 +169,7 @@ static void complete_command(unsigned code, unsigned id) {
 }
 
 static void run_commands(void) {
-    if (!controller.commands.is_running || model.options.ignores_commands)
+    if (!controller.commands.is_running || usb_model.options.ignores_commands)
         return;
     for (const ModelTrb *command; (command = peek(&controller.commands));) {
         unsigned id = command->control >> 24, code = execute(command, &id);
@@ -183,7 +183,7 @@ void model_control_commands(uint64_t value) {
     if (!controller.commands.is_running) {
         CHECK(value % 64 <= 1);
         point_ring(&controller.commands, value);
-    } else if (value & 4 && !model.options.ignores_commands) {
+    } else if (value & 4 && !usb_model.options.ignores_commands) {
         complete_command(25, 0);
         model_post_event(33, controller.commands.dequeue, 24 << 24, 0);
         controller.commands.is_running = false;
@@ -288,7 +288,7 @@ static bool run_data(Transfer transfer) {
     uint8_t *data = malloc(MAX(size, 64));
     if (!is_in)
         copy_data(transfer, data, size, false);
-    int answer = model_transfer(transfer.device, transfer.index, data, size);
+    int answer = model_pipe_transfer(transfer.device, transfer.index, data, size);
     if (check_answer(transfer, answer, 0)) {
         CHECK_EQUAL(transfer.endpoint->toggle, *device_toggle);
         transfer.endpoint->toggle = *device_toggle = !*device_toggle;
