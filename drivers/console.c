@@ -91,7 +91,7 @@ void console_copy_output(void (*copy)(int descriptor, const void *bytes, size_t 
 
 bool console_wait_for_enter(uint64_t deadline) {
     is_holding_text = true;
-    screen_show_view(false);
+    screen_show_newest_text();
     bool was_pressed = console_input_await_enter(deadline);
     is_holding_text = false;
     return was_pressed;

@@ -93,7 +93,7 @@ static void send_signal(int number, const char *echo) {
     Thread *thread;
     line_editor_abandon(&editor);
     console_print("%s\n", echo);
-    screen_show_view(false);
+    screen_show_newest_text();
     if (thread_create(&thread, STACK_SIZE, raise_signal, (void *)(intptr_t)number) != STATUS_OK) {
         signal_raise(number);
         return;

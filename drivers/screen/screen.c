@@ -1,6 +1,7 @@
 #include "drivers/screen/screen.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -213,7 +214,7 @@ static void run_view_thread(void *memory) {
         if (!key)
             thread_park(due);
         else if (view->act())
-            screen_show_view(false);
+            screen_show_newest_text();
     }
 }
 
@@ -249,6 +250,11 @@ static void follow_wish(void) {
 void screen_show_view(bool is_wanted) {
     if (text_thread && atomic_exchange(&is_view_wanted, is_wanted) != is_wanted)
         follow_wish();
+}
+
+void screen_show_newest_text(void) {
+    screen_scroll(INT_MIN);
+    screen_show_view(false);
 }
 
 void screen_press_in_view(char key) {

@@ -1,6 +1,6 @@
 // The screen that the firmware left on. It shows either the console's text or the live view.
 //
-// Without a framebuffer, all of this does nothing. Only screen_start and screen_show_view block.
+// Without a framebuffer, all of this does nothing. Only starting, and switching between the two, may block.
 #pragma once
 
 #include "kernel/base.h"
@@ -20,6 +20,8 @@ void screen_scroll(int lines);
 void screen_show_view(bool is_wanted);
 bool screen_shows_view(void);
 void screen_press_in_view(char key);
+// Closes the view, and scrolls to the end.
+void screen_show_newest_text(void);
 
 // For the machine's last moments. From now on the text is shown, and screen_write draws it before it returns.
 // Once the other cores are frozen, this and screen_write take no lock.

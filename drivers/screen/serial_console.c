@@ -1,6 +1,9 @@
 #include "drivers/screen/serial_console.h"
 
 #include <stdatomic.h>
+#include <string.h>
+
+#include "drivers/screen/screen.h"
 
 #include "drivers/screen/serial_queue.h"
 #include "drivers/serial.h"
@@ -9,6 +12,8 @@
 #include "kernel/x86_64/port.h"
 
 #define FIFO_TIME (1400 * MICROSECOND) // to send a full one
+#define PATIENCE (20 * SECOND)
+#define STUCK_MESSAGE "\nThe serial port takes no more output, and is passed over until it does.\n"
 #define STACK_SIZE (64 * KIB)
 // Room that the program's output leaves for messages and echo, which cannot wait.
 enum { SPARE_ROOM = 4 * KIB };
@@ -17,7 +22,13 @@ static SpinLock lock;
 static SerialQueue queue;
 static Thread *sender;
 static atomic_bool is_seized;
-static atomic_bool is_behind; // the port was busy, and the sender will try again
+static atomic_bool is_behind;         // the port was busy, and the sender will try again
+static _Atomic uint64_t behind_since; // the last time that it took anything, or had nothing to take
+
+// A port that has stopped taking bytes is neither waited for nor polled, until it takes some again.
+static bool is_stuck(void) {
+    return is_behind && clock_monotonic() > behind_since + PATIENCE;
+}
 
 // Returns whether the port may take more at once.
 static bool fill_fifo(void) {
@@ -26,6 +37,8 @@ static bool fill_fifo(void) {
     size_t room = serial_queue_is_empty(&queue) ? 0 : serial_room();
     for (size_t i = 0; i < room && serial_queue_take(&queue, &byte); i++)
         serial_send(byte);
+    if (room > 0 || !is_behind)
+        behind_since = clock_monotonic();
     is_behind = !serial_queue_is_empty(&queue);
     return is_behind && room > 0;
 }
@@ -36,9 +49,13 @@ static void send_what_fits(void) {
 }
 
 static void run_sender(UNUSED void *argument) {
-    for (;;) {
+    for (bool has_given_up = false;;) {
         send_what_fits();
-        thread_park(is_behind ? clock_monotonic() + FIFO_TIME : DEADLINE_NEVER);
+        bool was_stuck = has_given_up;
+        has_given_up = is_stuck();
+        if (has_given_up && !was_stuck)
+            screen_write(STUCK_MESSAGE, strlen(STUCK_MESSAGE));
+        thread_park(is_behind && !has_given_up ? clock_monotonic() + FIFO_TIME : DEADLINE_NEVER);
     }
 }
 
@@ -53,7 +70,7 @@ Status serial_console_start(void) {
 static size_t enqueue(const char *text, size_t size, WhenFull when_full) {
     SPIN_GUARD(&lock);
     size_t used = queue.added - queue.taken, limit = SERIAL_QUEUE_SIZE - SPARE_ROOM;
-    if (when_full == WHEN_FULL_WAIT)
+    if (when_full == WHEN_FULL_WAIT && !is_stuck())
         size = MIN(size, limit - MIN(used, limit));
     else if (used == SERIAL_QUEUE_SIZE)
         serial_queue_skip(&queue);
@@ -93,9 +110,9 @@ void serial_console_write(const char *text, size_t size, WhenFull when_full) {
         if (count == 0)
             wait_for_port();
         // An emulated port takes everything at once, and then no timer is needed.
-        if (!is_behind) {
+        if (!is_behind || is_stuck()) {
             send_what_fits();
-            if (is_behind)
+            if (is_behind && !is_stuck())
                 thread_unpark(sender);
         }
     }

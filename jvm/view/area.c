@@ -79,7 +79,7 @@ Figure figure_of_time(uint64_t nanoseconds) {
     Figure figure;
     bool is_long = nanoseconds >= SECOND;
     double value = (double)nanoseconds / (double)(is_long ? SECOND : MILLISECOND);
-    snprintf(figure.text, sizeof figure.text, "%.*f %s", value < 10 ? 2 : value < 100, value,
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", value < 9.995 ? 2 : value < 99.95, value,
              is_long ? "s" : "ms");
     return figure;
 }

@@ -8,7 +8,7 @@ enum { EMPTY_PART_PERCENT = 28 };
 // A plan may have several spaces of one kind.
 static Color role_color(const Sample *sample, unsigned index) {
     static const Color colors[] = {
-        [ROLE_UNCOMMITTED] = 0x212935, [ROLE_FREE] = 0x3A475A,  [ROLE_EDEN] = COLOR_GREEN,
+        [ROLE_UNMAPPED] = 0x212935,    [ROLE_FREE] = 0x3A475A,  [ROLE_EDEN] = COLOR_GREEN,
         [ROLE_SURVIVOR] = COLOR_AMBER, [ROLE_OLD] = COLOR_BLUE, [ROLE_LARGE] = COLOR_VIOLET};
     static const Color spare_colors[] = {COLOR_CYAN, COLOR_ORANGE, COLOR_TEXT};
     unsigned earlier = 0;
@@ -49,7 +49,7 @@ static void draw_map(Area area, const Sample *sample) {
 // Roles in use come first, young before old.
 static void draw_legend(Area area, const Sample *sample) {
     static const RoleKind order[] = {ROLE_EDEN,  ROLE_SURVIVOR, ROLE_OLD,
-                                     ROLE_LARGE, ROLE_FREE,     ROLE_UNCOMMITTED};
+                                     ROLE_LARGE, ROLE_FREE,     ROLE_UNMAPPED};
     int column = 0, row = 0;
     for (size_t place = 0; place < COUNT_OF(order); place++)
         for (unsigned i = 0; i < sample->role_count; i++) {

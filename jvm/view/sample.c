@@ -5,7 +5,6 @@
 #include "jvm/runtime/strings.h"
 #include "jvm/threads/java_thread.h"
 #include "kernel/activity.h"
-#include "kernel/panic.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +13,7 @@ static Role role_of(const Region *region, const Space *space) {
     if (!space && region->is_committed)
         return (Role){"Free", .kind = ROLE_FREE};
     if (!space)
-        return (Role){"Uncommitted", .kind = ROLE_UNCOMMITTED};
+        return (Role){"Unmapped", .kind = ROLE_UNMAPPED};
     if (region->head)
         return (Role){"Large objects", .kind = ROLE_LARGE};
     if (!space->is_young)
@@ -27,9 +26,14 @@ static unsigned index_of_role(Sample *sample, Role role) {
     for (unsigned i = 0; i < sample->role_count; i++)
         if (sample->roles[i].name == role.name || strcmp(sample->roles[i].name, role.name) == 0)
             return i;
-    ASSERT(sample->role_count < ROLE_LIMIT);
-    sample->roles[sample->role_count] = role;
-    return sample->role_count++;
+    if (sample->role_count < ROLE_LIMIT - 1) {
+        sample->roles[sample->role_count] = role;
+        return sample->role_count++;
+    }
+    sample->role_count = ROLE_LIMIT;
+    sample->roles[ROLE_LIMIT - 1].name = "Other";
+    sample->roles[ROLE_LIMIT - 1].kind = ROLE_OLD;
+    return ROLE_LIMIT - 1;
 }
 
 // Other cores take, fill and free regions meanwhile, so the fields need not agree.
@@ -62,8 +66,11 @@ static void add_region(Sample *sample, const Region *region, Tally *tally) {
 
 // A plan may have more addresses than heap. The map leaves out the highest of those that have no pages.
 static void sample_regions(Sample *sample) {
-    size_t count = regions_for(sample->maximum), committed = regions.committed_count;
-    size_t uncommitted = count - MIN(count, committed);
+    size_t count = regions_for(sample->maximum), mapped = 0;
+    FOR_EACH_REGION(region) {
+        mapped += region->is_committed;
+    }
+    size_t unmapped = count - MIN(count, mapped);
     sample->region_count = count;
     sample->region_size = regions.size;
     sample->regions_per_tile = (count + TILE_LIMIT - 1) / TILE_LIMIT;
@@ -72,8 +79,8 @@ static void sample_regions(Sample *sample) {
         sample->roles[i].region_count = 0;
     Tally tally = {0};
     FOR_EACH_REGION(region) {
-        if (region->is_committed || uncommitted > 0) {
-            uncommitted -= !region->is_committed && uncommitted > 0;
+        if (region->is_committed || unmapped > 0) {
+            unmapped -= !region->is_committed && unmapped > 0;
             add_region(sample, region, &tally);
         }
     }

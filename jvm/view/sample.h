@@ -6,7 +6,7 @@
 
 enum { TILE_LIMIT = 4096, ROLE_LIMIT = 10, THREAD_NAME_LIMIT = 32 };
 
-typedef enum { ROLE_UNCOMMITTED, ROLE_FREE, ROLE_EDEN, ROLE_SURVIVOR, ROLE_OLD, ROLE_LARGE } RoleKind;
+typedef enum { ROLE_UNMAPPED, ROLE_FREE, ROLE_EDEN, ROLE_SURVIVOR, ROLE_OLD, ROLE_LARGE } RoleKind;
 
 typedef struct {
     const char *name;

@@ -5,7 +5,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Random;
 
-/** Something to look at. With `talk` it prints and answers input; with `work` it keeps the collector busy. */
+/** Something to look at: `talk` answers input, `flood` only prints, `quiet` sleeps, and `work` makes garbage. */
 public class Screenful {
     record Parcel(int[] contents) {}
 
@@ -43,9 +43,26 @@ public class Screenful {
         }
     }
 
-    public static void main(String[] arguments) throws IOException {
+    /** Prints, gives the screen time to catch up, and then says nothing within a window of measurement. */
+    static void fallSilent() throws InterruptedException {
+        System.out.println("hush");
+        Thread.sleep(2000);
+        System.setProperty("ibrik.window", "begin");
+        Thread.sleep(1500);
+        System.setProperty("ibrik.window", "end");
+        System.exit(0);
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         if (arguments[0].equals("talk")) {
             talk();
+        } else if (arguments[0].equals("flood")) {
+            for (int i = 1; i <= 100_000; i++) {
+                System.out.println("line " + i);
+            }
+            return;
+        } else if (arguments[0].equals("quiet")) {
+            fallSilent();
         }
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook ran")));
         for (int i = 1; i <= 3; i++) {
