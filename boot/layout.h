@@ -37,5 +37,8 @@ enum { STICK_USER = 1000 }; // the program's, and its group
 #define SWEEP_BEGUN "begun.txt"         // a line with the name of each run that was started
 #define SWEEP_ALL_BEGUN "all-begun.txt" // its presence tells the loader that no run is left
 
+// What the loader shows while it works, and the `ibrik` command leaves out.
+#define LOADER_GREETING "Ibrik is reading the stick."
+
 // As timeout(1) has it.
 enum { EXIT_STATUS_TIMED_OUT = 124 };

@@ -127,7 +127,7 @@ uint64_t stick_read(EFI_HANDLE device) {
     EFI_FILE *root;
     if (!volume || EFI_ERROR(volume->OpenVolume(volume, &root)) || !exists(root, STICK_OWN))
         return 0;
-    firmware_print(L"Ibrik is reading the stick.\r\n");
+    firmware_print(L"" LOADER_GREETING "\r\n");
     for (UINTN i = 0; i < sizeof names / sizeof *names; i++)
         read_named(root, names[i], 0);
     if (exists(root, STICK_RUNS) && !exists(root, STICK_RESULTS "/" SWEEP_ALL_BEGUN))

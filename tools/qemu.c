@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "boot/layout.h"
 #include "drivers/launcher_protocol.h"
 #include "tools/confinement.h"
 #include "tools/firmware.h"
@@ -258,7 +259,15 @@ int qemu_stop(const Machine *machine) {
     return status;
 }
 
-// Leaves out the terminal control sequences and carriage returns, which are all that a sound firmware prints.
+static bool is_routine(const char *line) {
+    static const char *const beginnings[] = {"BdsDxe: loading ", "BdsDxe: starting ", LOADER_GREETING};
+    for (size_t i = 0; i < COUNT_OF(beginnings); i++)
+        if (strncmp(line, beginnings[i], strlen(beginnings[i])) == 0)
+            return true;
+    return false;
+}
+
+// Leaves out terminal control sequences, carriage returns, and what every sound boot prints.
 static bool print_log(int log) {
     char *text;
     size_t size, kept = 0;
@@ -267,6 +276,8 @@ static bool print_log(int log) {
     for (size_t i = 0; i < size; i++) {
         if (text[i] == '\033')
             i += 1 + strspn(text + i + 1, "[=;?0123456789");
+        else if ((kept == 0 || text[kept - 1] == '\n') && is_routine(text + i))
+            i += strcspn(text + i, "\n");
         else if (text[i] != '\r' && (text[i] != '\n' || kept > 0))
             text[kept++] = text[i];
     }

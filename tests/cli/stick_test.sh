@@ -17,6 +17,11 @@ build_saboteur() {
         -o native/libsaboteur.so
 }
 
+# The firmware's store keeps even the variables that it has deleted.
+has_set_boot_next() {
+    [[ $(strings --encoding l .variables) == *BootNext* ]]
+}
+
 expect_saved() {
     [[ $(mtype -i stick.img@@1M "::/results/$1") == "$2" ]] || fail "expected in results/$1: $2"
 }
@@ -63,6 +68,7 @@ test_a_mistake_made_in_notepad_stays_on_the_screen_with_its_line() {
         put arguments.txt
     boot_and_press_enter 'Enter powers off' -vga std
     expect_on_screen 'arguments.txt, line 4: Invalid maximum heap size: -Xmx64q' 'ended with status 1'
+    ! has_set_boot_next || fail "expected the firmware's variables to be left alone"
     rm stick.img
 }
 
@@ -73,6 +79,7 @@ test_a_sweep_outlives_runs_that_crash_and_reset_and_powers_off() {
     capture boot_pc stick.img </dev/null
     expect_status 0
     expect_on_screen '[3/3] booted-Serial-' 'The sweep has no run left'
+    has_set_boot_next || fail "expected the firmware to be asked for the stick again"
     capture "$ibrik" report --json stick.img
     expect_json '[.runs[].failure] | (.[0] | test("status 134: Kernel panic")) and (.[1] | test("was reset")) and .[2] == null'
     expect_json '.runs[2] | .time_ms > 0 and .machine.cores == 2 and .machine.is_emulated'

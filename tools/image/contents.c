@@ -82,32 +82,53 @@ void contents_add_text(Contents *contents, const char *stick_path, const char *t
     add_item(contents, (Item){(char *)stick_path, source, strlen(text)}, stick_path);
 }
 
-// `path` is absolute, free of "." and "..", and empty for the root.
-static char *place_on_stick(const char *path) {
+// As the kernel will: absolute, free of "." and "..", and empty for the root.
+static char *resolve(const char *program_path) {
+    char *path = text_format("/" STICK_PROGRAM "/%s", program_path), *rest = strdupa(program_path);
+    char *end = path + (*program_path == '/' ? 0 : strlen("/" STICK_PROGRAM));
+    for (const char *name; (name = strsep(&rest, "/"));) {
+        if (!strcmp(name, ".."))
+            end = memrchr(path, '/', end - path) ?: path;
+        else if (*name && strcmp(name, ".") != 0)
+            end = stpcpy(stpcpy(end, "/"), name);
+    }
+    *end = '\0';
+    return path;
+}
+
+// NULL for a place that the machine keeps for itself.
+static char *place_on_stick(const char *program_path) {
+    char *path = resolve(program_path), *place = NULL;
     if (path_is_within(path, "/" STICK_PROGRAM))
-        return text_format("%s", path + 1);
-    if (path_is_hidden(path) || path_is_within(path, "/" STICK_JDK) || path_is_within(path, "/" STICK_OWN) ||
-        path_is_within(path, "/" STICK_ARGUMENTS))
-        fail("nothing can be added as %s, which the machine keeps for itself", path);
-    return text_format(STICK_FILES "%s", path);
+        place = text_format("%s", path + 1);
+    else if (!path_is_hidden(path) && !path_is_within(path, "/" STICK_JDK) &&
+             !path_is_within(path, "/" STICK_OWN) && !path_is_within(path, "/" STICK_ARGUMENTS))
+        place = text_format(STICK_FILES "%s", path);
+    free(path);
+    return place;
+}
+
+bool contents_shows(const Contents *contents, const char *program_path) {
+    char *place = place_on_stick(program_path);
+    bool shows = place && contents_has(contents, place);
+    free(place);
+    return shows;
+}
+
+static char *require_place(const char *program_path) {
+    char *place = place_on_stick(program_path);
+    if (!place)
+        fail("%s cannot go on the stick: the machine keeps %s for itself", program_path,
+             resolve(program_path));
+    return place;
 }
 
 char *contents_stick_path(Contents *contents, const char *program_path) {
-    char *path = text_format("%s", *program_path == '/' ? "" : "/" STICK_PROGRAM);
-    char *rest = strdupa(program_path);
-    for (const char *name; (name = strsep(&rest, "/"));) {
-        if (!strcmp(name, "..") && *path) {
-            add_item(contents, (Item){.path = place_on_stick(path)}, program_path);
-            *strrchr(path, '/') = '\0';
-        } else if (*name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            char *longer = text_format("%s/%s", path, name);
-            free(path);
-            path = longer;
-        }
-    }
-    char *stick_path = place_on_stick(path);
-    free(path);
-    return stick_path;
+    for (const char *up = program_path; (up = strstr(up, "/..")); up++)
+        if (up > program_path && (up[3] == '/' || !up[3]))
+            add_item(contents, (Item){.path = require_place(strndupa(program_path, up - program_path))},
+                     program_path);
+    return require_place(program_path);
 }
 
 typedef struct {

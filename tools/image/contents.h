@@ -30,8 +30,9 @@ void contents_add_text(Contents *contents, const char *stick_path, const char *t
 // A file, or a folder with all that it holds. Symbolic links are followed.
 void contents_add(Contents *contents, const char *stick_path, const char *host_path);
 
-// The next two take a path as the program will use it: absolute, or from its working directory.
+// The rest take a path as the program will use it: absolute, or from its working directory.
 // With a `filter`, hidden and unreadable folders are passed by, and so are those with no chosen file.
 void contents_show(Contents *contents, const char *program_path, const char *host_path, FileFilter *filter);
-// Also adds the folders on the way.
+bool contents_shows(const Contents *contents, const char *program_path);
+// Also adds the folders that the path leaves again by "..".
 char *contents_stick_path(Contents *contents, const char *program_path);

@@ -38,6 +38,8 @@ static _Noreturn void become(const Helper *helper, const char *const *command, i
     if (helper->folder)
         require(chdir(helper->folder), "enter a temporary folder");
     execvp(command[0], (char *const *)command);
+    if (errno != ENOENT)
+        fail("cannot start it: %s", strerror(errno));
     _exit(STATUS_NOT_FOUND);
 }
 
@@ -80,6 +82,8 @@ static _Noreturn void remove_after(pid_t child, const char *folder, const sigset
     while (waitpid(child, &status, WNOHANG) == 0)
         if (sigwait(held, &number) == 0 && number != SIGCHLD)
             kill(child, number);
+    while (wait(NULL) > 0) // for the helpers that the child has left behind, which may still be writing
+        continue;
     nftw(folder, remove_entry, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
     _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
@@ -96,6 +100,7 @@ char *scratch_create(const char *parent) {
     char *folder = text_format("%s/.ibrik-XXXXXX", *parent ? parent : P_tmpdir);
     if (!mkdtemp(folder) || !(folder = realpath(folder, NULL)))
         fail("cannot write in %s: %s", parent, strerror(errno));
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t child = fork_dependent();
     if (child != 0)
         remove_after(child, folder, &held);

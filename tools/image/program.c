@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "boot/layout.h"
@@ -182,18 +181,19 @@ void program_add(Contents *contents, const Options *parsed) {
     words_destroy(&outputs);
 }
 
-// A folder is often only where the output should go, and a file of the kernel's own is never the host's.
-static void mention_if_missing(Contents *contents, const char *word) {
-    struct stat attributes;
-    if (stat(word, &attributes) == 0 && S_ISREG(attributes.st_mode) && !path_is_hidden(word) &&
-        !contents_has(contents, contents_stick_path(contents, word)))
-        fprintf(stderr, "ibrik: %s is not on the stick; if the program reads it, give --add %s\n", word,
-                word);
+static void mention_if_missing(const Contents *contents, const char *word) {
+    if (access(word, F_OK) == 0 && !path_is_hidden(word) && !contents_shows(contents, word))
+        fprintf(stderr, "ibrik: %s is not on the stick; if the program needs it, give it to --add\n", word);
+    else if (strchr(word, '='))
+        mention_if_missing(contents, strchr(word, '=') + 1);
 }
 
-void program_mention_missing_files(Contents *contents, const Options *parsed, bool has_used_add) {
+void program_mention_missing_files(const Contents *contents, const Options *parsed, bool has_used_add) {
     for (size_t i = 0; i < parsed->arguments.count; i++)
         mention_if_missing(contents, parsed->arguments.items[i]);
+    for (size_t i = 0; i < parsed->vm_arguments.count; i++)
+        if (matches("-D*", parsed->vm_arguments.items[i]))
+            mention_if_missing(contents, parsed->vm_arguments.items[i]);
     if (has_left_out_files && !has_used_add && parsed->mode != LAUNCH_SOURCE)
         fputs("ibrik: of the working directory, only classes are on the stick; --add takes other files\n",
               stderr);

@@ -8,8 +8,8 @@
 // The class path with what its manifests name, the module paths, the source file and java.library.path. Also
 // makes the folders for the JVM's logs, and refuses a log that would not be saved.
 void program_add(Contents *contents, const Options *parsed);
-// Points out arguments that name a file of the host which the stick lacks.
-void program_mention_missing_files(Contents *contents, const Options *parsed, bool has_used_add);
+// Points out arguments and properties that name a file of the host which the stick lacks.
+void program_mention_missing_files(const Contents *contents, const Options *parsed, bool has_used_add);
 // The source file to run, or NULL.
 const char *program_source_file(const Options *parsed);
 // The logs, the timeline and the heap dump.

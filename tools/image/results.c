@@ -199,15 +199,17 @@ int results_command(char **arguments) {
     Source source = open_source(arguments[0]);
     if (source.folder && !has(arguments[0], STICK_SETTINGS))
         fail("%s is not where a stick is mounted, for it has no " STICK_SETTINGS, arguments[0]);
-    const char *folder = arguments[1];
-    free(results_make_folder(folder, "."));
-    if (source.folder && path_is_within(realpath(folder, NULL), realpath(arguments[0], NULL)))
-        fail("%s is on the stick itself; name a folder of this computer", folder);
-    StickResults results = unpack(source, scratch_create(folder));
-    Words paths = list_tree(results.folder);
+    Words paths = source.folder ? list_tree(source.folder) : mtools_list(source.volume, STICK_RESULTS);
     size_t boot_count = count_boots(&paths);
+    words_destroy(&paths);
     if (boot_count == 0)
         fail("%s holds no results: no PC has saved any on it", arguments[0]);
+    const char *folder = arguments[1];
+    free(results_make_folder(folder, "."));
+    if (source.folder && path_is_within(realpath(folder, NULL), realpath(source.folder, NULL)))
+        fail("%s is among the stick's own results; name a folder of this computer", folder);
+    StickResults results = unpack(source, scratch_create(folder));
+    paths = list_tree(results.folder);
     check_nothing_differs(&paths, results.folder, folder);
     size_t new_count = move_new(&paths, results.folder, folder);
     printf("%s has the results of %zu boot%s, %zu of them new.\n", folder, boot_count,

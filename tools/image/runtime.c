@@ -152,6 +152,7 @@ static void compile_source(const Search *search, const char *source) {
     if (version)
         WORDS_ADD_OPTION(&command, "--source", "%s", version);
     WORDS_ADD_OPTION(&command, "-d", "%s/compiled", search->contents->scratch);
+    WORDS_ADD_OPTION(&command, "--source-path", "%s/none", search->contents->scratch); // as for `java`
     words_add(&command, "-proc:none");
     words_add(&command, "%s", copy_for_javac(search, source));
     run(&command, NULL, text_format("compile %s to see which modules it needs" ADVICE, source));
