@@ -135,7 +135,7 @@ bool build_call(Builder *builder) {
             arguments.count = i + 1;
         }
     Node *method = select_method(builder, &arguments);
-    if (node_is_constant(method) && is_identity_hash((const Method *)method->number))
+    if (!source->is_caught && node_is_constant(method) && is_identity_hash((const Method *)method->number))
         return build_result(builder, BUILD(builder, IDENTITY_HASH, TYPE_INT, 0, arguments.inputs[0]));
     arguments.inputs[arguments.count++] = method;
     return build_result(builder, build_throwing(builder, build_node(builder, NODE_CALL, source->type, 0,

@@ -40,6 +40,14 @@ static Node *build_comparison(Builder *builder, Node *left, Node *right, int uno
     return BUILD(builder, BINARY, TYPE_INT, OP_sub_int, greater, less);
 }
 
+static Node *build_known_root(Builder *builder) {
+    const Instruction *load = &builder->source->instruction;
+    Node *object = build_root(builder, load->root);
+    if (!builder->graph->code->infos[builder->index].is_unresolved && instruction_root_class(load))
+        object->root_load = load;
+    return object;
+}
+
 static Node *build_value(Builder *builder) {
     const Instruction *instruction = &builder->source->instruction;
     Operation operation = builder->source->operation;
@@ -48,7 +56,7 @@ static Node *build_value(Builder *builder) {
     switch (operation) {
     case OP_move: return left->type == type ? left : BUILD(builder, REINTERPRET, type, 0, left);
     case OP_constant: return graph_constant(builder->graph, type, instruction->wide);
-    case OP_load_root: return build_root(builder, instruction->root);
+    case OP_load_root: return build_known_root(builder);
     case OP_multiply_high: return BUILD(builder, MULTIPLY_HIGH, type, 0, left, OPERAND(builder, c));
     case OP_compare_long:
     case OP_compare_float:
@@ -133,6 +141,8 @@ void build_terminator(Builder *builder) {
         return;
     case OP_throw:
         build_non_zero(builder, value);
+        if (builder->source->is_caught)
+            return build_caught_throw(builder, value);
         build_throwing(builder, BUILD(builder, THROW, TYPE_VOID, 0, value));
         return;
     default: build_node(builder, NODE_JUMP, TYPE_VOID, 0, 0, NULL);

@@ -115,6 +115,8 @@ static void build_instructions(Builder *builder) {
         if (!build_memory_access(builder) && !build_arithmetic(builder) && !build_call(builder) &&
             !build_object_operation(builder))
             graph_refuse(builder->graph, "an instruction is not supported");
+        if (builder->source->is_caught)
+            return build_exception_test(builder);
     }
     move_to(builder, block->end);
     if (block->is_unexpected)
@@ -160,25 +162,35 @@ static void fill_phis(const Graph *graph, Node **const *frames) {
         }
 }
 
+static void build_block(Builder *builder, Node ***frames) {
+    Graph *graph = builder->graph;
+    const Block *block = builder->block;
+    size_t size = graph->code->frame_size + FRAME_HEADER_SLOTS;
+    Node **before = block->index ? frames[block->predecessors.items[0]->index] : NULL;
+    // An empty block changes nothing, so it shares its predecessor's frame.
+    bool is_arm = block->start == block->end && block->predecessors.count == 1 && block->role == ORDINARY;
+    builder->slots = frames[block->index] = is_arm ? before : SCRATCH(graph, Node *, size);
+    if (before && block->role != ORDINARY) {
+        memcpy(builder->slots, before, size * sizeof(Node *));
+        return build_catching(builder);
+    }
+    if (block->index == 0)
+        build_entry(builder);
+    else if (!is_arm)
+        FOR_EACH_BIT (slot, builder->source->live, slot_words(builder))
+            merge_slot(builder, frames, slot);
+    if (block_is_loop_header(block))
+        build_throwing(builder, build_node(builder, NODE_LOOP_POLL, TYPE_VOID, 0, 0, NULL));
+    build_instructions(builder);
+}
+
 void graph_build(Graph *graph) {
     Builder builder = {.graph = graph};
     Node ***frames = SCRATCH(graph, Node **, graph->blocks.count);
     FOR_EACH (block, graph->blocks) {
         builder.block = block;
         move_to(&builder, block->start);
-        // An empty block changes nothing, so it shares its predecessor's frame.
-        bool is_arm = block->start == block->end && block->predecessors.count == 1;
-        builder.slots = frames[block->index] =
-            is_arm ? frames[block->predecessors.items[0]->index]
-                   : SCRATCH(graph, Node *, graph->code->frame_size + FRAME_HEADER_SLOTS);
-        if (block->index == 0)
-            build_entry(&builder);
-        else if (!is_arm)
-            FOR_EACH_BIT (slot, builder.source->live, slot_words(&builder))
-                merge_slot(&builder, frames, slot);
-        if (block_is_loop_header(block))
-            build_throwing(&builder, build_node(&builder, NODE_LOOP_POLL, TYPE_VOID, 0, 0, NULL));
-        build_instructions(&builder);
+        build_block(&builder, frames);
     }
     fill_phis(graph, frames);
 }

@@ -39,6 +39,12 @@ bool build_object_operation(Builder *builder);
 bool build_call(Builder *builder);
 void build_terminator(Builder *builder);
 
+// build_handlers.c. The first two end the block of an instruction that `is_caught`.
+void build_caught_throw(Builder *builder, Node *exception);
+void build_exception_test(Builder *builder);
+// All of a block that is not ORDINARY.
+void build_catching(Builder *builder);
+
 #define OPERAND(builder, name) ((builder)->slots[(builder)->source->instruction.name])
 
 static const Test IS_EQUAL = {EQUAL, false}, IS_NOT_EQUAL = {EQUAL, true};

@@ -23,6 +23,8 @@ static void run_passes(void *argument) {
     for (unsigned round = 0;
          round < ESCAPE_ANALYSIS_ROUNDS && options.do_escape_analysis && escape_analysis(graph); round++)
         simplify(graph);
+    if (options.do_escape_analysis)
+        sink_allocations(graph);
     convert_branches(graph);
     if (options.use_super_word)
         vectorize(graph);

@@ -6,6 +6,7 @@
 #include "jvm/compiler/ir.h"
 
 enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 16 }; // instructions
+enum { RETURNS_FOR_EACH_THROW = 4 };                // a guess, where a call has been seen to do both
 enum { UNROLLED_ROUNDS = 2, BLOCK_LIMIT = 12000 };
 
 typedef struct {
@@ -30,6 +31,8 @@ static void find_block_starts(Copier *copier) {
         const SourceInstruction *source = &graph->source[i];
         if (source->operation == OP_count_to_compile)
             original_at(copier, i);
+        if (source->is_caught && source->operation != OP_throw)
+            original_at(copier, i + 1);
         for (unsigned k = 0; k < source->catcher_count; k++)
             original_at(copier, source->catchers[k].instruction);
         for (uint32_t k = 0;
@@ -44,7 +47,7 @@ static void link_once(Graph *graph, Block *from, Block *to) {
         block_link(graph, from, to);
 }
 
-// Handlers are never compiled, but a loop may be reached only through one.
+// Even a handler that is not compiled may be the only way to a loop.
 static void link_original(Copier *copier, Block *block) {
     Graph *graph = copier->graph;
     const SourceInstruction *source;
@@ -174,6 +177,39 @@ static void link_arms(Copier *copier, Block *from) {
     }
 }
 
+static Block *add_catching_block(Copier *copier, Block *from, BlockRole role, const Catcher *catcher) {
+    uint32_t thrower = from->role == ORDINARY ? from->end - 1 : from->start;
+    Block *block = new_block(copier, thrower, thrower);
+    block->role = role;
+    block->catcher = catcher;
+    block->count = role != RETHROWS;
+    block_link(copier->graph, from, block);
+    return block;
+}
+
+// A handler that has never run is left to the interpreter.
+static void link_catchers(Copier *copier, Block *thrower, Block *last) {
+    const SourceInstruction *source = &copier->graph->source[thrower->end - 1];
+    for (const Catcher *catcher = source->catchers;
+         catcher < source->catchers + source->catcher_count && catcher->type; catcher++) {
+        last = add_catching_block(copier, last, TESTS_EXCEPTION, catcher);
+        bool has_run = copier->graph->source[catcher->instruction].is_visited;
+        Block *match = add_catching_block(copier, last, has_run ? ENTERS_HANDLER : RETHROWS, catcher);
+        if (has_run)
+            block_link(copier->graph, match,
+                       follow_edge(copier, thrower, copier->originals[catcher->instruction]));
+    }
+    add_catching_block(copier, last, RETHROWS, NULL);
+}
+
+static void link_caught_call(Copier *copier, Block *call) {
+    link_catchers(copier, call, add_catching_block(copier, call, TAKES_EXCEPTION, NULL));
+    Block *normal = new_block(copier, call->end, call->end);
+    normal->count = RETURNS_FOR_EACH_THROW;
+    block_link(copier->graph, call, normal);
+    block_link(copier->graph, normal, follow_edge(copier, call, copier->originals[call->end]));
+}
+
 static void link_copy(Copier *copier, Block *copy) {
     Graph *graph = copier->graph;
     for (uint32_t i = copy->start; i < copy->end; i++)
@@ -182,7 +218,12 @@ static void link_copy(Copier *copier, Block *copy) {
             copy->is_unexpected = true;
             return;
         }
-    if (is_branching(graph, copy))
+    const SourceInstruction *last = &graph->source[copy->end - 1];
+    if (last->is_caught && last->operation == OP_throw)
+        link_catchers(copier, copy, copy);
+    else if (last->is_caught)
+        link_caught_call(copier, copy);
+    else if (is_branching(graph, copy))
         link_arms(copier, copy);
     else if (source_successor_count(graph, copy->end - 1))
         block_link(graph, copy,

@@ -72,37 +72,6 @@ static Node *describe(Replacement *replacement) {
     return replacement->description;
 }
 
-// States and descriptions are shared, so a list that mentions the allocation is copied. NULL if it does not.
-static Node **substitute(Replacement *replacement, Node **values, unsigned count) {
-    Node **copy = NULL;
-    for (unsigned i = 0; i < count; i++) {
-        Node *value = node_current(values[i]);
-        Node **fields =
-            value->kind == NODE_OBJECT ? substitute(replacement, value->inputs, value->input_count) : NULL;
-        if (value != replacement->allocation && !fields)
-            continue;
-        if (!copy)
-            copy = memcpy(SCRATCH(replacement->graph, Node *, count), values, count * sizeof(Node *));
-        copy[i] = fields
-                      ? node_new(replacement->graph, NODE_OBJECT, TYPE_REFERENCE, value->input_count, fields)
-                      : describe(replacement);
-        if (fields) {
-            copy[i]->number = value->number;
-            copy[i]->fields = value->fields;
-        }
-    }
-    return copy;
-}
-
-static void rewrite_state(Replacement *replacement, Node *node) {
-    Node **values = node->state ? substitute(replacement, node->state->values, node->state->count) : NULL;
-    if (!values)
-        return;
-    State *state = SCRATCH(replacement->graph, State, 1);
-    *state = (State){node->state->count, node->state->slots, values};
-    node->state = state;
-}
-
 // A load of a narrow field cuts the value down, as the store would have. Returns whether the node stays.
 static bool rewrite_load(Node *load, Node *value) {
     if (stack_type(load->memory_type) == load->memory_type) {
@@ -140,7 +109,9 @@ static bool rewrite_node(Replacement *replacement, Node *node) {
         return false;
     }
     if (node->input_count == 0 || node->inputs[0] != replacement->allocation) {
-        rewrite_state(replacement, node);
+        if (state_mentions(node->state, replacement->allocation))
+            node->state = state_substitute(replacement->graph, node->state, replacement->allocation,
+                                           describe(replacement));
         return true;
     }
     if (is_monitor(node)) {

@@ -99,7 +99,8 @@ static Node *fold_mask(Node *node, int64_t mask) {
     Node *left = node->inputs[0];
     if (mask == 0)
         return node->inputs[1];
-    return mask == -1 || (mask == 1 && left->kind == NODE_TEST) ? left : node;
+    bool keeps_all = node->type == TYPE_INT && is_power_of_two(mask + 1) && knowledge_maximum(left) <= mask;
+    return mask == -1 || keeps_all ? left : node;
 }
 
 static Node *fold_with_constant(Simplifier *simplifier, Node *node, int64_t right) {
@@ -177,6 +178,11 @@ static Node *fold_arithmetic(Simplifier *simplifier, Node *node) {
     if (node_is_constant(left) && !node_is_constant(right) &&
         operation_is_commutative((Operation)node->number))
         return binary(simplifier, (Operation)node->number, right, left);
+    if (node->number == OP_int_to_char && knowledge_maximum(left) <= UINT16_MAX)
+        return left;
+    if (node->number == OP_ushr_int && node_is_constant(right) &&
+        knowledge_maximum(left) >> (right->number & 31) == 0)
+        return constant(simplifier, TYPE_INT, 0);
     if (node->number == OP_or_int || node->number == OP_or_long) {
         Node *rotation = fold_rotation(simplifier, left, right) ?: fold_rotation(simplifier, right, left);
         if (rotation)
@@ -196,11 +202,20 @@ static Node *fold_class_of(Simplifier *simplifier, Node *node) {
     Node *object = node->inputs[0];
     if (object->kind == NODE_NEW_INSTANCE || object->kind == NODE_NEW_ARRAY)
         return object->inputs[0];
+    if (object->kind == NODE_METADATA && object->root_load)
+        return graph_pointer(simplifier->graph, instruction_root_class(object->root_load));
     if (node->input_count == 2 && node_is_constant(object))
         return node->inputs[1];
     if (node->input_count == 2 && knowledge_is_non_null(simplifier, object))
         node->input_count = 1;
     return node;
+}
+
+static Node *fold_length(Simplifier *simplifier, Node *node) {
+    const Node *array = node->inputs[0];
+    if (array->kind == NODE_METADATA && array->root_load)
+        return constant(simplifier, TYPE_INT, instruction_root_length(array->root_load));
+    return array->kind == NODE_NEW_ARRAY ? array->inputs[1] : node;
 }
 
 static Node *fold_subtype_test(Simplifier *simplifier, Node *node) {
@@ -253,8 +268,7 @@ Node *fold(Simplifier *simplifier, Node *node) {
         Truth truth = knowledge_decide(simplifier, node);
         return truth == IS_UNKNOWN ? node : constant(simplifier, TYPE_INT, truth);
     }
-    case NODE_ARRAY_LENGTH:
-        return node->inputs[0]->kind == NODE_NEW_ARRAY ? node->inputs[0]->inputs[1] : node;
+    case NODE_ARRAY_LENGTH: return fold_length(simplifier, node);
     case NODE_CLASS_OF: return fold_class_of(simplifier, node);
     case NODE_IS_SUBTYPE: return fold_subtype_test(simplifier, node);
     case NODE_METADATA: return fold_metadata(simplifier, node);

@@ -118,3 +118,39 @@ void state_visit(const State *state, void (*visit)(Node *value, void *argument),
     if (state)
         visit_values(state->values, state->count, visit, argument);
 }
+
+static bool mentions(Node *const *values, unsigned count, const Node *wanted) {
+    for (unsigned i = 0; i < count; i++) {
+        const Node *value = node_current(values[i]);
+        if (value == wanted ||
+            (value->kind == NODE_OBJECT && mentions(value->inputs, value->input_count, wanted)))
+            return true;
+    }
+    return false;
+}
+
+bool state_mentions(const State *state, const Node *value) {
+    return state && mentions(state->values, state->count, value);
+}
+
+static void substitute(Graph *graph, Node **values, unsigned count, const Node *old, Node *new) {
+    for (unsigned i = 0; i < count; i++) {
+        const Node *value = node_current(values[i]);
+        if (value == old) {
+            values[i] = new;
+        } else if (value->kind == NODE_OBJECT && mentions(value->inputs, value->input_count, old)) {
+            values[i] = node_new(graph, NODE_OBJECT, TYPE_REFERENCE, value->input_count, value->inputs);
+            values[i]->number = value->number;
+            values[i]->fields = value->fields;
+            substitute(graph, values[i]->inputs, value->input_count, old, new);
+        }
+    }
+}
+
+State *state_substitute(Graph *graph, const State *state, const Node *old, Node *new) {
+    State *copy = SCRATCH(graph, State, 1);
+    *copy = (State){state->count, state->slots, SCRATCH(graph, Node *, state->count)};
+    memcpy(copy->values, state->values, state->count * sizeof(Node *));
+    substitute(graph, copy->values, copy->count, old, new);
+    return copy;
+}

@@ -53,6 +53,8 @@ typedef enum {
     X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
     X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                       \
     X(VECTOR_SUM, 0)           /* of the VECTOR_LOOP just before it */                                    \
+    X(PENDING_EXCEPTION, HAS_EFFECT)                                                                      \
+    X(CLEAR_EXCEPTION, HAS_EFFECT)                                                                        \
     X(KEEP_ALIVE, HAS_EFFECT)                                                                             \
     X(ENTRY_POLL, HAS_EFFECT)                                                                             \
     X(LOOP_POLL, HAS_EFFECT)            /* first in a header; its code is on the back edges */            \
@@ -111,6 +113,7 @@ struct Node {
     BasicType memory_type; // of what is loaded or stored
     Test test;
     bool is_non_null, is_volatile;
+    bool is_caught; // a call after which the graph tests for an exception
     uint16_t input_count;
     uint32_t id;
     uint32_t instruction; // of the register code
@@ -127,10 +130,29 @@ struct Node {
         // are the fields that have these shapes, and then the class.
         FieldShape *fields;
         const struct VectorProgram *program;
+        const Instruction *root_load; // METADATA: if it describes the object; see instruction_root_class
     };
 };
 
+// Where an exception handler starts, and where it finds the exception.
+typedef struct {
+    uint32_t instruction, slot;
+    const Class *type; // that it catches; NULL if compiled code cannot enter it or test for it
+} Catcher;
+
+// After an instruction that has been seen to throw, a chain of blocks tries its catchers in turn. Each of
+// them is empty, and starts at that instruction.
+typedef enum __attribute__((packed)) {
+    ORDINARY,
+    TAKES_EXCEPTION,
+    TESTS_EXCEPTION,
+    ENTERS_HANDLER,
+    RETHROWS
+} BlockRole;
+
 struct Block {
+    BlockRole role;
+    const Catcher *catcher;
     uint32_t index;      // in Graph.blocks
     uint32_t start, end; // instructions of the register code
     float frequency;     // for each entry to the graph
@@ -154,17 +176,13 @@ struct Block {
     uint32_t mark;      // for whichever pass is running
 };
 
-// Where an exception handler starts, and where it finds the exception.
-typedef struct {
-    uint32_t instruction, slot;
-} Catcher;
-
 // An instruction of the register code, as the compiler reads it.
 typedef struct {
     Instruction instruction;
     Operation operation;
     BasicType type;
-    bool is_unresolved, is_visited, is_volatile, needs_fence, holds_lock, has_met_null;
+    bool is_unresolved, is_visited, is_volatile, needs_fence, holds_lock, has_met_null, has_thrown;
+    bool is_caught; // by compiled code
     uint16_t catcher_count;
     Catcher *catchers;
     uint32_t *live; // a bit for each slot that it or a later instruction reads
@@ -213,6 +231,10 @@ unsigned block_predecessor_index(const Block *block, const Block *predecessor);
 void node_update_inputs(Node *node);
 // Visits the values of the state, and in place of an OBJECT its fields. `state` may be NULL.
 void state_visit(const State *state, void (*visit)(Node *value, void *argument), void *argument);
+
+bool state_mentions(const State *state, const Node *value);
+// A copy, since states and the OBJECTs in them are shared.
+State *state_substitute(Graph *graph, const State *state, const Node *old, Node *new);
 
 static inline Node *node_current(Node *node) {
     while (node && node->replacement)
@@ -286,6 +308,11 @@ static inline bool is_back_edge(const Block *from, const Block *to) {
 // Needs the loops, and each block after its predecessors.
 void estimate_frequencies(const Graph *graph);
 
+// knowledge.c
+
+// Brings a TEST, GUARD or BRANCH into its usual form.
+void test_normalize(Node *test);
+
 // The passes, in order.
 
 void source_read(Graph *graph);
@@ -294,6 +321,7 @@ void graph_build(Graph *graph);
 void simplify(Graph *graph);
 // Returns whether it removed an allocation.
 bool escape_analysis(Graph *graph);
+void sink_allocations(Graph *graph);
 void convert_branches(Graph *graph);
 void vectorize(Graph *graph);
 void remove_dead_nodes(Graph *graph);

@@ -95,23 +95,40 @@ static bool is_below_maximum(const Node *value, const Block *block) {
     return false;
 }
 
-static bool is_unsigned_by_width(const Node *value) {
-    if (value->kind >= NODE_LOAD_FIELD && value->kind <= NODE_LOAD_RAW)
-        return value->memory_type == TYPE_CHAR;
-    if (value->kind != NODE_UNARY)
-        return false;
-    const Node *wide = node_current(value->inputs[0]);
-    return value->number == OP_int_to_char ||
-           (value->number == OP_long_to_int && wide->kind == NODE_BINARY && wide->number == OP_ushr_long &&
-            node_is_constant(wide->inputs[1]) && (wide->inputs[1]->number & 63) > 32);
+static uint32_t maximum_of_operation(const Node *value) {
+    const Node *left = node_current(value->inputs[0]),
+               *right = node_current(value->inputs[value->input_count - 1]);
+    uint32_t constant = node_is_constant(right) ? (uint32_t)right->number : UINT32_MAX;
+    switch (value->number) {
+    case OP_int_to_char: return UINT16_MAX;
+    case OP_and_int: return constant;
+    case OP_ushr_int: return node_is_constant(right) ? UINT32_MAX >> constant % 32 : UINT32_MAX;
+    case OP_long_to_int: {
+        const Node *distance =
+            left->kind == NODE_BINARY && left->number == OP_ushr_long ? node_current(left->inputs[1]) : NULL;
+        return distance && node_is_constant(distance) ? (uint32_t)(UINT64_MAX >> (distance->number & 63))
+                                                      : UINT32_MAX;
+    }
+    default: return UINT32_MAX;
+    }
+}
+
+uint32_t knowledge_maximum(const Node *value) {
+    switch (value->kind) {
+    case NODE_CONSTANT: return (uint32_t)value->number;
+    case NODE_TEST: return 1;
+    case NODE_ARRAY_LENGTH:
+    case NODE_IDENTITY_HASH: return INT32_MAX;
+    case NODE_LOAD_FIELD ... NODE_LOAD_RAW: return value->memory_type == TYPE_CHAR ? UINT16_MAX : UINT32_MAX;
+    case NODE_UNARY:
+    case NODE_BINARY: return maximum_of_operation(value);
+    default: return UINT32_MAX;
+    }
 }
 
 // `assumed` is a phi for which the proof is by induction.
 static bool is_never_negative(const Node *value, const Node *assumed, unsigned depth) {
-    if (node_is_constant(value))
-        return constant_number(value) >= 0;
-    if (value == assumed || value->kind == NODE_ARRAY_LENGTH || value->kind == NODE_TEST ||
-        value->kind == NODE_IDENTITY_HASH || is_unsigned_by_width(value))
+    if (value == assumed || knowledge_maximum(value) <= INT32_MAX)
         return true;
     if (depth == 0)
         return false;
@@ -128,7 +145,6 @@ static bool is_never_negative(const Node *value, const Node *assumed, unsigned d
     switch (value->number) {
     case OP_and_int:
         return is_never_negative(right, assumed, depth - 1) || is_never_negative(left, assumed, depth - 1);
-    case OP_ushr_int: return node_is_constant(right) && right->number % 32 != 0;
     case OP_rem_int:
     case OP_shr_int: return is_never_negative(left, assumed, depth - 1);
     case OP_add_int:
@@ -159,6 +175,9 @@ static Truth decide_relation(const Simplifier *simplifier, Relation relation, co
         return (Truth)compare_constants(relation, constant_number(left), constant_number(right));
     if (left == right)
         return (Truth)(relation == EQUAL);
+    if (relation != EQUAL && left->type == TYPE_INT && node_is_constant(right) &&
+        knowledge_maximum(left) < constant_number(right))
+        return IS_TRUE;
     bool is_against_zero = node_is_constant(right) && right->number == 0;
     if (is_against_zero &&
         (relation == EQUAL ? left->is_non_null : knowledge_is_non_negative(simplifier, left)))
@@ -169,7 +188,7 @@ static Truth decide_relation(const Simplifier *simplifier, Relation relation, co
     return IS_UNKNOWN;
 }
 
-static void normalize(Node *test) {
+void test_normalize(Node *test) {
     Node **inputs = test->inputs;
     if (test->test.relation != EQUAL)
         return;
@@ -187,7 +206,7 @@ static void normalize(Node *test) {
 }
 
 Truth knowledge_decide(Simplifier *simplifier, Node *test) {
-    normalize(test);
+    test_normalize(test);
     Truth truth = decide_relation(simplifier, test->test.relation, test->inputs[0], test->inputs[1]);
     return truth == IS_UNKNOWN ? truth : (Truth)((truth == IS_TRUE) != test->test.is_negated);
 }

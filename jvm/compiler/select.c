@@ -97,5 +97,10 @@ void convert_branches(Graph *graph) {
     if (!has_converted)
         return;
     graph_order(graph, graph->blocks.items[0]);
+    FOR_EACH (block, graph->blocks)
+        if (block_last(block)->kind == NODE_BRANCH) {
+            node_update_inputs(block_last(block));
+            test_normalize(block_last(block)); // it may be on an outcome that has just become a TEST
+        }
     remove_dead_nodes(graph);
 }

@@ -65,6 +65,9 @@ void knowledge_learn(Simplifier *simplifier, const Node *test, bool outcome);
 bool knowledge_is_non_null(const Simplifier *simplifier, const Node *object);
 bool knowledge_is_non_negative(const Simplifier *simplifier, const Node *value);
 
+// The largest that an int can be, taken as unsigned, by the way that it is made.
+uint32_t knowledge_maximum(const Node *value);
+
 // fold.c
 
 // What the node comes down to, which may be itself, perhaps changed.

@@ -4,6 +4,7 @@
 #include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/site.h"
 #include "jvm/interpreter/stack_walk.h"
+#include "jvm/linker/memo.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/java_thread.h"
 
@@ -42,28 +43,47 @@ static void read_site(Graph *graph, const InstructionInfo *info, SourceInstructi
         copy->is_volatile = is_changed_by_others(site->field);
 }
 
+// NULL if the class is not resolved yet.
+static const Class *caught_type(const Method *method, unsigned entry) {
+    unsigned index = method->handlers[entry].catch_type_index;
+    if (!index)
+        return LOADED_CLASS(Object);
+    const Class *memo =
+        __atomic_load_n(&method->holder->pool.resolved[index], __ATOMIC_ACQUIRE); // partner: memo_record
+    return (uintptr_t)memo & MEMO_ERROR_TAG ? NULL : memo;
+}
+
+// Leaving a synchronized method is left to the interpreter.
 static void find_catchers(Graph *graph, uint32_t index) {
     const Code *code = graph->code;
+    SourceInstruction *source = &graph->source[index];
     VECTOR(Catcher) catchers = {0};
     FOR_EACH_SCOPE (walk, code, &code->infos[index]) {
         for (unsigned i = 0; i < walk.scope->method->handler_count; i++)
             if (scope_walk_catcher(walk, i))
                 *APPEND(graph, catchers) = (Catcher){
-                    (uint32_t)(scope_walk_catcher(walk, i) - code->instructions), walk.scope->stack_base};
-        graph->source[index].holds_lock |= scope_walk_holds_lock(walk);
+                    (uint32_t)(scope_walk_catcher(walk, i) - code->instructions), walk.scope->stack_base,
+                    source->has_thrown && !source->holds_lock ? caught_type(walk.scope->method, i) : NULL};
+        source->holds_lock |= scope_walk_holds_lock(walk);
     }
+    source->is_caught = catchers.count && catchers.items[0].type && !source->is_unresolved &&
+                        (operation_is_call(source->operation) || source->operation == OP_throw);
     if (catchers.count > UINT16_MAX)
         graph_refuse(graph, "too large");
-    graph->source[index].catchers = catchers.items;
-    graph->source[index].catcher_count = (uint16_t)catchers.count;
+    source->catchers = catchers.items;
+    source->catcher_count = (uint16_t)catchers.count;
 }
 
 static void read_instruction(Graph *graph, uint32_t index) {
     const InstructionInfo *info = &graph->code->infos[index];
     SourceInstruction *copy = &graph->source[index];
-    *copy = (SourceInstruction){
-        graph->code->instructions[index], info->operation, info->type, .has_met_null = info->has_met_null,
-        .is_visited = info->is_visited || graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
+    *copy = (SourceInstruction){graph->code->instructions[index],
+                                info->operation,
+                                info->type,
+                                .has_met_null = info->has_met_null,
+                                .has_thrown = info->has_thrown,
+                                .is_visited = info->is_visited ||
+                                              graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
     if (info->is_unresolved || is_field_access(info->operation))
         read_site(graph, info, copy);
     if (operation_is_call(info->operation) && operation_shape(info->operation) == SHAPE_RANGE &&

@@ -1,6 +1,7 @@
 #include "jvm/heap/array_copy.h"
 
 #include "jvm/classfile/names.h"
+#include "jvm/heap/allocate.h"
 #include "jvm/heap/cards.h"
 #include "jvm/heap/layout.h"
 #include "jvm/interpreter/call.h"
@@ -96,10 +97,19 @@ static void copy_with_polls(JavaThread *thread, Handle source, size_t source_ind
 
 void array_copy_unchecked(JavaThread *thread, Handle source, size_t source_index, Handle destination,
                           size_t destination_index, size_t length) {
-    if (LIKELY(length <= COPIED_BETWEEN_POLLS / sizeof(uint64_t)))
+    if (LIKELY(length <= ARRAY_SHORT_LENGTH))
         copy_piece(*source, source_index, *destination, destination_index, length);
     else
         copy_with_polls(thread, source, source_index, destination, destination_index, length);
+}
+
+Ref array_copy_of_short(Ref original, size_t start, uint32_t length) {
+    Ref copy = allocate_in_tlab(ref_class(original), array_size(ref_class(original), length));
+    if (copy) {
+        FIELD_AT(uint32_t, copy, ARRAY_LENGTH_OFFSET) = length;
+        copy_piece(original, start, copy, 0, MIN(length, (size_t)array_length(original) - start));
+    }
+    return copy;
 }
 
 static void throw_element_mismatch(JavaThread *thread, const Class *from, const Class *to) {
@@ -170,14 +180,23 @@ static __attribute__((cold)) void throw_bounds(JavaThread *thread, Ref source, i
         throw_outside(thread, "last destination", destination, destination_index + length);
 }
 
+static inline bool are_alike_arrays(Ref first, Ref second) {
+    return first && second && ref_class(first) == ref_class(second) && class_is_array(ref_class(first));
+}
+
+static inline bool are_in_bounds(Ref from, int32_t source_index, Ref to, int32_t destination_index,
+                                 int32_t length) {
+    return (source_index | destination_index | length) >= 0 && length <= array_length(from) - source_index &&
+           length <= array_length(to) - destination_index;
+}
+
 void array_copy(JavaThread *thread, Handle source, int32_t source_index, Handle destination,
                 int32_t destination_index, int32_t length) {
     Ref from = *source, to = *destination;
-    bool is_same_class = from && to && ref_class(from) == ref_class(to) && class_is_array(ref_class(from));
+    bool is_same_class = are_alike_arrays(from, to);
     if (UNLIKELY(!is_same_class) && !check_types(thread, from, to))
         return;
-    if (UNLIKELY((source_index | destination_index | length) < 0 ||
-                 length > array_length(from) - source_index || length > array_length(to) - destination_index))
+    if (UNLIKELY(!are_in_bounds(from, source_index, to, destination_index, length)))
         throw_bounds(thread, from, source_index, to, destination_index, length);
     else if (is_same_class || class_is_subtype(ref_class(from), ref_class(to)))
         array_copy_unchecked(thread, source, source_index, destination, destination_index, length);
@@ -190,7 +209,21 @@ static Value system_arraycopy(JavaThread *thread, Value *arguments) {
     return VALUE_VOID;
 }
 
+static Value system_arraycopy_leaf(UNUSED JavaThread *thread, Value *arguments) {
+    Ref from = arguments[0].ref, to = arguments[2].ref;
+    int32_t length = arguments[4].i;
+    if (UNLIKELY(!are_alike_arrays(from, to) ||
+                 !are_in_bounds(from, arguments[1].i, to, arguments[3].i, length) ||
+                 length > ARRAY_SHORT_LENGTH))
+        return INTRINSIC_DECLINED;
+    copy_piece(from, (uint32_t)arguments[1].i, to, (uint32_t)arguments[3].i, (uint32_t)length);
+    return VALUE_VOID;
+}
+
 void array_copy_start(void) {
+    static const Builtin leaves[] = {
+        {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", system_arraycopy_leaf}, {0}};
+    leaves_register("java/lang/System", leaves);
     static const Builtin builtins[] = {
         {"arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", system_arraycopy},
         {0},

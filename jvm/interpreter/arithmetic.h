@@ -11,6 +11,13 @@
 #define AS_float(value) (value).f
 #define AS_double(value) (value).d
 
+// Scripting languages keep whole numbers in doubles, and the processor divides those much sooner than fmod.
+static inline double floating_remainder(double left, double right) {
+    bool are_whole = left > 0 && left < 0x1p53 && right >= 1 && right < 0x1p53 &&
+                     (double)(int64_t)left == left && (double)(int64_t)right == right;
+    return are_whole ? (double)((int64_t)left % (int64_t)right) : fmod(left, right);
+}
+
 // name, type, C type, result
 #define INTEGER_OPERATORS(X, type, signed_type, unsigned_type)                        \
     X(add, type, signed_type, left + right)                                           \
@@ -23,12 +30,14 @@
     X(shr, type, signed_type, left >> (right & (sizeof left * 8 - 1)))                \
     X(ushr, type, signed_type, (unsigned_type)left >> (right & (sizeof left * 8 - 1)))
 
-#define FLOATING_OPERATORS(X, type)  \
-    X(add, type, type, left + right) \
-    X(sub, type, type, left - right) \
-    X(mul, type, type, left *right)  \
-    X(div, type, type, left / right) \
-    X(rem, type, type, fmod((double)left, (double)right))
+#define FLOATING_OPERATORS(X, type)                                                                     \
+    X(add, type, type, left + right)                                                                    \
+    X(sub, type, type, left - right)                                                                    \
+    X(mul, type, type, left *right)                                                                     \
+    X(div, type, type, left / right)                                                                    \
+    X(rem, type, type, floating_remainder(left, right))                                                 \
+    X(min, type, type, left != left || left < right || (left == right && signbit(left)) ? left : right) \
+    X(max, type, type, left != left || left > right || (left == right && signbit(right)) ? left : right)
 
 // Those that cannot throw.
 #define OPERATORS(X)                              \
@@ -71,6 +80,8 @@ static inline double round_down(double x) {
     X(neg_long, value_long(-operand.l))                                                   \
     X(neg_float, value_float(-operand.f))                                                 \
     X(neg_double, value_double(-operand.d))                                               \
+    X(abs_float, value_float(fabsf(operand.f)))                                           \
+    X(abs_double, value_double(fabs(operand.d)))                                          \
     X(sqrt_double, value_double(__builtin_sqrt(operand.d)))                               \
     X(bit_count_int, value_int(__builtin_popcount((uint32_t)operand.i)))                  \
     X(bit_count_long, value_int(__builtin_popcountll(operand.bits)))                      \

@@ -4,6 +4,7 @@
 #include "jvm/jni/native.h"
 #include "jvm/linker/describe.h"
 #include "jvm/linker/loader.h"
+#include "jvm/options/options.h"
 #include "jvm/runtime/exceptions.h"
 #include "kernel/panic.h"
 
@@ -15,7 +16,7 @@ typedef struct BuiltinTable {
 } BuiltinTable;
 
 // By class name. Written only before Java code runs.
-static SymbolMap builtin_tables, intrinsic_tables;
+static SymbolMap builtin_tables, intrinsic_tables, leaf_tables;
 
 static void add_table(SymbolMap *tables, const char *class_name, const Builtin *builtins) {
     Symbol *name = symbol_from(class_name);
@@ -31,6 +32,10 @@ void builtins_register(const char *class_name, const Builtin *builtins) {
 
 void intrinsics_register(const char *class_name, const Builtin *intrinsics) {
     add_table(&intrinsic_tables, class_name, intrinsics);
+}
+
+void leaves_register(const char *class_name, const Builtin *leaves) {
+    add_table(&leaf_tables, class_name, leaves);
 }
 
 static BuiltinFunction find_registered(SymbolMap *tables, const Method *method) {
@@ -85,4 +90,9 @@ BuiltinFunction builtins_find(const Method *method) {
 
 BuiltinFunction builtins_find_intrinsic(const Method *method) {
     return find_registered(&intrinsic_tables, method);
+}
+
+// Under that stress every allocation collects.
+BuiltinFunction builtins_find_leaf(const Method *method) {
+    return options.stress_gc_in_runtime ? NULL : find_registered(&leaf_tables, method);
 }

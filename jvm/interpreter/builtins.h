@@ -8,3 +8,4 @@
 BuiltinFunction builtins_find(const Method *method);
 // NULL unless one is registered for the method.
 BuiltinFunction builtins_find_intrinsic(const Method *method);
+BuiltinFunction builtins_find_leaf(const Method *method);

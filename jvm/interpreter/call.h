@@ -36,3 +36,13 @@ void builtins_register(const char *class_name, const Builtin *builtins);
 // all. So one that returns a long or a double must have no effects.
 #define INTRINSIC_DECLINED ((Value){.bits = 0x7ff4000000000000})
 void intrinsics_register(const char *class_name, const Builtin *intrinsics);
+
+// A leaf is what compiled code tries before it calls a method, of any kind. It has no frame and no handle
+// scope, so it must not poll, collect or throw. It may decline as an intrinsic does.
+void leaves_register(const char *class_name, const Builtin *leaves);
+
+// Defines `name`_leaf, which runs the builtin if the condition on its `arguments` makes that a leaf.
+#define LEAF_IF(name, condition)                                                              \
+    static __attribute__((flatten)) Value name##_leaf(JavaThread *thread, Value *arguments) { \
+        return LIKELY(condition) ? name(thread, arguments) : INTRINSIC_DECLINED;              \
+    }

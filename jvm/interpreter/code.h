@@ -87,10 +87,9 @@ typedef struct {
     bool is_cold : 1;         // laid out after the rest
     bool is_watched : 1;      // its handler counts, and so is not fused
     bool has_own_site : 1;    // see profile.h
-    uint8_t scope;
-    bool is_visited; // by compiled code that did not expect that
-    bool has_met_null;
-    uint16_t bci;
+    bool is_visited;          // by an exception, or from compiled code that did not expect to come here
+    bool has_met_null, has_thrown;
+    uint16_t scope, bci;
     uint32_t map; // where its reference map starts in Code.maps
 } InstructionInfo;
 
@@ -166,6 +165,16 @@ static inline uint32_t code_map_words(uint32_t frame_size) {
 // The method that an if_overridden asks about.
 static inline Method *instruction_method(const Instruction *instruction) {
     return &((const Class *)(uintptr_t)(uint32_t)instruction->number)->methods[instruction->c];
+}
+
+// A load_root of an object that the translator knew has its class in `b` and `c`, and an array's length in
+// `d` and `e`.
+static inline Class *instruction_root_class(const Instruction *load) {
+    return (Class *)(uintptr_t)(load->b | (uint32_t)load->c << 16);
+}
+
+static inline int32_t instruction_root_length(const Instruction *load) {
+    return (int32_t)(load->d | (uint32_t)load->e << 16);
 }
 
 enum { NO_SLOT = UINT16_MAX, CALL_ARGUMENT_MASK_BITS = 32 };

@@ -62,14 +62,6 @@ Handler code_handler(const Code *code, uint32_t index) {
     return fused ? fused : handlers_select(info->operation, &code->instructions[index]);
 }
 
-HANDLER(handle_first_visit) {
-    const Code *code = code_of(frame, pc);
-    uint32_t index = (uint32_t)(pc - code->instructions);
-    code->infos[index].is_visited = true;
-    code->instructions[index].handler = code_handler(code, index);
-    return dispatch(pc, frame, thread);
-}
-
 HANDLER(handle_compiled) {
     pc = compiled_run(thread, frame, pc->compiled);
     return dispatch(pc, thread->frame, thread);

@@ -20,13 +20,11 @@ enum { READS_REFERENT = 1 };
 
 // The handler of a resolved instruction by itself, under the running collector.
 Handler handlers_select(Operation operation, const Instruction *instruction);
-// What the instruction at `index` of finished code runs with, unless it is watched and not yet visited.
+// What the instruction at `index` of finished code runs with, unless it is watched.
 Handler code_handler(const Code *code, uint32_t index);
 
 // Resolves the instruction's site, rewrites the instruction, and runs it.
 HANDLER(handle_unresolved);
-// Notes that control has come to a watched instruction, and gives it its proper handler.
-HANDLER(handle_first_visit);
 // Runs compiled code in place of the frame, as a method's entry or from a loop.
 HANDLER(handle_compiled);
 // Returns slot 0 to call_method.

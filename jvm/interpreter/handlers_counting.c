@@ -1,8 +1,4 @@
 // Handlers that also gather a profile: the ways that branches go, and how often calls are made.
-
-// Cores may race on a count, which loses a little of it. One that is full stays so.
-#define COUNT(counter) (*(uint16_t *)&(counter) += (counter) < UINT16_MAX)
-
 #include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/steps.h"
 
@@ -15,9 +11,9 @@ CALL_STEPS(counted_direct, SLOWLY_IF(!receiver, slow_null_pointer); method = pc-
 
 #define COUNTED_CALLS(X) CALL_SHAPES(X, , counted_static) CALL_SHAPES(X, , counted_direct)
 
-#define X(_, name, traits)                               \
-    static inline HANDLER(handle_counting_##name) {      \
-        return step_##name(pc, frame, thread, dispatch); \
+#define X(_, name, traits)                                       \
+    static inline HANDLER(handle_counting_##name) {              \
+        return step_##name(pc, frame, thread, dispatch_counted); \
     }
 OPERATIONS(X, )
 COUNTED_CALLS(X)

@@ -153,6 +153,12 @@ typedef enum {
     X(_, div_double, PURE | READS_BC)               \
     X(_, rem_double, PURE | READS_BC)               \
     X(_, neg_double, PURE | READS_B)                \
+    X(_, abs_float, PURE | READS_B)                 \
+    X(_, abs_double, PURE | READS_B)                \
+    X(_, min_float, PURE | READS_BC)                \
+    X(_, min_double, PURE | READS_BC)               \
+    X(_, max_float, PURE | READS_BC)                \
+    X(_, max_double, PURE | READS_BC)               \
     X(_, sqrt_double, PURE | READS_B)               \
     X(_, bit_count_int, PURE | READS_B)             \
     X(_, bit_count_long, PURE | READS_B)            \

@@ -23,10 +23,13 @@ ALWAYS_INLINE HANDLER(dispatch) {
     ALWAYS_INLINE Value step_##name(const Instruction *pc, Value *frame, JavaThread *thread, \
                                     UNUSED Handler next)
 
-// handlers_counting.c defines this to count the ways that branches and switches go.
-#ifndef COUNT
-#define COUNT(counter) ((void)0)
-#endif
+// With this as `next`, branches and switches count the ways that they go. Cores may race on a count, which
+// loses a little of it. One that is full stays so.
+ALWAYS_INLINE HANDLER(dispatch_counted) {
+    return dispatch(pc, frame, thread);
+}
+#define COUNT(counter) \
+    (next == dispatch_counted ? (void)(*(uint16_t *)&(counter) += (counter) < UINT16_MAX) : (void)0)
 
 #define SLOT(operand) (frame[pc->operand])
 #define CONTINUE() return next(pc + 1, frame, thread)

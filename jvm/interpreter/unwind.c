@@ -33,10 +33,14 @@ static const Instruction *unwind_scope(JavaThread *thread, ScopeWalk walk, Ref *
 
 static const Instruction *unwind_frame(JavaThread *thread, Ref *exception) {
     const Code *code = code_of(thread->frame, thread->pc);
-    FOR_EACH_SCOPE (walk, code, code_info(code, thread->pc)) {
+    InstructionInfo *info = &code->infos[thread->pc - code->instructions];
+    info->has_thrown = true;
+    FOR_EACH_SCOPE (walk, code, info) {
         const Instruction *catcher = unwind_scope(thread, walk, exception);
-        if (catcher)
+        if (catcher) {
+            code->infos[catcher - code->instructions].is_visited = true;
             return catcher;
+        }
     }
     return NULL;
 }

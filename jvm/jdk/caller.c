@@ -1,4 +1,5 @@
 // Who is calling, with the frames of reflection and of method handles left out.
+#include "jvm/jdk/caller.h"
 #include "jvm/interpreter/stack_walk.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/linker/loader.h"
@@ -8,8 +9,7 @@ static bool extends(const Method *method, const Class *lazy_class) {
     return lazy_class && class_is_subtype(method->holder, lazy_class);
 }
 
-// Whether it only carries out another method's call.
-static bool is_go_between(const Method *method) {
+bool caller_is_go_between(const Method *method) {
     return (method->flags & METHOD_LAMBDA_FORM) || method == LOADED_METHOD(Method, invoke) ||
            extends(method, LOADED_CLASS(MethodAccessorImpl));
 }
@@ -22,7 +22,7 @@ BUILTIN(get_caller_class) {
         return VALUE_VOID;
     }
     while (stack_walk_next(&walk))
-        if (!is_go_between(walk.method))
+        if (!caller_is_go_between(walk.method))
             return value_mirror(walk.method->holder);
     return value_mirror(NULL);
 }
@@ -30,7 +30,7 @@ BUILTIN(get_caller_class) {
 BUILTIN(get_class_context) {
     ObjectList classes = {0};
     for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);)
-        if (!is_go_between(walk.method) && !(walk.method->access & JVM_ACC_NATIVE))
+        if (!caller_is_go_between(walk.method) && !(walk.method->access & JVM_ACC_NATIVE))
             object_list_add(thread, &classes, class_mirror(walk.method->holder));
     return value_ref(object_list_finish(thread, &classes, LOADED_CLASS(Class)));
 }

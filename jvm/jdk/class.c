@@ -114,18 +114,26 @@ BUILTIN(get_type_annotations) {
     return value_ref(natives_byte_array(thread, THIS_CLASS->type_annotations));
 }
 
-static const Builtin class_builtins[] = {
+LEAF_IF(is_assignable_from, arguments[1].ref)
+
+static const Builtin checked_leaves[] = {{"isAssignableFrom", "(" J_CLASS ")Z", is_assignable_from_leaf},
+                                         {0}};
+// These are leaves too.
+static const Builtin class_queries[] = {
     {"isInstance", "(" J_OBJECT ")Z", is_instance},
-    {"isAssignableFrom", "(" J_CLASS ")Z", is_assignable_from},
     {"isInterface", "()Z", is_interface},
     {"isArray", "()Z", is_array},
     {"isPrimitive", "()Z", is_primitive},
     {"isHidden", "()Z", is_hidden},
-    {"isRecord0", "()Z", is_record},
-    {"initClassName", "()" J_STRING, initialize_name},
     {"getSuperclass", "()" J_CLASS, get_superclass},
-    {"getInterfaces0", "()[" J_CLASS, get_interfaces},
     {"getModifiers", "()I", get_modifiers},
+    {"isRecord0", "()Z", is_record},
+    {0},
+};
+static const Builtin class_builtins[] = {
+    {"isAssignableFrom", "(" J_CLASS ")Z", is_assignable_from},
+    {"initClassName", "()" J_STRING, initialize_name},
+    {"getInterfaces0", "()[" J_CLASS, get_interfaces},
     {"getSigners", "()[" J_OBJECT, get_signers},
     {"setSigners", "([" J_OBJECT ")V", set_signers},
     {"getProtectionDomain0", "()" J_PROTECTION_DOMAIN, get_protection_domain},
@@ -141,6 +149,9 @@ static const Builtin controller_builtins[] = {
 
 void class_natives_start(void) {
     builtins_register("java/lang/Class", class_builtins);
+    builtins_register("java/lang/Class", class_queries);
+    leaves_register("java/lang/Class", class_queries);
+    leaves_register("java/lang/Class", checked_leaves);
     builtins_register("jdk/internal/reflect/Reflection", reflection_builtins);
     builtins_register("java/security/AccessController", controller_builtins);
 }

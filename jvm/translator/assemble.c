@@ -17,9 +17,14 @@ void *lasting_allocate(Translator *translator, size_t size) {
                            arena_allocate(&translator->method->holder->loader->arena, size));
 }
 
+// Sharing a root lets the compiler see that two constants are one.
 const Ref *lasting_root(Translator *translator, Ref object) {
-    return scratch_require(&translator->scratch,
-                           root_add(&translator->method->holder->loader->roots, object));
+    for (uint32_t i = 0; i < translator->roots.count; i++)
+        if (*translator->roots.items[i] == object)
+            return translator->roots.items[i];
+    const Ref *root =
+        scratch_require(&translator->scratch, root_add(&translator->method->holder->loader->roots, object));
+    return *APPEND(translator, translator->roots) = root;
 }
 
 static bool is_needed(const Translator *translator, const Node *node) {

@@ -41,6 +41,7 @@ static Block *block_at(Translator *translator, uint32_t bci) {
 }
 
 Label block_reach(Translator *translator, uint32_t bci, unsigned consumed) {
+    operands_finish_stores(translator);
     operands_bring_stack_home(translator, consumed);
     const Operand *stack = &translator->slots[translator->current->stack_base];
     return reach(translator, block_at(translator, bci), stack,
@@ -195,6 +196,8 @@ static void take_arguments(Translator *translator) {
         uint32_t slot = current->locals + local;
         const Operand *argument = &translator->slots[slot];
         current->fixed_locals[local].type = TYPE_VOID;
+        if (local >= current->method->argument_slots)
+            translator->slots[slot].is_constant = false; // left over from the caller's stack
         if (local >= current->method->argument_slots || current->flow.has_subroutines)
             continue;
         if (current->flow.store_counts[local] ||

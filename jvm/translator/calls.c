@@ -187,19 +187,36 @@ static Ref constant_object(Translator *translator, unsigned depth) {
     return operand->is_constant ? operand->value.ref : 0;
 }
 
+// The method is asked for by its index, as if by an invokevirtual that has noted no receivers.
+static void call_virtual_member(Translator *translator, Call *call, Ref member_name) {
+    Site site = {.opcode = JVM_OPC_invokevirtual,
+                 .caller = call->site->caller,
+                 .bci = call->site->bci,
+                 .call = {CALL_VIRTUAL, member_name_table_index(member_name), member_name_method(member_name),
+                          NULL, NULL}};
+    keep_alive(translator, site.call.method->holder);
+    Site *own = call->site;
+    call->site = &site;
+    call_on_receiver(translator, call);
+    call->site = own;
+}
+
 static void call_through_handle(Translator *translator, Call *call) {
     CallKind kind = call->site->call.kind;
     Ref handle = kind == CALL_INVOKE_BASIC ? constant_object(translator, call->argument_slots) : 0;
     Ref member_name =
-        kind == CALL_LINK_TO_STATIC || kind == CALL_LINK_TO_SPECIAL ? constant_object(translator, 1) : 0;
+        kind != CALL_INVOKE_BASIC && kind != CALL_LINK_TO_INTERFACE ? constant_object(translator, 1) : 0;
     if (handle) {
         call_known(translator, call, method_handle_entry(handle));
-    } else if (member_name && member_name_kind(member_name) < CALL_INVOKE_BASIC) {
+    } else if (!member_name || member_name_kind(member_name) >= CALL_INVOKE_BASIC) {
+        call_generally(translator, call);
+    } else {
         operand_drop(translator, 1);
         call->argument_slots--;
-        call_known(translator, call, member_name_method(member_name));
-    } else {
-        call_generally(translator, call);
+        if (kind == CALL_LINK_TO_VIRTUAL)
+            call_virtual_member(translator, call, member_name);
+        else
+            call_known(translator, call, member_name_method(member_name));
     }
 }
 

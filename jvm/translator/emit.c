@@ -49,7 +49,7 @@ Node *emit(Translator *translator, Operation operation, Instruction instruction)
                             .type = TYPE_VOID,
                             .is_cold = translator->is_cold,
                             .is_outside_body = translator->is_outside_body,
-                            .scope = current ? (uint8_t)current->scope : 0,
+                            .scope = current ? (uint16_t)current->scope : 0,
                             .bci = current ? (uint16_t)current->bci : 0,
                             .map = needs_map ? record_map(translator) : 0};
     Node *node = APPEND(translator, translator->nodes);

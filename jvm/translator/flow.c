@@ -72,16 +72,27 @@ static void mark_target(Analysis *analysis, uint32_t from, uint32_t to, UNUSED c
     analysis->flow->block_indexes[to] |= to <= from ? STARTS_BLOCK | STARTS_LOOP : STARTS_BLOCK;
 }
 
+// A lambda form casts a local and stores it back, which changes nothing. Follows which local is on top of the
+// stack, and returns whether the bytecode is such a store.
+static bool stores_back(const Method *method, const Bytecode *bytecode, uint32_t *local_on_top) {
+    bool is_same = bytecode->opcode == JVM_OPC_astore && bytecode->index == *local_on_top;
+    if (bytecode->opcode != JVM_OPC_checkcast && bytecode->opcode != JVM_OPC_dup)
+        *local_on_top = bytecode->opcode == JVM_OPC_aload ? bytecode->index : NO_SLOT;
+    return is_same && method->flags & METHOD_LAMBDA_FORM;
+}
+
 static void mark_block_starts(Analysis *analysis) {
     const Method *method = analysis->method;
     Flow *flow = analysis->flow;
     uint16_t *marks = flow->block_indexes;
+    uint32_t local_on_top = NO_SLOT;
     Bytecode bytecode;
     FOR_EACH_BYTECODE (bytecode, bci, method, 0, method->code.length) {
         visit_targets(analysis, bci, &bytecode, mark_target, NULL);
         if (has_target(bytecode.opcode) || !falls_through(bytecode.opcode))
             marks[bci + bytecode.length] |= STARTS_BLOCK;
-        for (uint32_t local = bytecode.index; local < bytecode.index + stored_slots(bytecode.opcode); local++)
+        unsigned stored = stores_back(method, &bytecode, &local_on_top) ? 0 : stored_slots(bytecode.opcode);
+        for (uint32_t local = bytecode.index; local < bytecode.index + stored; local++)
             if (local >= method->max_locals)
                 translator_fail(analysis->translator, TRANSLATION_INCONSISTENT_STACK);
             else if (flow->store_counts[local] < 2)

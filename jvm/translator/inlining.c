@@ -9,11 +9,11 @@ enum {
     ORDINARY_SIZE = 325,
     FORCED_SIZE = 600, // method handles and the like, which mostly fold away
     ORDINARY_DEPTH = 12,
-    FORCED_DEPTH = 32,
+    FORCED_DEPTH = 100,
     NODES_THAT_DOUBLE_THE_PRICE = 150,
     NODE_BUDGET = 1200,
-    FORCED_NODE_BUDGET = 2000,
-    SCOPE_LIMIT = UINT8_MAX,
+    FORCED_NODE_BUDGET = 3000,
+    SCOPE_LIMIT = 2000,
     SELF_INLINING_LIMIT = 1,
 };
 
@@ -35,6 +35,13 @@ static unsigned times_active(const Translator *translator, const Method *method)
     return count;
 }
 
+static unsigned ordinary_depth(const Translator *translator) {
+    unsigned depth = 0;
+    for (const Activation *activation = translator->current; activation; activation = activation->caller)
+        depth += !(activation->method->flags & METHOD_FORCE_INLINE);
+    return depth;
+}
+
 // A callee must be called often for its size, and the more so the larger the code has grown. At first, one of
 // 50 bytes needs a call in 30 of the outermost method's, and one of 300 needs two in three.
 static bool pays_for_its_size(const Translator *translator, const Method *callee, float frequency) {
@@ -49,16 +56,17 @@ bool should_inline(const Translator *translator, const Method *callee, unsigned 
                    const Join *join) {
     uint32_t size = callee->code.length;
     uint32_t depth = translator->current->depth;
+    // Many links of one chain of method handles run the same method, so forced inlining is no recursion.
     BasicType result = join->type;
     bool is_forced = callee->flags & METHOD_FORCE_INLINE && size <= FORCED_SIZE && !translator->is_cold;
     bool is_wanted = is_forced || size <= TRIVIAL_SIZE
                          ? depth < FORCED_DEPTH && translator->nodes.count < FORCED_NODE_BUDGET
-                         : depth < ORDINARY_DEPTH && !translator->is_cold &&
+                         : ordinary_depth(translator) < ORDINARY_DEPTH && !translator->is_cold &&
                                pays_for_its_size(translator, callee, join->frequency);
     // A method handle may drop a result, and only the JDK's checks tie its types to its target's.
     bool fits = callee->argument_slots == argument_slots &&
                 (result == TYPE_VOID || stack_type(result) == stack_type(callee->return_type));
-    return is_wanted && fits && times_active(translator, callee) <= SELF_INLINING_LIMIT &&
+    return is_wanted && fits && (is_forced || times_active(translator, callee) <= SELF_INLINING_LIMIT) &&
            can_inline(translator, callee);
 }
 

@@ -1,5 +1,6 @@
 // Methods of the JDK that hot code carries out with an instruction of its own, in place of a call.
 #include "jvm/heap/barrier.h"
+#include "jvm/jdk/caller.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/initialize.h"
 #include "jvm/linker/loader.h"
@@ -83,6 +84,27 @@ static bool test_type(Translator *translator, const Intrinsic *intrinsic, UNUSED
         operand_pop_into(translator, TYPE_REFERENCE, translator->top - 2);
     }
     translate_type_test(translator, intrinsic->operation, class);
+    return true;
+}
+
+// Reflection.getCallerClass, where the caller is among the methods that this one is inlined into.
+static bool get_caller_class(Translator *translator, UNUSED const Intrinsic *intrinsic,
+                             UNUSED const Method *method) {
+    const Activation *caller = translator->current->caller;
+    while (caller && caller_is_go_between(caller->method))
+        caller = caller->caller;
+    if (!caller || !(translator->current->method->flags & METHOD_CALLER_SENSITIVE))
+        return false;
+    const Ref *mirror = caller->method->holder->mirror;
+    operand_push(translator, operand_constant(TYPE_REFERENCE, value_ref(*mirror)))->root = mirror;
+    return true;
+}
+
+// MethodHandleImpl.profileBoolean(boolean result, int[] counters), whose counts nothing here reads.
+static bool profile_boolean(Translator *translator, UNUSED const Intrinsic *intrinsic,
+                            UNUSED const Method *method) {
+    operand_drop(translator, 1);
+    translator->can_retarget = false;
     return true;
 }
 
@@ -181,6 +203,14 @@ static bool access_utf16(Translator *translator, const Intrinsic *intrinsic, con
 static const Intrinsic intrinsics[] = {
     BIT_OPERATIONS("Integer", int, "I"),
     BIT_OPERATIONS("Long", long, "J"),
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", get_caller_class, OP_move,
+     PLAIN},
+    {"java/lang/Math", "abs", "(F)F", as_operation, OP_abs_float, PLAIN},
+    {"java/lang/Math", "abs", "(D)D", as_operation, OP_abs_double, PLAIN},
+    {"java/lang/Math", "min", "(FF)F", as_operation, OP_min_float, PLAIN},
+    {"java/lang/Math", "max", "(FF)F", as_operation, OP_max_float, PLAIN},
+    {"java/lang/Math", "min", "(DD)D", as_operation, OP_min_double, PLAIN},
+    {"java/lang/Math", "max", "(DD)D", as_operation, OP_max_double, PLAIN},
     {"java/lang/Math", "floor", "(D)D", as_operation, OP_floor_double, PLAIN},
     {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, PLAIN},
     {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, PLAIN},
@@ -195,6 +225,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, PLAIN},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT ")Z", is_compile_constant, OP_move,
      PLAIN},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", profile_boolean, OP_move, PLAIN},
     {"java/lang/invoke/VarForm", "getMemberName", "(I)" MEMBER_NAME, get_member_name, OP_move, PLAIN},
     {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
     {"java/lang/StringUTF16", "getChar", "([BI)C", access_utf16, OP_load_utf16, PLAIN},

@@ -53,6 +53,18 @@ static bool is_in_slot(const Operand *operand, uint32_t slot) {
     return operand->type != TYPE_VOID && !operand->is_constant && operand->slot == slot;
 }
 
+static Instruction load_of_object(Translator *translator, const Operand *operand, uint32_t slot) {
+    Ref object = operand->value.ref;
+    uint32_t class = ref_object(object)->class;
+    uint32_t length = class_is_array(ref_class(object)) ? (uint32_t)array_length(object) : 0;
+    return (Instruction){.a = (uint16_t)slot,
+                         .b = (uint16_t) class,
+                         .c = (uint16_t)(class >> 16),
+                         .d = (uint16_t)length,
+                         .e = (uint16_t)(length >> 16),
+                         .root = operand->root ? operand->root : lasting_root(translator, object)};
+}
+
 // Returns the operand as it is once its value is in `slot`.
 static Operand copy_to(Translator *translator, Operand operand, uint32_t slot) {
     if (operand.type == TYPE_VOID || is_in_slot(&operand, slot))
@@ -60,7 +72,7 @@ static Operand copy_to(Translator *translator, Operand operand, uint32_t slot) {
     Instruction instruction = {.a = (uint16_t)slot, .b = operand.slot, .wide = operand.value};
     Operation operation = operand.is_constant ? OP_constant : OP_move;
     if (operand.is_constant && operand.type == TYPE_REFERENCE && operand.value.ref) {
-        instruction.root = operand.root ? operand.root : lasting_root(translator, operand.value.ref);
+        instruction = load_of_object(translator, &operand, slot);
         operation = OP_load_root;
     }
     emit(translator, operation, instruction)->info.type = operand.type;
@@ -130,17 +142,37 @@ static bool fix_local(Translator *translator, const Operand *value, uint32_t loc
     return true;
 }
 
+// A constant object stays in sight until the block ends, unless a handler could want it sooner. A lambda form
+// chooses between two handles by storing each in the same local.
+static bool defer_store(Translator *translator, const Operand *value, uint32_t slot) {
+    const Activation *current = translator->current;
+    if (!current->caller || current->method->handler_count || !value->is_constant || !value->is_non_null)
+        return false;
+    translator->slots[slot] = *value;
+    return true;
+}
+
+void operands_finish_stores(Translator *translator) {
+    const Activation *current = translator->current;
+    for (uint32_t local = 0; current->caller && local < current->method->max_locals; local++)
+        if (current->fixed_locals[local].type == TYPE_VOID &&
+            translator->slots[current->locals + local].is_constant)
+            operand_bring_home(translator, current->locals + local);
+}
+
 void translate_store(Translator *translator, BasicType type, uint32_t local) {
     unsigned size = type_slot_count(type);
     const Operand *value = operand_at(translator, size);
     if (type == TYPE_REFERENCE && value->type != TYPE_REFERENCE)
         type = TYPE_INT; // a return address
     uint32_t slot = local_slot(translator, type, local);
+    if (translator->current->fixed_locals[local].type != TYPE_VOID)
+        return operand_drop(translator, size); // see stores_back
     for (uint32_t other = translator->current->stack_base; other + size < translator->top; other++)
         if (is_in_slot(&translator->slots[other], slot) ||
             is_in_slot(&translator->slots[other], slot + size - 1))
             operand_bring_home(translator, other);
-    if (!fix_local(translator, value, local)) {
+    if (!fix_local(translator, value, local) && !defer_store(translator, value, slot)) {
         operand_pop_into(translator, type, slot);
         return;
     }

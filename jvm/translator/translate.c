@@ -7,7 +7,7 @@
 #include "jvm/translator/translator.h"
 
 enum {
-    INLINING_SLOTS = 192,
+    INLINING_SLOTS = 448,
     // Operands have 16 bits, and must reach a callee's frame.
     FRAME_SLOT_LIMIT = UINT16_MAX - FRAME_HEADER_SLOTS,
 };

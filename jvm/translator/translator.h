@@ -101,6 +101,7 @@ typedef struct {
     VECTOR(uint32_t) maps;
     VECTOR(Scope) scopes;
     VECTOR(LoopLabel) loops;
+    VECTOR(const Ref *) roots;
     VECTOR(Label *) catchers; // by scope, and then by entry of its exception table
     VECTOR(uint32_t) order;   // the nodes as they are laid out
 
@@ -177,6 +178,8 @@ uint16_t operand_use(Translator *translator, unsigned depth);
 void operand_bring_home(Translator *translator, uint32_t slot);
 // The operand stack, but for its top `kept` slots.
 void operands_bring_stack_home(Translator *translator, unsigned kept);
+// Brings home the locals that change, before control leaves the block.
+void operands_finish_stores(Translator *translator);
 // Pops an operand of `type` into `slot`, which no other operand may still need.
 void operand_pop_into(Translator *translator, BasicType type, uint32_t slot);
 // The operand at `depth` has passed a null check.

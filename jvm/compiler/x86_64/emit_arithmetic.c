@@ -182,15 +182,43 @@ static void emit_to_floating(Generator *generator, Node *node, unsigned encoding
     define(generator, node, result);
 }
 
+// `encoding` combines the value with the mask, which has just the sign's bit set or just that one clear.
+static void emit_sign_change(Generator *generator, Node *node, Encoding encoding) {
+    uint64_t sign = node->type == TYPE_DOUBLE ? 1ULL << 63 : 1ULL << 31;
+    Register result = take_copy(generator, node, node->inputs[0]);
+    assemble_constant(&generator->assembler, RAX, encoding == X86_XORPS ? sign : sign - 1);
+    assemble_move(&generator->assembler, in_register(XMM15), in_register(RAX));
+    ASSEMBLE(generator, encoding, result, in_register(XMM15));
+    define(generator, node, result);
+}
+
 static void emit_negation(Generator *generator, Node *node) {
     Register result = take_copy(generator, node, node->inputs[0]);
-    if (type_is_floating(node->type)) {
-        assemble_constant(&generator->assembler, RAX, node->type == TYPE_DOUBLE ? 1ULL << 63 : 1ULL << 31);
-        assemble_move(&generator->assembler, in_register(XMM15), in_register(RAX));
-        ASSEMBLE(generator, X86_XORPS, result, in_register(XMM15));
-    } else {
-        ASSEMBLE(generator, X86_UNARY | width_of(node->type), VARIANT_NEG, in_register(result));
-    }
+    ASSEMBLE(generator, X86_UNARY | width_of(node->type), VARIANT_NEG, in_register(result));
+    define(generator, node, result);
+}
+
+// The processor's choice is Java's unless there is a NaN, or the two are equal and so may be zeros of either
+// sign.
+static void emit_extreme(Generator *generator, Node *node, Encoding choice, Encoding of_equals) {
+    Assembler *assembler = &generator->assembler;
+    Register left = use_register(generator, node->inputs[0]);
+    Place right = in_register(use_register(generator, node->inputs[1]));
+    Register result = take_register(generator, node);
+    CodeLabel done = assembler_new_label(assembler);
+    CodeLabel unordered = begin_slow_path(generator);
+    emit_evaluation(generator, node);
+    assemble_move(assembler, in_register(result), in_register(RAX));
+    end_slow_path(generator, done);
+    CodeLabel equal_or_unordered = begin_slow_path(generator);
+    assemble_jump(assembler, IF_PARITY, unordered);
+    assemble(assembler, of_equals, result, right);
+    end_slow_path(generator, done);
+    assemble_move(assembler, in_register(result), in_register(left));
+    assemble(assembler, node->type == TYPE_DOUBLE ? X86_UCOMISD : X86_UCOMISS, left, right);
+    assemble_jump(assembler, IF_EQUAL, equal_or_unordered);
+    assemble(assembler, choice | precision_of(node->type), result, right);
+    assembler_bind(assembler, done);
     define(generator, node, result);
 }
 
@@ -255,8 +283,11 @@ static void emit_operation(Generator *generator, Node *node) {
     case EITHER_PRECISION(sub): return emit_in_place(generator, node, X86_SSE_SUB | precision, false);
     case EITHER_PRECISION(mul): return emit_in_place(generator, node, X86_SSE_MUL | precision, true);
     case EITHER_PRECISION(div): return emit_in_place(generator, node, X86_SSE_DIV | precision, false);
-    case EITHER_WIDTH(neg):
-    case EITHER_PRECISION(neg): return emit_negation(generator, node);
+    case EITHER_WIDTH(neg): return emit_negation(generator, node);
+    case EITHER_PRECISION(neg): return emit_sign_change(generator, node, X86_XORPS);
+    case EITHER_PRECISION(abs): return emit_sign_change(generator, node, X86_ANDPS);
+    case EITHER_PRECISION(min): return emit_extreme(generator, node, X86_SSE_MIN, X86_ORPS);
+    case EITHER_PRECISION(max): return emit_extreme(generator, node, X86_SSE_MAX, X86_ANDPS);
     case OP_sqrt_double: return emit_to_floating(generator, node, X86_SSE_SQRT | precision);
     case OP_int_to_byte: return emit_simple(generator, node, X86_MOVSX_BYTE, use_place(generator, operand));
     case OP_int_to_char: return emit_simple(generator, node, X86_MOVZX_SHORT, use_place(generator, operand));

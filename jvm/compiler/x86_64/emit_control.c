@@ -1,4 +1,4 @@
-// Machine code for entries, checks, calls and the ends of blocks.
+// Machine code for entries, checks and the ends of blocks.
 #include "jvm/compiler/x86_64/generator.h"
 #include "kernel/panic.h"
 #include "kernel/virtual.h"
@@ -65,62 +65,6 @@ static void emit_guard(Generator *generator, const Node *node) {
         record_detour(generator, NULL, failed);
     else
         assemble_jump(&generator->assembler, holds ^ 1, failed);
-}
-
-static void take_result(Generator *generator, Node *node) {
-    emit_throw_if_pending(generator, node);
-    if (node->type != TYPE_VOID)
-        emit_conversion_of_bits(generator, node, take_any_register(generator, node), in_register(RAX));
-}
-
-static void emit_call(Generator *generator, Node *node) {
-    Move moves[COMPILED_ARGUMENT_LIMIT + 1];
-    unsigned last = node->input_count - 1U;
-    unsigned count = 0;
-    for (unsigned i = 0; i < last; i++)
-        if (node->inputs[i])
-            moves[count++] =
-                (Move){i < ARGUMENT_REGISTER_COUNT ? in_register(argument_registers[i]) : thread_argument(i),
-                       node->inputs[i]};
-    moves[count++] = (Move){in_register(RAX), node->inputs[last]};
-    save_for_call(generator, node);
-    emit_moves(generator, moves, count);
-    give_up_registers(generator);
-    ASSEMBLE(generator, X86_INDIRECT, VARIANT_CALL, memory_at(RAX, offsetof(Method, compiled_entry)));
-    record_call(generator, SAFEPOINT_CALL, node->instruction, NULL);
-    take_result(generator, node);
-}
-
-static void emit_return(Generator *generator) {
-    emit_epilogue(generator);
-    assemble_number(&generator->assembler, X86_RET, 1);
-}
-
-static void emit_builtin(Generator *generator, Node *node) {
-    Assembler *assembler = &generator->assembler;
-    save_for_call(generator, node);
-    for (unsigned i = 0; i < node->input_count; i++)
-        if (node->inputs[i])
-            emit_move(generator, frame_word(FRAME_HEADER_SLOTS + i), node->inputs[i]);
-    give_up_registers(generator);
-    assemble_constant(assembler, RAX, (uintptr_t)generator->graph->code->scopes[0].method);
-    assemble_move(assembler, frame_word(offsetof(FrameHeader, method) / sizeof(Value)), in_register(RAX));
-    assemble(assembler, X86_LEA | WIDE, RSI, frame_word(FRAME_HEADER_SLOTS));
-    CodeLabel stub = begin_slow_path(generator);
-    stubs_write_builtin_call(assembler, (BuiltinFunction)node->number);
-    end_slow_path(generator, 0);
-    assemble_number(assembler, X86_CALL, 1);
-    assemble_distance(assembler, stub);
-    record_call(generator, SAFEPOINT_CALL, node->instruction, node);
-    take_result(generator, node);
-    if (node->kind == NODE_BUILTIN)
-        return;
-    CodeLabel declined = assembler_new_label(assembler);
-    assemble_constant(assembler, RCX, INTRINSIC_DECLINED.bits);
-    assemble(assembler, X86_CMP | WIDE, RAX, in_register(RCX));
-    assemble_jump(assembler, IF_EQUAL, declined);
-    emit_return(generator);
-    assembler_bind(assembler, declined);
 }
 
 static const Block *past_empty_blocks(const Generator *generator, const Block *block) {
@@ -249,22 +193,10 @@ bool emit_control(Generator *generator, Node *node) {
     case NODE_ENTRY_POLL: emit_entry_poll(generator, node); break;
     case NODE_LOOP_POLL: break;
     case NODE_GUARD: emit_guard(generator, node); break;
-    case NODE_RUNTIME_CALL:
-        emit_runtime_call(generator, node, (RuntimeFunction)node->number, 0);
-        take_result(generator, node);
-        break;
-    case NODE_CALL: emit_call(generator, node); break;
-    case NODE_BUILTIN:
-    case NODE_INTRINSIC: emit_builtin(generator, node); break;
     case NODE_JUMP: emit_jump(generator); break;
     case NODE_BRANCH: emit_branch(generator, node); break;
     case NODE_IF_OVERRIDDEN: emit_override_test(generator, node); break;
     case NODE_SWITCH: emit_switch(generator, node); break;
-    case NODE_RETURN:
-        if (node->input_count)
-            emit_move(generator, in_register(RAX), node->inputs[0]);
-        emit_return(generator);
-        break;
     case NODE_THROW:
         ASSEMBLE(generator, X86_STORE, use_register(generator, node->inputs[0]), THREAD_FIELD(exception));
         emit_throw(generator, node);

@@ -44,6 +44,7 @@ static Place accessed_place(Generator *generator, const Node *node) {
     case NODE_STORE_ELEMENT: return element_place(generator, node);
     case NODE_ARRAY_LENGTH: return in_object(use_register(generator, node->inputs[0]), ARRAY_LENGTH_OFFSET);
     case NODE_CURRENT_THREAD: return THREAD_FIELD(object);
+    case NODE_PENDING_EXCEPTION: return THREAD_FIELD(exception);
     case NODE_METADATA:
         if (!node_is_constant(node->inputs[0]))
             return memory_at(use_register(generator, node->inputs[0]), (int32_t)node->number);
@@ -109,6 +110,7 @@ static void emit_update(Generator *generator, Node *node, Encoding encoding) {
 bool emit_access(Generator *generator, Node *node) {
     switch (node->kind) {
     case NODE_CURRENT_THREAD:
+    case NODE_PENDING_EXCEPTION:
     case NODE_ARRAY_LENGTH: emit_load(generator, node, node->type); break;
     case NODE_METADATA:
     case NODE_LOAD_FIELD ... NODE_LOAD_RAW: emit_load(generator, node, node->memory_type); break;
@@ -116,6 +118,9 @@ bool emit_access(Generator *generator, Node *node) {
     case NODE_COMPARE_AND_SET: emit_compare_and_set(generator, node); break;
     case NODE_EXCHANGE: emit_update(generator, node, X86_XCHG); break;
     case NODE_FETCH_AND_ADD: emit_update(generator, node, X86_LOCK_XADD); break;
+    case NODE_CLEAR_EXCEPTION:
+        ASSEMBLE_WITH(generator, X86_STORE_NUMBER, 0, THREAD_FIELD(exception), 0, sizeof(Ref));
+        break;
     case NODE_COMPILER_FENCE: break;
     // Cheaper than mfence, and on a word that nothing is about to read.
     case NODE_FENCE:

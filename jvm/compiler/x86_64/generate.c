@@ -21,7 +21,8 @@ static void emit_block(Generator *generator, const Block *block) {
     FOR_EACH (node, block->nodes) {
         generator->position = node->id;
         ASSERT(emit_access(generator, node) || emit_control(generator, node) ||
-               emit_arithmetic(generator, node) || emit_object_operation(generator, node));
+               emit_arithmetic(generator, node) || emit_call_or_return(generator, node) ||
+               emit_object_operation(generator, node));
         finish_node(generator, node);
     }
 }

@@ -178,6 +178,7 @@ CompiledCode *install_code(Generator *generator);
 bool emit_arithmetic(Generator *generator, Node *node);
 bool emit_access(Generator *generator, Node *node);
 bool emit_object_operation(Generator *generator, Node *node);
+bool emit_call_or_return(Generator *generator, Node *node);
 bool emit_control(Generator *generator, Node *node);
 void emit_vector_loop(Generator *generator, Node *node);
 // Compares the first two inputs, and returns the flags on which the node's test holds.

@@ -126,14 +126,19 @@ void emit_deoptimization(Generator *generator, const Node *node, SafepointKind k
 }
 
 void emit_throw(Generator *generator, const Node *node) {
+    const SourceInstruction *source = &generator->graph->source[node->instruction];
     if (node->state)
-        emit_deoptimization(generator, node, SAFEPOINT_FAILED_CHECK);
+        emit_deoptimization(generator, node,
+                            source->catcher_count && !source->has_thrown ? SAFEPOINT_UNEXPECTED
+                                                                         : SAFEPOINT_FAILED_CHECK);
     else
         assemble_jump(&generator->assembler, ALWAYS, generator->unwind);
 }
 
 void emit_throw_if_pending(Generator *generator, const Node *node) {
     Assembler *assembler = &generator->assembler;
+    if (node->is_caught)
+        return;
     if (!node->state)
         return assemble_jump(assembler, IF_CARRY, generator->unwind);
     if (assembler->section == SECTION_SLOW_PATHS) {

@@ -39,6 +39,11 @@ static void call_c(Assembler *assembler) {
     assemble_move(assembler, in_register(RSP), in_register(RBX));
 }
 
+void stubs_write_c_call(Assembler *assembler, uintptr_t function) {
+    assemble_constant(assembler, RAX, function);
+    call_c(assembler);
+}
+
 static void return_with_carry_if_pending(Assembler *assembler) {
     assemble_constant(assembler, RCX, 0);
     assemble(assembler, X86_CMP, RCX, THREAD_FIELD(exception));
@@ -50,8 +55,7 @@ static void write_call_interpreter(Assembler *assembler) {
         assemble_move(assembler, thread_argument(i), in_register(argument_registers[i]));
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
     assemble_move(assembler, in_register(RSI), in_register(RAX));
-    assemble_constant(assembler, RAX, (uintptr_t)runtime_call_interpreter);
-    call_c(assembler);
+    stubs_write_c_call(assembler, (uintptr_t)runtime_call_interpreter);
     return_with_carry_if_pending(assembler);
 }
 
@@ -61,8 +65,7 @@ void stubs_write_builtin_call(Assembler *assembler, BuiltinFunction builtin) {
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
     for (unsigned i = 0; i < COUNT_OF(scope); i++)
         assemble_move(assembler, in_register(R12 + i), scope[i]);
-    assemble_constant(assembler, RAX, (uintptr_t)builtin);
-    call_c(assembler);
+    stubs_write_c_call(assembler, (uintptr_t)builtin);
     for (unsigned i = 0; i < COUNT_OF(scope); i++)
         assemble_move(assembler, scope[i], in_register(R12 + i));
     return_with_carry_if_pending(assembler);

@@ -119,15 +119,44 @@ BUILTIN(copy_of_range) {
                 arguments[0].ref ? ref_class(arguments[0].ref) : NULL);
 }
 
-#define ANY_ELEMENT(Name, type, descriptor, ...)                    \
-    {"fill", "([" descriptor descriptor ")V", fill_all},            \
-        {"fill", "([" descriptor "II" descriptor ")V", fill_range}, \
-        {"copyOf", "([" descriptor "I)[" descriptor, copy_of},      \
-        {"copyOfRange", "([" descriptor "II)[" descriptor, copy_of_range},
+// `copy` for short arrays, when that needs no collection.
+static Value copy_quickly(Ref original, int32_t start, int64_t length) {
+    if (!array_holds(original, start, 0) || (uint64_t)length > ARRAY_SHORT_LENGTH)
+        return INTRINSIC_DECLINED;
+    Ref result = array_copy_of_short(original, (size_t)start, (uint32_t)length);
+    return result ? value_ref(result) : INTRINSIC_DECLINED;
+}
+
+BUILTIN(copy_of_leaf) {
+    return copy_quickly(arguments[0].ref, 0, arguments[1].i);
+}
+
+BUILTIN(copy_of_range_leaf) {
+    return copy_quickly(arguments[0].ref, arguments[1].i, (int64_t)arguments[2].i - arguments[1].i);
+}
+
+BUILTIN(clone_leaf) {
+    Ref original = arguments[0].ref;
+    return class_is_array(ref_class(original)) ? copy_quickly(original, 0, array_length(original))
+                                               : INTRINSIC_DECLINED;
+}
+
+LEAF_IF(vectorized_mismatch, arguments[6].i <= ARRAY_SHORT_LENGTH)
+LEAF_IF(equals, array_is_short(arguments[0].ref))
+LEAF_IF(fill_all, array_is_short(arguments[0].ref))
+LEAF_IF(fill_range, (int64_t)arguments[2].i - arguments[1].i <= ARRAY_SHORT_LENGTH)
+
+#define LEAVES(Name, type, descriptor, ...) ANY_ELEMENT_WITH(descriptor, _leaf)
+#define INTRINSICS(Name, type, descriptor, ...) ANY_ELEMENT_WITH(descriptor, )
+#define ANY_ELEMENT_WITH(descriptor, suffix)                                \
+    {"fill", "([" descriptor descriptor ")V", fill_all##suffix},            \
+        {"fill", "([" descriptor "II" descriptor ")V", fill_range##suffix}, \
+        {"copyOf", "([" descriptor "I)[" descriptor, copy_of##suffix},      \
+        {"copyOfRange", "([" descriptor "II)[" descriptor, copy_of_range##suffix},
 
 // clang-format off
 static const Builtin arrays_intrinsics[] = {
-    ACCESSOR_TYPES_AND(ANY_ELEMENT, Object)
+    ACCESSOR_TYPES_AND(INTRINSICS, Object)
     {"equals", "([B[B)Z", equals},
     {"equals", "([C[C)Z", equals},
     {"equals", "([S[S)Z", equals},
@@ -138,7 +167,18 @@ static const Builtin arrays_intrinsics[] = {
     {"hashCode", "([I)I", hash_ints},
     {0},
 };
+
+static const Builtin arrays_leaves[] = {
+    ACCESSOR_TYPES_AND(LEAVES, Object)
+    {"equals", "([B[B)Z", equals_leaf},
+    {"equals", "([I[I)Z", equals_leaf},
+    {0},
+};
 // clang-format on
+
+static const Builtin object_leaves[] = {{"clone", "()" J_OBJECT, clone_leaf}, {0}};
+static const Builtin support_leaves[] = {
+    {"vectorizedMismatch", "(" J_OBJECT "J" J_OBJECT "JII)I", vectorized_mismatch_leaf}, {0}};
 
 static const Builtin support_intrinsics[] = {
     {"vectorizedMismatch", "(" J_OBJECT "J" J_OBJECT "JII)I", vectorized_mismatch},
@@ -146,6 +186,9 @@ static const Builtin support_intrinsics[] = {
 };
 
 void array_intrinsics_start(void) {
+    leaves_register("java/util/Arrays", arrays_leaves);
+    leaves_register("java/lang/Object", object_leaves);
+    leaves_register("jdk/internal/util/ArraysSupport", support_leaves);
     intrinsics_register("java/util/Arrays", arrays_intrinsics);
     intrinsics_register("jdk/internal/util/ArraysSupport", support_intrinsics);
 }

@@ -2,6 +2,7 @@
 // it has changed anything, so every exception comes from the Java method itself.
 #pragma once
 
+#include "jvm/heap/array_copy.h"
 #include "jvm/jdk/natives.h"
 
 // Registers them. During start-up, before any class is linked.
@@ -26,4 +27,18 @@ static inline bool array_holds_units(Ref array, unsigned array_shift, int64_t st
 
 static inline bool array_holds(Ref array, int64_t start, int64_t count) {
     return array_holds_units(array, 0, start, count, 0);
+}
+
+enum { UNITS_BETWEEN_POLLS = ARRAY_SHORT_LENGTH * sizeof(uint64_t) };
+
+// Whether `array` is not null, and so short that no scan of it polls.
+static inline bool array_is_short(Ref array) {
+    return array && array_length(array) <= ARRAY_SHORT_LENGTH;
+}
+
+// Whether an array of `size` bytes, and a small object beside it, can be made without a collection.
+static inline bool can_allocate_quickly(uint64_t size) {
+    enum { HEADERS = 64 };
+    const Tlab *tlab = tlab_current();
+    return size + HEADERS <= (uint64_t)(tlab->end - tlab->top);
 }

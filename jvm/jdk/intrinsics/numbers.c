@@ -99,8 +99,13 @@ static const Builtin long_intrinsics[] = {
     {0},
 };
 
+static void register_also_as_leaves(const char *class_name, const Builtin *intrinsics) {
+    intrinsics_register(class_name, intrinsics);
+    leaves_register(class_name, intrinsics);
+}
+
 void number_intrinsics_start(void) {
-    intrinsics_register("java/lang/Math", math_intrinsics);
-    intrinsics_register("java/lang/Integer", integer_intrinsics);
-    intrinsics_register("java/lang/Long", long_intrinsics);
+    register_also_as_leaves("java/lang/Math", math_intrinsics);
+    register_also_as_leaves("java/lang/Integer", integer_intrinsics);
+    register_also_as_leaves("java/lang/Long", long_intrinsics);
 }

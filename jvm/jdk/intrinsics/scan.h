@@ -4,8 +4,8 @@
 #include "jvm/jdk/intrinsics/intrinsics.h"
 #include "jvm/jni/values.h"
 #include "jvm/runtime/vectors.h"
+#include "kernel/virtual.h"
 
-enum { UNITS_BETWEEN_POLLS = 32 * KIB };
 enum { BYTES = 0, CHARS = 1, INTS = 2, LONGS = 3 }; // shifts
 
 // Units of 1 << `shift` bytes in an object that may move, or outside the heap if the object is null.
@@ -37,15 +37,23 @@ ALWAYS_INLINE size_t scan(JavaThread *thread, Scanner *scanner, Run first, Run s
     }
 }
 
+// A short run is read as one whole vector, where that stays on its page, to save a loop that is mispredicted.
+static inline bool can_read_vector(const void *address) {
+    return (uintptr_t)address % SMALL_PAGE_SIZE - 1 < SMALL_PAGE_SIZE - VECTOR_SIZE;
+}
+
+// The first of the `count` bytes, no more than a vector has, whose bit is set; or `count`.
+static inline size_t first_marked(uint32_t marks, size_t count) {
+    return (size_t)__builtin_ctz(marks | 1U << count);
+}
+
 // Passes equal bytes.
 static inline size_t scan_equal(void *first, const void *second, size_t count, UNUSED uint64_t *state) {
     const uint8_t *a = first, *b = second;
     size_t i = vectors_equal_bytes(first, second, count, 0);
-    for (; i + sizeof(uint32_t) <= count; i += sizeof(uint32_t)) {
-        uint32_t difference = *(const Unaligned32 *)(a + i) ^ *(const Unaligned32 *)(b + i);
-        if (difference)
-            return i + __builtin_ctz(difference) / 8;
-    }
+    if (LIKELY(can_read_vector(a + i) && can_read_vector(b + i)))
+        return i + first_marked(~vector_signs(_mm_cmpeq_epi8(vector_at(a, i), vector_at(b, i))),
+                                MIN(count - i, VECTOR_SIZE));
     while (i < count && a[i] == b[i])
         i++;
     return i;

@@ -144,6 +144,10 @@ BUILTIN(append_char) {
     return value_ref(arguments[0].ref);
 }
 
+LEAF_IF(new_string, can_allocate_quickly((uint32_t)arguments[2].i))
+LEAF_IF(concatenate, can_allocate_quickly((uint64_t)(uint32_t)latin1_length(arguments[0].ref) +
+                                          (uint32_t)latin1_length(arguments[1].ref)))
+
 #define J_LOCALE "Ljava/util/Locale;"
 #define J_BUILDER "Ljava/lang/AbstractStringBuilder;"
 
@@ -163,7 +167,16 @@ static const Builtin builder_intrinsics_for_interpreter[] = {{"append", "(C)" J_
 static const Builtin concatenation_intrinsics[] = {
     {"simpleConcat", "(" J_OBJECT J_OBJECT ")" J_STRING, concatenate}, {0}};
 
+static const Builtin latin1_leaves[] = {{"newString", "([BII)" J_STRING, new_string_leaf},
+                                        {"regionMatchesCI", "([BI[BII)Z", match_ignoring_case},
+                                        {0}};
+static const Builtin concatenation_leaves[] = {
+    {"simpleConcat", "(" J_OBJECT J_OBJECT ")" J_STRING, concatenate_leaf}, {0}};
+
 void string_building_intrinsics_start(void) {
+    leaves_register("java/lang/StringLatin1", latin1_leaves);
+    leaves_register("java/lang/AbstractStringBuilder", builder_intrinsics);
+    leaves_register("java/lang/StringConcatHelper", concatenation_leaves);
     intrinsics_register("java/lang/StringLatin1", latin1_intrinsics);
     intrinsics_register("java/lang/AbstractStringBuilder", builder_intrinsics);
     if (!compiler_is_enabled())

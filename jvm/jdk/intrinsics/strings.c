@@ -75,6 +75,10 @@ BUILTIN(hash_utf16) {
 ALWAYS_INLINE size_t pass_others(const void *units, size_t count, uint16_t wanted, unsigned shift) {
     size_t i = shift ? vectors_other_chars(NULL, units, count, wanted)
                      : vectors_other_bytes(NULL, units, count, wanted);
+    if (!shift && can_read_vector((const char *)units + i))
+        return i +
+               first_marked(vector_signs(_mm_cmpeq_epi8(vector_at(units, i), _mm_set1_epi8((char)wanted))),
+                            MIN(count - i, VECTOR_SIZE));
     while (i < count && (shift ? ((const uint16_t *)units)[i] : ((const uint8_t *)units)[i]) != wanted)
         i++;
     return i;
@@ -166,6 +170,8 @@ BUILTIN(index_of_latin1_in_utf16) {
 static inline size_t scan_ascii(UNUSED void *unused, const void *bytes, size_t count,
                                 UNUSED uint64_t *state) {
     size_t i = vectors_ascii(NULL, bytes, count, 0);
+    if (can_read_vector((const char *)bytes + i))
+        return i + first_marked(vector_signs(vector_at(bytes, i)), MIN(count - i, VECTOR_SIZE));
     while (i < count && ((const int8_t *)bytes)[i] >= 0)
         i++;
     return i;
@@ -265,6 +271,27 @@ BUILTIN(hash_entry_name) {
     return value_int(unit_at(name, length - 1) == '/' ? hash : 31 * hash + '/');
 }
 
+#define LEAF_IF_SHORT(name) LEAF_IF(name, array_is_short(arguments[0].ref))
+LEAF_IF_SHORT(equals)
+LEAF_IF_SHORT(compare_latin1)
+LEAF_IF_SHORT(hash_latin1)
+LEAF_IF_SHORT(index_of_latin1_char)
+LEAF_IF_SHORT(has_negatives)
+LEAF_IF(inflate, arguments[4].i <= UNITS_BETWEEN_POLLS)
+LEAF_IF(compress, arguments[4].i <= UNITS_BETWEEN_POLLS)
+
+static const Builtin latin1_leaves[] = {
+    {"equals", "([B[B)Z", equals_leaf},
+    {"compareTo", "([B[BII)I", compare_latin1_leaf},
+    {"hashCode", "([B)I", hash_latin1_leaf},
+    {"indexOfChar", "([BIII)I", index_of_latin1_char_leaf},
+    {"lastIndexOf", "([BII)I", last_index_of_latin1_char},
+    {"inflate", "([BI[CII)V", inflate_leaf},
+    {0},
+};
+static const Builtin utf16_leaves[] = {{"compress", "([CI[BII)I", compress_leaf}, {0}};
+static const Builtin coding_leaves[] = {{"hasNegatives", "([BII)Z", has_negatives_leaf}, {0}};
+
 static const Builtin latin1_intrinsics[] = {
     {"equals", "([B[B)Z", equals},
     {"compareTo", "([B[BII)I", compare_latin1},
@@ -304,6 +331,10 @@ static const Builtin string_intrinsics[] = {{"startsWith", "(" J_STRING "I)Z", s
 
 void string_intrinsics_start(void) {
     intrinsics_register("java/lang/String", string_intrinsics);
+    leaves_register("java/lang/String", string_intrinsics);
+    leaves_register("java/lang/StringLatin1", latin1_leaves);
+    leaves_register("java/lang/StringUTF16", utf16_leaves);
+    leaves_register("java/lang/StringCoding", coding_leaves);
     intrinsics_register("java/lang/StringLatin1", latin1_intrinsics);
     intrinsics_register("java/lang/StringUTF16", utf16_intrinsics);
     intrinsics_register("java/lang/StringCoding", coding_intrinsics);

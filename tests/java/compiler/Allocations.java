@@ -1,8 +1,9 @@
 // ibrik-options: -Xbatch -XX:+UseEpsilonGC -Xmx32m -XX:-DeoptimizeALot
 // expect: 200000010000000
+import java.util.function.LongSupplier;
 
 /**
- * Twenty million objects fit in a heap that is never collected, because compiled code does not make them.
+ * Millions of objects and lambdas fit in a heap that is never collected, because compiled code does not make them.
  * Deoptimisation does make them, so it may not be forced here.
  */
 public class Allocations {
@@ -16,7 +17,8 @@ public class Allocations {
         long sum = 0;
         for (int i = 0; i < 20_000_000; i++) {
             Pair pair = new Pair(i, 0).plus(new Pair(0, 1));
-            sum += pair.left() + pair.right();
+            LongSupplier total = () -> pair.left() + pair.right();
+            sum += total.getAsLong();
         }
         System.out.println(sum);
     }
