@@ -126,6 +126,8 @@ static void collect_young(Collection *collection) {
     static const Promotion promotion = {promote, give_back, cms_old_scan_cards};
     if (marking_is_active)
         cms_changes_save_cards();
+    if (cms_cycle_is_thorough(collection->cause))
+        generations_tenure_all();
     cms_old_begin_promotion();
     size_t promoted = generations_collect_young(collection, &promotion);
     if (collection->has_failed)

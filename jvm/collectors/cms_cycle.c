@@ -118,7 +118,9 @@ static bool mark_and_sweep(Cycle *cycle) {
 }
 
 static void run_cycle(CollectionCause cause) {
-    if ((are_marks_clear || reset()) && empty_eden(CAUSE_CMS_INITIAL_MARK, false)) {
+    bool is_thorough = cms_cycle_is_thorough(cause);
+    if ((are_marks_clear || reset()) &&
+        empty_eden(is_thorough ? cause : CAUSE_CMS_INITIAL_MARK, is_thorough)) {
         Cycle cycle;
         cycle_begin(&cycle, cause);
         bool has_swept = mark_and_sweep(&cycle);

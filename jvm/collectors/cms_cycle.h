@@ -18,6 +18,12 @@ typedef struct {
 
 extern CmsHistory cms_history;
 
+// A cycle takes young objects as alive, and with them their classes and referents. So one that is to find all
+// garbage begins with a young collection, of the same cause, that promotes every survivor.
+static inline bool cms_cycle_is_thorough(CollectionCause cause) {
+    return cause == CAUSE_SYSTEM_GC || cause == CAUSE_METADATA_THRESHOLD;
+}
+
 void cms_cycle_start(void);
 // In a young collection, at its end.
 void cms_cycle_note_young_collection(void);

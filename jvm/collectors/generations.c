@@ -109,6 +109,10 @@ bool generations_young_will_do(const Collection *collection) {
            promoted < regions.free_count;
 }
 
+void generations_tenure_all(void) {
+    tenuring_threshold = 0;
+}
+
 size_t generations_collect_young(Collection *collection, const Promotion *promotion) {
     size_t old_before =
         promotion ? space_used_bytes(old) : collection->before[POOL_OLD].used; // it may have swept

@@ -31,6 +31,8 @@ size_t generations_expected_promotion(void);
 // The promotion guarantee: whether a young collection will do, and is likely to find room for what it
 // promotes.
 bool generations_young_will_do(const Collection *collection);
+// Makes the next young collection promote all that survives.
+void generations_tenure_all(void);
 // `promotion` may be NULL. Returns the bytes promoted.
 size_t generations_collect_young(Collection *collection, const Promotion *promotion);
 // Also fits `generation_sizes.old` to what is alive.

@@ -89,7 +89,11 @@ static void set_flag(Parser *parser, const FlagRow *row, const Setting *setting)
 static void choose_collector(Parser *parser, const Setting *setting, CollectorChoice choice) {
     Options *parsed = parser->parsed;
     check_form(parser, setting, true);
-    if (setting->sign == '+' && parsed->is_set.collector && parsed->collector != choice)
+    // ParNew is the young collector of CMS, and many command lines name both.
+    if (choice == COLLECTOR_par_new && parsed->collector == COLLECTOR_cms)
+        return;
+    bool is_refined = choice == COLLECTOR_cms && parsed->collector == COLLECTOR_par_new;
+    if (setting->sign == '+' && parsed->is_set.collector && parsed->collector != choice && !is_refined)
         options_fail(parser, "Error: Multiple garbage collectors selected: %s and %s",
                      options_collectors[parsed->collector].name, setting->name);
     if (setting->sign == '+' || parsed->collector == choice) {

@@ -109,7 +109,10 @@ const char options_foreign_switches[] =
     "ZVerifyViews ZeroTLAB AggressiveOpts CMSClassUnloadingEnabled CMSParallelRemarkEnabled "
     "CMSScavengeBeforeRemark PrintGCApplicationStoppedTime PrintGCDateStamps PrintGCTimeStamps "
     "PrintHeapAtGC PrintTenuringDistribution UseCMSInitiatingOccupancyOnly UseFastAccessorMethods "
-    "UseGCLogFileRotation UseParallelOldGC ";
+    "UseGCLogFileRotation UseParallelOldGC CMSConcurrentMTEnabled CMSEdenChunksRecordAlways "
+    "CMSIncrementalMode CMSIncrementalPacing CMSParallelInitialMarkEnabled CMSPermGenSweepingEnabled "
+    "CMSPrecleaningEnabled ExplicitGCInvokesConcurrentAndUnloadsClasses UseCMSCompactAtFullCollection "
+    "ZGenerational ";
 
 const char options_foreign_values[] =
     "AVX3Threshold AbortVMOnException AbortVMOnExceptionMessage AbortVMOnVMOperationTimeoutDelay "
@@ -221,4 +224,6 @@ const char options_foreign_values[] =
     "YoungGenerationSizeIncrement YoungGenerationSizeSupplement YoungGenerationSizeSupplementDecay "
     "YoungPLABSize ZAllocationSpikeTolerance ZCollectionInterval ZFragmentationLimit ZMarkStackSpaceLimit "
     "ZStatisticsInterval ZUncommitDelay hashCode CMSInitiatingOccupancyFraction GCLogFileSize "
-    "NumberOfGCLogFiles ";
+    "NumberOfGCLogFiles CMSBootstrapOccupancy CMSFullGCsBeforeCompaction CMSInitiatingPermOccupancyFraction "
+    "CMSScheduleRemarkEdenPenetration CMSScheduleRemarkEdenSizeThreshold CMSTriggerInterval CMSTriggerRatio "
+    "CMSWaitDuration ParGCCardsPerStrideChunk ParallelCMSThreads ";

@@ -34,6 +34,8 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             quick("host", "host", interpreting(BOOTED, LINUX)),
             quick("screen", "screen", List.of(ON_SCREEN, LINUX_ON_SCREEN)),
             quick("saving", "saving", Stream.of("usb", "nvme", "ahci").map(Suite::bootedFrom).toList()).in(Mode.AGAINST_FIRST),
+            quick("image", "startup", List.of(makingImage("Needed modules"), makingImage("All modules", "--all-modules")))
+                    .in(Mode.AGAINST_FIRST),
             quick("interpreter", "interpreter", interpreting(HOSTED, HOTSPOT, ZERO)),
             quick("compiler", "interpreter", with(atPeak(256), "-Dwarmups=15", "-Drounds=30")),
             slow("applications", "../applications", interpreting(HOSTED, HOTSPOT, ZERO)),
@@ -51,13 +53,13 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             slow("g1-booted", "gc", concurrent("G1", 64, BOOTED, LINUX)),
             quick("g1-goals", "gc-goals", concurrent("G1", 512, HOSTED_AND_PEERS)),
             slow("g1-goals-booted", "gc-goals", concurrent("G1", 64, BOOTED, LINUX)),
-            slow("g1-requests", "gc-requests", concurrent("G1", 512, HOSTED_AND_PEERS)),
-            slow("g1-requests-booted", "gc-requests", with(concurrent("G1", 128, BOOTED, LINUX), "-Drate=2000")),
+            slow("g1-requests", "gc-requests", serving("G1", 512, HOSTED_AND_PEERS)),
+            slow("g1-requests-booted", "gc-requests", with(serving("G1", 128, BOOTED, LINUX), "-Drate=2000")),
             slow("zgc", "gc", concurrent("Z", 512, HOSTED_AND_PEERS)),
             slow("zgc-booted", "gc", with(concurrent("Z", 128, BOOTED, LINUX), "-Dmegabytes=64")),
             slow("zgc-live", "gc-live", concurrent("Z", 256, HOSTED_AND_PEERS)),
-            quick("zgc-requests", "gc-requests", concurrent("Z", 512, HOSTED_AND_PEERS)),
-            slow("zgc-requests-booted", "gc-requests", with(concurrent("Z", 128, BOOTED, LINUX), "-Drate=2000")),
+            quick("zgc-requests", "gc-requests", serving("Z", 512, HOSTED_AND_PEERS)),
+            slow("zgc-requests-booted", "gc-requests", with(serving("Z", 128, BOOTED, LINUX), "-Drate=2000")),
             quick("cms", "gc-stable", ownCollectors(HOSTED, 1800, "ConcMarkSweep", "Parallel")),
             slow("cms-booted", "gc-stable", ownCollectors(BOOTED, 256, "ConcMarkSweep", "Parallel")),
             quick("logging", "logging", logging(HOSTED)).in(Mode.AGAINST_FIRST),
@@ -83,6 +85,11 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
                 List.of("build/ibrik", "build/ibrik.efi"));
     }
 
+    private static Target makingImage(String name, String... options) {
+        return new Target(name, Project.command(Project.ROOT.resolve("tests/bench/image-java"), List.of(options)), List.of(),
+                List.of("launcher", "kernel"));
+    }
+
     private static List<Target> with(List<Target> sides, String... options) {
         return sides.stream().map(side -> side.with(side.name(), List.of(options))).toList();
     }
@@ -99,6 +106,11 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
 
     private static List<Target> concurrent(String collector, int megabytes, Target... sides) {
         return with(collecting(collector, megabytes, sides), "-Dconcurrent=true", "-Dstalls=" + collector.equals("Z"));
+    }
+
+    /** The sessions for 512 MB need a heap of 224 MB under HotSpot 17's ZGC. All sides get twice that. */
+    private static List<Target> serving(String collector, int megabytes, Target... sides) {
+        return with(concurrent(collector, 2 * megabytes * 224 / 512, sides), "-Dmegabytes=" + megabytes);
     }
 
     private static List<Target> ownCollectors(Target ibrik, int megabytes, String... collectors) {

@@ -165,6 +165,13 @@ TEST(bad_options_are_refused_by_name) {
     CHECK(PARSE("-XX:+Nonsense", "-Xnonsense", "-XX:+IgnoreUnrecognizedVMOptions", "Main"));
 }
 
+TEST(cms_may_be_named_together_with_its_young_collector) {
+    CHECK(PARSE("-XX:+UseParNewGC", "-XX:+UseConcMarkSweepGC", "Main") && parsed.collector == COLLECTOR_cms);
+    CHECK(PARSE("-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-XX:CMSWaitDuration=10000", "Main") &&
+          parsed.collector == COLLECTOR_cms);
+    CHECK_REFUSED("Multiple garbage collectors", "-XX:+UseConcMarkSweepGC", "-XX:+UseG1GC", "Main");
+}
+
 TEST(hotspot_tuning_is_listed_in_one_line) {
     REQUIRE(PARSE("-server", "-XX:+UnlockExperimentalVMOptions", "-XX:G1ConfidencePercent=5",
                   "-XX:-TieredCompilation", "-Xshare:off", "Main"));

@@ -52,6 +52,9 @@ public class OldGarbage {
         Reference<Object> interned = new WeakReference<>(hold(Integer.toString(86_753_091).intern()));
         Reference<Object> large = new WeakReference<>(hold(new byte[3 << 20]));
         Reference<Object> guest = new WeakReference<>(guestClass());
+        Reference<Object> young = new WeakReference<>(new Object());
+        System.gc();
+        Show.value("young object freed at once", young.refersTo(null));
         Race.makeGarbage(48);
         System.gc();
         Show.value("kept while held", weak.get() != null && interned.get() != null && guest.get() != null);
