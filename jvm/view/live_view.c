@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define STATUS_TIME (10 * SECOND)
 #define JAVA_STACK_SIZE (64 * KIB) // no Java code runs on it
 enum { ROWS_BESIDE_HISTOGRAM = 5 };
 
@@ -28,7 +27,6 @@ typedef struct {
 static Sample sample;
 static const Action *pending_action;
 static char status_text[96];
-static uint64_t status_end;
 static int screen_rows;
 
 PRINTF_LIKE(1) static void show_status(const char *format, ...) {
@@ -36,7 +34,6 @@ PRINTF_LIKE(1) static void show_status(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(status_text, sizeof status_text, format, arguments);
     va_end(arguments);
-    status_end = clock_monotonic() + STATUS_TIME;
 }
 
 static bool dump_threads(void) {
@@ -106,8 +103,7 @@ static void draw(Picture *picture) {
     sample_take(&sample);
     java_thread_enter_native(thread);
     screen_rows = picture->height / picture->cell_height;
-    const char *last_outcome = sample.time < status_end ? status_text : "";
-    panels_draw(picture, &sample, pending_action ? pending_action->progress : last_outcome);
+    panels_draw(picture, &sample, pending_action ? pending_action->progress : status_text);
 }
 
 static void press(char key) {
@@ -122,6 +118,7 @@ static bool act(void) {
     JavaThread *thread = action ? enter_jvm() : NULL;
     if (!thread)
         return false;
+    status_text[0] = '\0';
     bool has_printed = action->run();
     java_thread_enter_native(thread);
     return has_printed;

@@ -33,8 +33,9 @@ static void draw_chart(Area area, const Sample *sample) {
         ceiling = MAX(ceiling, moment_at(sample, place).most_used);
     area_print_right(labels, 0, COLOR_FAINT, "%s", figure_of_bytes(ceiling).text);
     area_print_right(labels, labels.rows - 1, COLOR_FAINT, "0");
-    for (int i = 0; i <= GUIDE_COUNT; i++)
-        picture_fill(area.picture, (Box){box.x, box.y + i * (box.height - 1) / GUIDE_COUNT, box.width, 1},
+    for (int i = 0, stroke = area.picture->cell_width / 8; i <= GUIDE_COUNT; i++)
+        picture_fill(area.picture,
+                     (Box){box.x, box.y + i * (box.height - stroke) / GUIDE_COUNT, box.width, stroke},
                      COLOR_TROUGH);
     for (int place = 0; place < MOMENT_COUNT; place++) {
         Moment moment = moment_at(sample, place);

@@ -34,10 +34,6 @@ await_screen() {
         "$root/build/fonts/$font.inc" "$scale" "$1" >screen || fail "expected on the screen: $1"$'\n'"$(<screen)"
 }
 
-expect_on_screen() {
-    grep --quiet --extended-regexp -- "$1" screen || fail "expected on the screen: $1"$'\n'"$(<screen)"
-}
-
 await_output() {
     until grep --quiet --extended-regexp -- "$1" "$out"; do
         kill -0 "$waiter" 2>/dev/null || grep --quiet --extended-regexp -- "$1" "$out" || fail "expected: $1"
@@ -60,8 +56,7 @@ test_a_pc_with_only_a_screen_shows_output_and_takes_input() {
     press ctrl-d
     await_screen 'IllegalStateException: no more input(?s).*ended with status 1'
     press home
-    await_screen '^line 1\nline 2$'
-    expect_on_screen '[0-9]+ more below$'
+    await_screen '^line 1\nline 2\n(?s).*\d+ more below$'
     press ret
     await_waiter
     expect_status 0
@@ -125,10 +120,8 @@ test_a_silent_console_runs_no_timer() {
 # The collector's name, one of its roles for regions, and the options that choose it.
 check_live_view() {
     start_with_display --cpus 2 -Xmx96m "${@:3}" -cp "$classes" Screenful work
-    await_screen "(?s)(?=.*$2 [1-9])(?=.*packer-\\d).*\\d+→\\d+M +[\\d.]+ m?s"
-    for text in "Ibrik +(The )?$1" 'Occupancy .* MB used, .* [0-9]+ MB at most' ' 1 +[0-9]+% '; do
-        expect_on_screen "$text"
-    done
+    await_screen "(?s)\\A(?=.*Ibrik +$1)(?=.*$2 [1-9])(?=.* 1 +\\d+% )(?=.*packer-\\d)(?=.*\\d+→\\d+M +[\\d.]+ m?s)"
+    await_screen 'Occupancy .* MB used, .* \d+ MB at most'
     press g
     await_screen 'Collected: .*→'
     press d
@@ -136,7 +129,7 @@ check_live_view() {
     [[ $(head --bytes 18 heap-1.hprof) == 'JAVA PROFILE 1.0.2' ]] || fail "expected a heap dump"
     rm heap-1.hprof
     press h
-    await_screen '^ +1: +\d+ +\d+  \[I \(java.base\)\n(?s).*Screenful\$Parcel.*^Total'
+    await_screen '^ +1: +\d+ +\d+  \[I \(java.base\)\n(?s).*Screenful.Parcel.*^Total'
     press f1
     await_screen 'Recent pauses'
     press t
@@ -157,7 +150,7 @@ slow_test_the_live_view_under_other_collectors() {
     check_live_view SemiSpace Objects -XX:+UseSemiSpaceGC
     check_live_view 'Concurrent Mark Sweep' Old -XX:+UseConcMarkSweepGC
     check_live_view G1 Old -XX:+UseG1GC
-    check_live_view Z Allocated -XX:+UseZGC
+    check_live_view 'The Z' Allocated -XX:+UseZGC
 }
 
 test_the_self_check_describes_a_pc_without_a_display() {
