@@ -104,6 +104,19 @@ static void build_failing_check(Builder *builder) {
     build_guard(builder, IS_NOT_EQUAL, low_bits, graph_constant(graph, TYPE_INT, value_int(1)));
 }
 
+// The interpreter goes on where the branch would have led.
+static void build_guarded_branch(Builder *builder) {
+    build_terminator(builder);
+    Node *guard = block_last(builder->block);
+    move_to(builder, source_successor(builder->graph, builder->index, !builder->block->expected_way));
+    guard->kind = NODE_GUARD;
+    guard->test.is_negated ^= builder->block->expected_way;
+    guard->number = SAFEPOINT_UNEXPECTED;
+    guard->instruction = builder->index;
+    guard->state = state_before(builder);
+    build_node(builder, NODE_JUMP, TYPE_VOID, 0, 0, NULL);
+}
+
 static void build_instructions(Builder *builder) {
     Block *block = builder->block;
     for (uint32_t index = block->start; index < block->end; index++) {
@@ -111,7 +124,7 @@ static void build_instructions(Builder *builder) {
         if (options.deoptimize_a_lot)
             build_failing_check(builder);
         if (operation_traits(builder->source->operation) & (JUMPS | ENDS))
-            return build_terminator(builder);
+            return block->is_guarded ? build_guarded_branch(builder) : build_terminator(builder);
         if (!build_memory_access(builder) && !build_arithmetic(builder) && !build_call(builder) &&
             !build_object_operation(builder))
             graph_refuse(builder->graph, "an instruction is not supported");

@@ -5,7 +5,7 @@
 // The smallest loops are also unrolled, with a copy for each of several rounds between two polls.
 #include "jvm/compiler/ir.h"
 
-enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 16 }; // instructions
+enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 32 }; // instructions
 enum { RETURNS_FOR_EACH_THROW = 4 };                // a guess, where a call has been seen to do both
 enum { UNROLLED_ROUNDS = 2, BLOCK_LIMIT = 12000 };
 
@@ -177,6 +177,30 @@ static void link_arms(Copier *copier, Block *from) {
     }
 }
 
+// Returns false unless the block ends in a test that has only gone one way. A loop keeps its exits, for their
+// shape.
+static bool link_guarded(Copier *copier, Block *from) {
+    Graph *graph = copier->graph;
+    uint32_t last = from->end - 1;
+    Operation operation = graph->source[last].operation;
+    if (operation_is_switch(operation) || operation == OP_if_overridden ||
+        !source_edge_count(graph, last, 0) == !source_edge_count(graph, last, 1))
+        return false;
+    bool way = source_edge_count(graph, last, 1);
+    const Block *other = copier->originals[source_successor(graph, last, !way)];
+    if (block_is_loop_header(from->original) && !loop_contains(from->original, other))
+        return false;
+    from->is_guarded = true;
+    from->expected_way = way;
+    block_link(graph, from, follow_edge(copier, from, copier->originals[source_successor(graph, last, way)]));
+    return true;
+}
+
+static void link_branch(Copier *copier, Block *from) {
+    if (!link_guarded(copier, from))
+        link_arms(copier, from);
+}
+
 static Block *add_catching_block(Copier *copier, Block *from, BlockRole role, const Catcher *catcher) {
     uint32_t thrower = from->role == ORDINARY ? from->end - 1 : from->start;
     Block *block = new_block(copier, thrower, thrower);
@@ -224,7 +248,7 @@ static void link_copy(Copier *copier, Block *copy) {
     else if (last->is_caught)
         link_caught_call(copier, copy);
     else if (is_branching(graph, copy))
-        link_arms(copier, copy);
+        link_branch(copier, copy);
     else if (source_successor_count(graph, copy->end - 1))
         block_link(graph, copy,
                    follow_edge(copier, copy, copier->originals[source_successor(graph, copy->end - 1, 0)]));

@@ -2,6 +2,7 @@
 #include "jvm/compiler/compiled_code.h"
 #include "jvm/compiler/runtime.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/interpreter/slow_paths.h"
 #include "jvm/interpreter/tiers.h"
 #include "jvm/jni/values.h"
 #include "jvm/runtime/exceptions.h"
@@ -87,7 +88,8 @@ static void note_surprise(CompiledCode *code, uint32_t instruction) {
         tiers_replace_compiled(code);
 }
 
-// Returns the instruction at which the rebuilt `frame` is to go on.
+// Returns the instruction at which the rebuilt `frame` is to go on. If there is no memory for its objects, it
+// cannot, so as in HotSpot the error goes to its caller, and this returns NULL.
 static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, Value **frame) {
     HANDLE_SCOPE(thread);
     Safepoint safepoint = *compiled_safepoint(code, *thread->compiled_top);
@@ -103,12 +105,16 @@ static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, 
     if (safepoint.kind == SAFEPOINT_UNEXPECTED)
         note_surprise(code, safepoint.instruction);
     allocate_objects(thread, saved, safepoint.list_length);
-    if (!thread->exception)
+    bool is_whole = !thread->exception;
+    if (is_whole)
         thread->exception = *pending;
     *frame = code_cache_find(*thread->compiled_top) ? call_next_frame(thread) : thread->frame;
     restore_frame(*frame, source, saved, safepoint.list_length);
     hand_over_locks(thread, old_frame, *frame);
-    return &source->instructions[safepoint.instruction];
+    const Instruction *pc = &source->instructions[safepoint.instruction];
+    if (!is_whole)
+        unwind_without_handlers(thread, *frame, source, pc);
+    return is_whole ? pc : NULL;
 }
 
 Value runtime_deoptimize(JavaThread *thread) {
@@ -116,6 +122,8 @@ Value runtime_deoptimize(JavaThread *thread) {
     Method *method = code->source->scopes[0].method;
     Value *frame;
     const Instruction *pc = rebuild_frame(thread, code, &frame);
+    if (!pc)
+        return VALUE_VOID;
     if (frame != thread->frame)
         return call_run_frame(thread, method, frame, pc);
     thread->pc = pc;

@@ -60,6 +60,20 @@ static void note_uses(Candidate *const *candidates, NodeList users) {
                 note_use(candidates[user->inputs[i]->id], user, i);
 }
 
+static void note_escape(Node *value, void *argument) {
+    Candidate *const *candidates = argument;
+    if (candidates[value->id])
+        candidates[value->id]->escapes = true;
+}
+
+// A handler of OutOfMemoryError must find its objects, and by then there may be no room to make them.
+static void note_needs_of_handlers(const Graph *graph, Candidate **candidates, const Block *block) {
+    FOR_EACH (node, block->nodes)
+        if (graph->source[node->instruction].catches_lack_of_memory && node->kind != NODE_GUARD &&
+            node->kind != NODE_DEOPTIMIZE)
+            state_visit(node->state, note_escape, candidates);
+}
+
 static Node *describe(Replacement *replacement) {
     unsigned count = replacement->candidate->field_count;
     if (!replacement->description) {
@@ -181,6 +195,7 @@ bool escape_analysis(Graph *graph) {
     FOR_EACH (block, graph->blocks) {
         note_uses(candidates, block->phis);
         note_uses(candidates, block->nodes);
+        note_needs_of_handlers(graph, candidates, block);
     }
     unsigned replaced = 0;
     FOR_EACH (allocation, allocations)

@@ -78,11 +78,11 @@ static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, 
                   binary_with(simplifier, is_int ? OP_mul_int : OP_mul_long, quotient, divisor));
 }
 
-// Keeping to one block keeps the inner sum's operand from living longer.
+// Across blocks the inner sum's operand would live longer, which pays only if nothing is left to add.
 static Node *fold_addition(Simplifier *simplifier, Node *node, int64_t right) {
     Node *left = node->inputs[0];
     if (left->kind == NODE_BINARY && left->number == node->number && node_is_constant(left->inputs[1]) &&
-        left->block == simplifier->block)
+        (left->block == simplifier->block || constant_number(left->inputs[1]) + right == 0))
         return binary_with(simplifier, (Operation)node->number, left->inputs[0],
                            constant_number(left->inputs[1]) + right);
     return right == 0 ? left : node;

@@ -172,8 +172,10 @@ struct Block {
     uint32_t round;        // of an unrolled loop
     Block *next_copy;
     bool is_unexpected; // never reached so far, so it only deoptimises
-    uint32_t count;     // of an arm: how often the register code has taken it
-    uint32_t mark;      // for whichever pass is running
+    bool is_guarded;    // its branch has only ever gone one way, and so becomes a guard
+    uint8_t expected_way;
+    uint32_t count; // of an arm: how often the register code has taken it
+    uint32_t mark;  // for whichever pass is running
 };
 
 // An instruction of the register code, as the compiler reads it.
@@ -183,6 +185,7 @@ typedef struct {
     BasicType type;
     bool is_unresolved, is_visited, is_volatile, needs_fence, holds_lock, has_met_null, has_thrown;
     bool is_caught; // by compiled code
+    bool catches_lack_of_memory;
     uint16_t catcher_count;
     Catcher *catchers;
     uint32_t *live; // a bit for each slot that it or a later instruction reads
@@ -291,6 +294,8 @@ static inline uint32_t bit_next(const uint32_t *bits, uint32_t words, uint32_t i
 
 // Makes `blocks` those that can be reached from `entry`, in order, and finds their loops and dominators.
 void graph_order(Graph *graph, Block *entry);
+// Joins each block to its only predecessor, if it is that one's only successor. Keeps the order.
+void graph_join_blocks(Graph *graph);
 bool block_dominates(const Block *dominator, const Block *block);
 Block *block_common_dominator(Block *first, Block *second);
 bool loop_contains(const Block *header, const Block *block);

@@ -124,12 +124,16 @@ static void measure(Graph *graph, Block *block) {
 static BlockList arrange(Graph *graph, Block *entry) {
     BlockList order = {0};
     BlockList ready = {0};
+    BlockList dead_ends = {0}; // cold ones, which would only clog the choice
     for (*APPEND(graph, ready) = entry; ready.count;) {
         Block *block = *APPEND(graph, order) = take_best(&ready);
         FOR_EACH (successor, block->successors)
             if (!is_back_edge(block, successor) && --successor->mark == 0)
-                *APPEND(graph, ready) = successor;
+                *APPEND(graph, *(successor->is_cold && !successor->successors.count ? &dead_ends : &ready)) =
+                    successor;
     }
+    FOR_EACH (block, dead_ends)
+        *APPEND(graph, order) = block;
     for (uint32_t i = 0; i < order.count; i++)
         order.items[i]->index = i;
     return order;
@@ -146,4 +150,31 @@ void graph_order(Graph *graph, Block *entry) {
         measure(graph, block);
     estimate_frequencies(graph);
     graph->blocks = arrange(graph, entry);
+}
+
+static void absorb(Graph *graph, Block *block, Block *next) {
+    block->nodes.count--; // its jump
+    FOR_EACH (node, next->nodes)
+        (*APPEND(graph, block->nodes) = node)->block = block;
+    block->successors = next->successors;
+    FOR_EACH (successor, block->successors)
+        successor->predecessors.items[block_predecessor_index(successor, next)] = block;
+    next->nodes.count = 0;
+}
+
+// An absorbed block is left empty, and what it dominated passes to its own dominator, which absorbed it.
+void graph_join_blocks(Graph *graph) {
+    uint32_t kept = 0;
+    FOR_EACH (block, graph->blocks) {
+        if (block->dominator && !block->dominator->nodes.count)
+            block->dominator = block->dominator->dominator;
+        if (block->predecessors.count == 1 && block->dominator->successors.count == 1 && !block->phis.count) {
+            absorb(graph, block->dominator, block);
+            continue;
+        }
+        block->dominator_depth = block->dominator ? block->dominator->dominator_depth + 1 : 0;
+        block->index = kept;
+        graph->blocks.items[kept++] = block;
+    }
+    graph->blocks.count = kept;
 }

@@ -102,5 +102,6 @@ void convert_branches(Graph *graph) {
             node_update_inputs(block_last(block));
             test_normalize(block_last(block)); // it may be on an outcome that has just become a TEST
         }
+    graph_join_blocks(graph);
     remove_dead_nodes(graph);
 }

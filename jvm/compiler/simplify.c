@@ -142,6 +142,7 @@ void simplify(Graph *graph) {
     Simplifier simplifier = {graph, .table_size = 2U << (31 - __builtin_clz(graph->nodes.count | 1))};
     simplifier.table = SCRATCH(graph, Knowledge *, simplifier.table_size);
     remove_all_redundant_phis(graph);
+    graph_join_blocks(graph);
     memory_start(&simplifier);
     FOR_EACH (block, graph->blocks) {
         if (!is_reachable(block)) {
@@ -155,5 +156,6 @@ void simplify(Graph *graph) {
     }
     graph_order(graph, graph->blocks.items[0]);
     remove_all_redundant_phis(graph);
+    graph_join_blocks(graph);
     remove_dead_nodes(graph);
 }

@@ -53,6 +53,14 @@ static const Class *caught_type(const Method *method, unsigned entry) {
     return (uintptr_t)memo & MEMO_ERROR_TAG ? NULL : memo;
 }
 
+static bool may_catch_lack_of_memory(const Method *method, unsigned entry) {
+    unsigned index = method->handlers[entry].catch_type_index;
+    const Symbol *name = index ? pool_text(&method->holder->pool, index) : NULL;
+    return name && (symbol_equals(name, "java/lang/OutOfMemoryError") ||
+                    symbol_equals(name, "java/lang/VirtualMachineError") ||
+                    symbol_equals(name, "java/lang/Error") || symbol_equals(name, "java/lang/Throwable"));
+}
+
 // Leaving a synchronized method is left to the interpreter.
 static void find_catchers(Graph *graph, uint32_t index) {
     const Code *code = graph->code;
@@ -60,10 +68,12 @@ static void find_catchers(Graph *graph, uint32_t index) {
     VECTOR(Catcher) catchers = {0};
     FOR_EACH_SCOPE (walk, code, &code->infos[index]) {
         for (unsigned i = 0; i < walk.scope->method->handler_count; i++)
-            if (scope_walk_catcher(walk, i))
+            if (scope_walk_catcher(walk, i)) {
+                source->catches_lack_of_memory |= may_catch_lack_of_memory(walk.scope->method, i);
                 *APPEND(graph, catchers) = (Catcher){
                     (uint32_t)(scope_walk_catcher(walk, i) - code->instructions), walk.scope->stack_base,
                     source->has_thrown && !source->holds_lock ? caught_type(walk.scope->method, i) : NULL};
+            }
         source->holds_lock |= scope_walk_holds_lock(walk);
     }
     source->is_caught = catchers.count && catchers.items[0].type && !source->is_unresolved &&
@@ -189,17 +199,30 @@ static bool update_liveness(const Graph *graph, uint32_t index, uint32_t *live) 
     return has_changed;
 }
 
+static bool has_news(const Graph *graph, uint32_t index, const uint32_t *changed_at, uint32_t since) {
+    const SourceInstruction *source = &graph->source[index];
+    for (uint32_t i = 0, count = source_successor_count(graph, index); i < count; i++)
+        if (changed_at[source_successor(graph, index, i)] > since)
+            return true;
+    for (unsigned i = 0; i < source->catcher_count; i++)
+        if (changed_at[source->catchers[i].instruction] > since)
+            return true;
+    return false;
+}
+
+// Steps are numbered through all the passes, so an instruction's last one was `count` steps ago.
 static void find_live_slots(Graph *graph) {
     uint32_t count = graph->code->instruction_count;
     size_t words = code_map_words(graph->code->frame_size);
     uint32_t *sets = SCRATCH(graph, uint32_t, (count + 1) * words);
+    uint32_t *changed_at = SCRATCH(graph, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         graph->source[i].live = sets + i * words;
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t i = count; i-- > 0;)
-            has_changed |= update_liveness(graph, i, sets + count * words);
-    }
+    for (uint32_t step = 1, latest = 1, i = count - 1; step <= latest + count;
+         step++, i = (i ? i : count) - 1)
+        if ((step <= count || has_news(graph, i, changed_at, step - count - 1)) &&
+            update_liveness(graph, i, sets + count * words))
+            latest = changed_at[i] = step;
 }
 
 static void find_parameter_types(Graph *graph) {

@@ -35,3 +35,6 @@ SLOW_PATH(slow_wants_compiling);
 // Finds the handler for the pending exception, and leaves its frame in `thread->frame`. If there is none
 // above the newest call_method, returns to that with the exception still pending. Can collect.
 const Instruction *unwind(JavaThread *thread);
+// Releases the locks of a frame that is left without running its handlers. A lock whose slot is null is
+// passed over.
+void unwind_without_handlers(JavaThread *thread, const Value *frame, const Code *code, const Instruction *pc);

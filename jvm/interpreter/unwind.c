@@ -59,3 +59,29 @@ const Instruction *unwind(JavaThread *thread) {
     thread->exception = *exception;
     return thread->pc + 1;
 }
+
+// The slot of the lock that a handler releases at once, as that of a synchronized statement does; or NO_SLOT.
+static unsigned lock_released_by(const Code *code, const Instruction *catcher) {
+    while (code_info(code, catcher)->operation == OP_move)
+        catcher++;
+    return code_info(code, catcher)->operation == OP_monitor_exit &&
+                   !code_info(code, catcher)->is_outside_body
+               ? catcher->b
+               : NO_SLOT;
+}
+
+static void release_lock(JavaThread *thread, const Value *frame, unsigned slot) {
+    if (slot != NO_SLOT && frame[slot].ref)
+        monitor_exit(thread, frame[slot].ref);
+}
+
+void unwind_without_handlers(JavaThread *thread, const Value *frame, const Code *code,
+                             const Instruction *pc) {
+    FOR_EACH_SCOPE (walk, code, code_info(code, pc)) {
+        for (unsigned i = 0; i < walk.scope->method->handler_count; i++)
+            if (scope_walk_catcher(walk, i) && !walk.scope->method->handlers[i].catch_type_index)
+                release_lock(thread, frame, lock_released_by(code, scope_walk_catcher(walk, i)));
+        if (scope_walk_holds_lock(walk))
+            release_lock(thread, frame, walk.scope->stack_base - 1U);
+    }
+}

@@ -214,9 +214,10 @@ void save_for_call(Generator *generator, const Node *call) {
 }
 
 void give_up_registers(Generator *generator) {
-    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+    for (Register reg = RAX; reg < NO_REGISTER; reg++)
         if (generator->holders[reg])
-            release(generator, generator->holders[reg]);
+            plan_of(generator, generator->holders[reg])->reg = NO_REGISTER;
+    memset(generator->holders, 0, sizeof generator->holders);
     generator->locked = 0;
 }
 

@@ -48,7 +48,7 @@ static bool is_checked_by_fault(const Generator *generator, const Node *guard) {
                  (next->kind == NODE_CLASS_OF && next->input_count == 1);
     return loads && next->inputs[0] == object && next->number < (int64_t)SMALL_PAGE_SIZE &&
            !node_is_constant(object) && node_is_constant(guard->inputs[1]) && guard->test.is_negated &&
-           !generator->graph->source[guard->instruction].has_met_null;
+           guard->test.relation == EQUAL && !generator->graph->source[guard->instruction].has_met_null;
 }
 
 static void emit_guard(Generator *generator, const Node *node) {
