@@ -99,6 +99,10 @@ static void note_hints(FatVolume *volume, const Information *information) {
     volume->written_hints[1] = information->next_free;
 }
 
+static bool has_hints(const FatVolume *volume, uint32_t free_count, uint32_t next_free) {
+    return free_count == volume->written_hints[0] && next_free == volume->written_hints[1];
+}
+
 static Status read_hints(FatVolume *volume) {
     Information information;
     RETURN_IF_FAILED(read_information(volume, &information));
@@ -143,8 +147,7 @@ Status fat_check_presence(FatVolume *volume) {
     SPIN_GUARD(&volume->lock);
     Information information;
     RETURN_IF_FAILED(read_information(volume, &information));
-    bool is_same = information.free_count == volume->written_hints[0] &&
-                   information.next_free == volume->written_hints[1];
+    bool is_same = has_hints(volume, information.free_count, information.next_free);
     return is_same || !volume->information_offset ? STATUS_OK : fat_fail(volume, ESTALE);
 }
 
@@ -152,11 +155,12 @@ Status fat_check_presence(FatVolume *volume) {
 
 static Status write_hints(FatVolume *volume) {
     Information information;
-    if (!volume->information_offset)
+    uint32_t next_free = fat_is_cluster(volume, volume->next_free) ? volume->next_free : FAT_FIRST_CLUSTER;
+    if (!volume->information_offset || has_hints(volume, volume->free_count, next_free))
         return STATUS_OK;
     RETURN_IF_FAILED(read_information(volume, &information));
     information.free_count = volume->free_count;
-    information.next_free = fat_is_cluster(volume, volume->next_free) ? volume->next_free : FAT_FIRST_CLUSTER;
+    information.next_free = next_free;
     note_hints(volume, &information);
     return fat_write_bytes(volume, volume->information_offset, &information, sizeof information);
 }

@@ -63,8 +63,9 @@ public final class Saver {
         }
     }
 
+    /** Half is one array. */
     private static void hold(int megabytes) {
-        for (int i = 0; i < megabytes; i++) HELD.add(new long[i % 2 == 0 ? 1 << 17 : 0]);
+        HELD.add(new long[megabytes << 16]);
         for (int i = 0; i < megabytes * 64; i++) HELD.add(new long[1 << 10]);
     }
 

@@ -132,7 +132,7 @@ slow_test_sectors_of_4096_bytes() {
     capture boot_pc_with_drive stick.img -device "nvme,serial=stick,$large" </dev/null
     expect_status 0
     expect_files 0001 300M
-    capture boot_pc_with_drive stick.img -device qemu-xhci -device "usb-storage,$large" </dev/null
+    capture boot_pc_with_drive stick.img -device qemu-xhci -device usb-bot,id=bot -device "scsi-hd,bus=bot.0,$large" </dev/null
     expect_status 0
     expect_files 0002 300M
 }

@@ -71,9 +71,9 @@ static void run_command(Drive *drive, const uint8_t *header) {
         size_t count = is_large(drive) ? *(const uint16_t *)(table + 12) : table[12] ?: 256;
         CHECK_EQUAL(command, is_large(drive) ? (writes ? 0x35 : 0x25) : (writes ? 0xca : 0xc8));
         CHECK(size == count * drive->sector_size && (table[7] & 0x40));
-        model_transfer(writes,
-                       (high << 24 | (*(const uint32_t *)(table + 4) & 0xffffff)) * drive->sector_size,
-                       memory, size);
+        model_move_bytes(writes,
+                         (high << 24 | (*(const uint32_t *)(table + 4) & 0xffffff)) * drive->sector_size,
+                         memory, size);
     }
 }
 
@@ -88,7 +88,7 @@ static void act_as_port(unsigned number) {
     CHECK(!is_resetting || !(command & ST));
     drive->is_stuck &= !is_resetting;
     bool is_linked = drive->signature && (command & SUD) && !is_resetting;
-    bool is_ready = is_linked && !drive->is_stuck && model.time >= drive->spun_up_at;
+    bool is_ready = is_linked && !drive->is_stuck && hardware.time >= drive->spun_up_at;
     PORT(number, SSTS) = is_linked ? 0x133 : 0;
     PORT(number, TFD) = is_ready ? DRDY : BSY;
     PORT(number, SIG) = is_ready ? drive->signature : UINT32_MAX;
@@ -107,9 +107,9 @@ static void act_as_port(unsigned number) {
 
 static void act(void) {
     if (REGISTER(BOHC) & OOS)
-        REGISTER(BOHC) = model.time < bios_lets_go_at ? OOS | BOS | BB : OOS;
+        REGISTER(BOHC) = hardware.time < bios_lets_go_at ? OOS | BOS | BB : OOS;
     if (REGISTER(GHC) >> 31)
-        CHECK(!(REGISTER(BOHC) & BOS) || model.time > 2 * SECOND);
+        CHECK(!(REGISTER(BOHC) & BOS) || hardware.time > 2 * SECOND);
     for (unsigned number = 0; number < COUNT_OF(drives); number++)
         if (REGISTER(PI) >> number & 1)
             act_as_port(number);
@@ -133,16 +133,16 @@ TEST(sata_disks_of_every_kind_are_found_on_scattered_ports) {
     drives[4] = (Drive){0x101, 512, .sector_count = 0xfedcba9, .is_stuck = true};
     drives[31] = (Drive){0x101, 4096, .sector_count = 0x123456789, .spun_up_at = 9 * SECOND};
     PORT(0, CMD) = ST | SUD | FRE | CR | FR; // as the firmware left it
-    REQUIRE(model_find_disks(ahci_find_disks, function) == STATUS_OK && model.disk_count == 3);
-    CHECK_STRING(model.disks[2]->model, "SATA port 31: Model");
-    for (size_t i = 0; i < model.disk_count; i++) {
+    REQUIRE(model_find_disks(ahci_find_disks, function) == STATUS_OK && hardware.disk_count == 3);
+    CHECK_STRING(hardware.disks[2]->model, "SATA port 31: Model");
+    for (size_t i = 0; i < hardware.disk_count; i++) {
         const Drive *drive = &drives[(unsigned[]){0, 4, 31}[i]];
-        CHECK(model.disks[i]->sector_size == drive->sector_size &&
-              model.disks[i]->sector_count == drive->sector_count);
-        model_exercise(model.disks[i]);
+        CHECK(hardware.disks[i]->sector_size == drive->sector_size &&
+              hardware.disks[i]->sector_count == drive->sector_count);
+        model_exercise(hardware.disks[i]);
         CHECK_EQUAL(drive->flush_count, 1);
     }
-    CHECK(model.time < 10 * SECOND);
+    CHECK(hardware.time < 10 * SECOND);
 }
 
 TEST(the_bios_is_given_two_seconds_to_hand_ahci_over) {
@@ -150,8 +150,8 @@ TEST(the_bios_is_given_two_seconds_to_hand_ahci_over) {
         PciFunction function = plug_in(1);
         REGISTER(CAP2) = 1;
         REGISTER(BOHC) = BOS;
-        CHECK(model_find_disks(ahci_find_disks, function) == STATUS_OK && model.disk_count == 1);
-        CHECK((REGISTER(BOHC) & OOS) && model.time >= SECOND && model.time < 3 * SECOND);
+        CHECK(model_find_disks(ahci_find_disks, function) == STATUS_OK && hardware.disk_count == 1);
+        CHECK((REGISTER(BOHC) & OOS) && hardware.time >= SECOND && hardware.time < 3 * SECOND);
     }
 }
 
@@ -160,14 +160,14 @@ TEST(a_sata_disk_that_never_answers_keeps_no_other_from_being_found) {
     drives[1] = drives[2] = drives[0];
     drives[0].spun_up_at = UINT64_MAX;
     drives[1].is_mute = true;
-    CHECK(model_find_disks(ahci_find_disks, function) == ETIMEDOUT && model.disk_count == 1);
-    CHECK(model.time < 3 * BLOCK_TIME_OUT && !(PORT(1, CMD) & CR));
+    CHECK(model_find_disks(ahci_find_disks, function) == ETIMEDOUT && hardware.disk_count == 1);
+    CHECK(hardware.time < 3 * BLOCK_TIME_OUT && !(PORT(1, CMD) & CR));
 }
 
 TEST(a_sata_port_is_stopped_after_a_failure_and_reset_before_its_next_use) {
     PciFunction function = plug_in(1);
     REQUIRE(model_find_disks(ahci_find_disks, function) == STATUS_OK);
-    BlockDevice *disk = model.disks[0];
+    BlockDevice *disk = hardware.disks[0];
     drives[0].fails = true;
     CHECK_EQUAL(disk->operations->flush(disk), EIO);
     CHECK_EQUAL(disk->operations->flush(disk), ENODEV);
@@ -176,7 +176,7 @@ TEST(a_sata_port_is_stopped_after_a_failure_and_reset_before_its_next_use) {
     model_exercise(disk);
     drives[0].signature = 0;
     CHECK_EQUAL(disk->operations->flush(disk), ENODEV);
-    CHECK(model.time < SECOND);
+    CHECK(hardware.time < SECOND);
 }
 
 TEST(a_controller_of_32_bits_is_given_no_address_beyond_them) {

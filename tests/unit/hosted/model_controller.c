@@ -6,23 +6,23 @@
 #include "kernel/virtual.h"
 #include "tests/unit/test.h"
 
-ModelController model;
+ModelController hardware;
 
 static uint64_t transferred;
 
 PciFunction model_plug_in(void (*act)(void)) {
     static uint8_t bus;
-    model = (ModelController){.act = act};
+    hardware = (ModelController){.act = act};
     return (PciFunction){.bus = ++bus};
 }
 
 static void note_disk(BlockDevice *disk, UNUSED void *argument) {
-    REQUIRE(model.disk_count < MODEL_DISK_LIMIT);
-    model.disks[model.disk_count++] = disk;
+    REQUIRE(hardware.disk_count < MODEL_DISK_LIMIT);
+    hardware.disks[hardware.disk_count++] = disk;
 }
 
 Status model_find_disks(BlockFinder *find, PciFunction function) {
-    model.disk_count = 0;
+    hardware.disk_count = 0;
     return find(function, note_disk, NULL);
 }
 
@@ -33,10 +33,10 @@ static bool holds_contents(uint64_t offset, const uint8_t *bytes, size_t size) {
     return true;
 }
 
-void model_transfer(bool writes, uint64_t offset, uint8_t *bytes, size_t size) {
+void model_move_bytes(bool writes, uint64_t offset, uint8_t *bytes, size_t size) {
     for (size_t i = 0; !writes && i < size; i += sizeof offset)
         *(uint64_t *)(bytes + i) = offset + i;
-    CHECK(model.may_transfer && holds_contents(offset, bytes, size));
+    CHECK(hardware.may_transfer && holds_contents(offset, bytes, size));
     transferred += size;
 }
 
@@ -58,8 +58,8 @@ void model_exercise(BlockDevice *disk) {
 }
 
 bool model_wait_until(bool (*done)(void *argument), void *argument, uint64_t duration) {
-    for (uint64_t end = model.time + duration; model.time <= end; model.time += MILLISECOND) {
-        model.act();
+    for (uint64_t end = hardware.time + duration; hardware.time <= end; hardware.time += MILLISECOND) {
+        hardware.act();
         if (done(argument))
             return true;
     }
@@ -67,8 +67,8 @@ bool model_wait_until(bool (*done)(void *argument), void *argument, uint64_t dur
 }
 
 bool model_wait_for_bits(const volatile uint32_t *address, uint32_t mask, uint32_t value, uint64_t duration) {
-    for (uint64_t end = model.time + duration; model.time <= end; model.time += MILLISECOND) {
-        model.act();
+    for (uint64_t end = hardware.time + duration; hardware.time <= end; hardware.time += MILLISECOND) {
+        hardware.act();
         if ((*address & mask) == value)
             return true;
     }

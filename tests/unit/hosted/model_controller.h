@@ -17,9 +17,9 @@ typedef struct {
     size_t disk_count;
 } ModelController;
 
-extern ModelController model;
+extern ModelController hardware;
 
-#define REGISTER(offset) (*(uint32_t *)(model.registers + (offset)))
+#define REGISTER(offset) (*(uint32_t *)(hardware.registers + (offset)))
 #define POINTER_AT(place) ((uint8_t *)(*(uint32_t *)(place) | (uint64_t)((uint32_t *)(place))[1] << 32))
 
 // Resets the model, and returns a function that the driver has not seen.
@@ -28,7 +28,7 @@ PciFunction model_plug_in(void (*act)(void));
 Status model_find_disks(BlockFinder *find, PciFunction function);
 // Moves bytes between memory and a disk whose contents are a function of the offset. What is written must
 // agree.
-void model_transfer(bool writes, uint64_t offset, uint8_t *bytes, size_t size);
+void model_move_bytes(bool writes, uint64_t offset, uint8_t *bytes, size_t size);
 // Reads and writes back sectors of many counts, up to the end of the disk.
 void model_exercise(BlockDevice *disk);
 
@@ -38,10 +38,10 @@ void *model_allocate(size_t size);
 
 #define block_wait_until model_wait_until
 #define block_wait_for_bits model_wait_for_bits
-#define block_delay(duration) (model.act(), model.time += (duration))
+#define block_delay(duration) (hardware.act(), hardware.time += (duration))
 #define device_allocate model_allocate
 #define device_physical_address(pointer) ((uint64_t)(pointer))
-#define pci_enable(controller) (model.may_transfer = true)
-#define pci_stop_transfers(controller) (model.may_transfer = false)
-#define pci_map(controller, base_register, offset, size) ((void *)(model.registers + (offset)))
+#define pci_enable(controller) (hardware.may_transfer = true)
+#define pci_stop_transfers(controller) (hardware.may_transfer = false)
+#define pci_map(controller, base_register, offset, size) ((void *)(hardware.registers + (offset)))
 #define pci_is_same(first, second) ((first).bus == (second).bus)

@@ -76,8 +76,8 @@ static unsigned model_access(const uint32_t *words) {
         const void *entry = done == 0          ? words + 6
                             : size <= 2 * PAGE ? words + 8
                                                : (void *)(POINTER_AT(words + 8) + (done / PAGE - 1) * 8);
-        model_transfer(opcode == 1, *(const uint64_t *)(words + 10) * sector_size + done, POINTER_AT(entry),
-                       MIN(PAGE, size - done));
+        model_move_bytes(opcode == 1, *(const uint64_t *)(words + 10) * sector_size + done, POINTER_AT(entry),
+                         MIN(PAGE, size - done));
     }
     return 0;
 }
@@ -97,8 +97,8 @@ static void serve(unsigned number) {
 
 static void act(void) {
     bool is_enabled = REGISTER(CC) & 1, is_ready = REGISTER(CSTS) & 1;
-    CHECK(is_enabled || is_ready || model.time >= nvme.ready_at); // not disabled while it becomes ready
-    if (is_enabled && !is_ready && model.time >= nvme.ready_at) {
+    CHECK(is_enabled || is_ready || hardware.time >= nvme.ready_at); // not disabled while it becomes ready
+    if (is_enabled && !is_ready && hardware.time >= nvme.ready_at) {
         CHECK_EQUAL(REGISTER(CC), 0x460001);
         nvme.queues[0] = (ModelQueue){POINTER_AT(&REGISTER(ASQ)), POINTER_AT(&REGISTER(ACQ)),
                                       (REGISTER(AQA) & 0xfff) + 1, 0, true};
@@ -130,12 +130,12 @@ TEST(nvme_controllers_of_every_shape_transfer_what_they_should) {
         PciFunction function = plug_in(shape % 2 ? 0x10000 : 0x20000, shape < 2 ? 2 : 1024, shape * 2);
         nvme.transfer_shift = (unsigned[]){0, 1, 5, 40}[shape];
         nvme.has_cache = shape > 0;
-        REQUIRE(model_find_disks(nvme_find_disks, function) == STATUS_OK && model.disk_count == 2);
-        CHECK_STRING(model.disks[1]->model, "NVMe namespace 4: Model");
-        CHECK(model.disks[0]->sector_size == 512 && model.disks[1]->sector_size == 4096);
-        CHECK_EQUAL(model.disks[1]->sector_count, SECTOR_COUNT);
-        model_exercise(model.disks[0]);
-        model_exercise(model.disks[1]);
+        REQUIRE(model_find_disks(nvme_find_disks, function) == STATUS_OK && hardware.disk_count == 2);
+        CHECK_STRING(hardware.disks[1]->model, "NVMe namespace 4: Model");
+        CHECK(hardware.disks[0]->sector_size == 512 && hardware.disks[1]->sector_size == 4096);
+        CHECK_EQUAL(hardware.disks[1]->sector_count, SECTOR_COUNT);
+        model_exercise(hardware.disks[0]);
+        model_exercise(hardware.disks[1]);
         CHECK_EQUAL(nvme.flush_count, nvme.has_cache ? 2 : 0);
     }
 }
@@ -146,32 +146,32 @@ TEST(an_nvme_controller_may_be_slow_to_become_ready_but_not_for_ever) {
     nvme.ready_at = 4 * SECOND;
     CHECK_EQUAL(model_find_disks(nvme_find_disks, function), STATUS_OK);
     function = plug_in(0x10400, 64, 0);
-    model.act = ignore_everything;
+    hardware.act = ignore_everything;
     CHECK_EQUAL(model_find_disks(nvme_find_disks, function), ETIMEDOUT);
-    CHECK(model.time > 5 * SECOND && model.time < 6 * SECOND);
+    CHECK(hardware.time > 5 * SECOND && hardware.time < 6 * SECOND);
 }
 
 TEST(an_nvme_controller_that_falls_silent_is_stopped_and_started_again) {
     static _Alignas(PAGE) uint8_t buffer[PAGE];
     PciFunction function = plug_in(0x10400, 64, 0);
     REQUIRE(model_find_disks(nvme_find_disks, function) == STATUS_OK);
-    BlockDevice *disk = model.disks[0];
+    BlockDevice *disk = hardware.disks[0];
     nvme.is_write_protected = true;
     CHECK_EQUAL(disk->operations->write(disk, 0, 1, buffer), EROFS);
     nvme.is_mute = true;
     CHECK_EQUAL(disk->operations->read(disk, 0, 1, buffer), ETIMEDOUT);
-    CHECK(!model.may_transfer && REGISTER(CSTS) == 0);
+    CHECK(!hardware.may_transfer && REGISTER(CSTS) == 0);
     CHECK_EQUAL(disk->operations->read(disk, 0, 1, buffer), ENODEV);
-    CHECK(model.time < 2 * BLOCK_TIME_OUT);
+    CHECK(hardware.time < 2 * BLOCK_TIME_OUT);
     nvme.is_mute = nvme.is_write_protected = false;
     REQUIRE(model_find_disks(nvme_find_disks, function) == STATUS_OK);
-    model_exercise(model.disks[0]);
+    model_exercise(hardware.disks[0]);
 }
 
 TEST(an_nvme_controller_that_has_gone_or_needs_large_pages_is_refused) {
     PciFunction function = plug_in(0x10400, 64, 0);
     REGISTER(CAP + 4) |= 1 << 16;
     CHECK_EQUAL(model_find_disks(nvme_find_disks, function), ENOTSUP);
-    memset(model.registers, 0xff, sizeof model.registers);
+    memset(hardware.registers, 0xff, sizeof hardware.registers);
     CHECK_EQUAL(model_find_disks(nvme_find_disks, function), ENODEV);
 }
