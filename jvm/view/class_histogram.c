@@ -72,28 +72,34 @@ static void print_entry(Page *page, size_t rank, const Entry *entry) {
     page_print(page, "\n");
 }
 
-static void print_table(Page *page, Histogram *histogram, size_t line_limit) {
+static void print_table(Page *page, Histogram *histogram, unsigned columns, unsigned rows) {
+    enum { OTHER_ROWS = 4 }; // the heading, the total and the cursor
     Entry total = {0};
     qsort(histogram->entries, histogram->capacity, sizeof(Entry), by_falling_bytes);
     page_print(page, " num     #instances         #bytes  class name (module)\n"
                      "-------------------------------------------------------\n");
-    for (size_t i = 0; i < histogram->count; i++) {
+    for (size_t i = 0, used_rows = OTHER_ROWS; i < histogram->count; i++) {
         total.instances += histogram->entries[i].instances;
         total.bytes += histogram->entries[i].bytes;
-        if (i < line_limit)
-            print_entry(page, i + 1, &histogram->entries[i]);
+        if (used_rows > rows)
+            continue;
+        size_t start = page->length;
+        print_entry(page, i + 1, &histogram->entries[i]);
+        used_rows += (page->length - start) / columns + 1;
+        if (used_rows > rows)
+            page->length = start;
     }
     page_print(page, "Total %13zu %14zu  in %zu classes\n", total.instances, total.bytes, histogram->count);
 }
 
 // The names are read before the world resumes, as a class may then be unloaded.
-Status class_histogram_print(size_t line_limit) {
+Status class_histogram_print(unsigned columns, unsigned rows) {
     Histogram histogram = {0};
     Page page = {0};
     cpu_stop_world();
     heap_visit_objects(count_object, &histogram);
     if (!histogram.is_out_of_memory)
-        print_table(&page, &histogram, line_limit);
+        print_table(&page, &histogram, columns, rows);
     cpu_resume_world();
     Status status =
         histogram.is_out_of_memory || page.has_failed ? ENOMEM : file_write(1, page.text, page.length);

@@ -15,7 +15,6 @@
 #include <string.h>
 
 #define JAVA_STACK_SIZE (64 * KIB) // no Java code runs on it
-enum { ROWS_BESIDE_HISTOGRAM = 5 };
 
 typedef struct {
     char key;
@@ -27,7 +26,7 @@ typedef struct {
 static Sample sample;
 static const Action *pending_action;
 static char status_text[96];
-static int screen_rows;
+static unsigned screen_columns, screen_rows;
 
 PRINTF_LIKE(1) static void show_status(const char *format, ...) {
     va_list arguments;
@@ -42,7 +41,7 @@ static bool dump_threads(void) {
 }
 
 static bool print_histogram(void) {
-    Status status = class_histogram_print(MAX(screen_rows - ROWS_BESIDE_HISTOGRAM, 1));
+    Status status = class_histogram_print(screen_columns, screen_rows);
     if (status != STATUS_OK)
         system_print(2, "Unable to print a class histogram: %s\n", strerror(status));
     return true;
@@ -102,6 +101,7 @@ static void draw(Picture *picture) {
     }
     sample_take(&sample);
     java_thread_enter_native(thread);
+    screen_columns = picture->width / picture->cell_width;
     screen_rows = picture->height / picture->cell_height;
     panels_draw(picture, &sample, pending_action ? pending_action->progress : status_text);
 }

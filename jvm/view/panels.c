@@ -2,6 +2,7 @@
 #include "jvm/view/panels.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { LEAST_COLUMNS = 80, LEAST_ROWS = 25, LEAST_SIDE_COLUMNS = 42 };
 
@@ -18,15 +19,16 @@ static void draw_heading(Area line, const Sample *sample) {
                    sample->history.phase);
 }
 
-static void draw_keys(Area line, const char *status) {
+// The status goes beneath the keys if it has no room beside them.
+static void draw_keys(Area foot, const char *status) {
     static const char *const keys[][2] = {
         {"T", "threads"}, {"H", "histogram"}, {"G", "collect"}, {"D", "heap dump"}, {"F1", "console"}};
     int column = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        column = area_print(line, column, 0, COLOR_AMBER, "%s", keys[i][0]);
-        column = area_print(line, column + 1, 0, COLOR_FAINT, "%s", keys[i][1]) + 2;
+        column = area_print(foot, column, 0, COLOR_AMBER, "%s", keys[i][0]);
+        column = area_print(foot, column + 1, 0, COLOR_FAINT, "%s", keys[i][1]) + 2;
     }
-    area_print_right(area_part(line, column, 0, 0, 0), 0, COLOR_TEXT, "%s", status);
+    area_print_right(foot, column + (int)strlen(status) > foot.columns, COLOR_TEXT, "%s", status);
 }
 
 // The panel's edges lie between the grid's lines, which leaves a margin within it and a gap around it.
@@ -51,7 +53,7 @@ void panels_draw(Picture *picture, const Sample *sample, const char *status) {
         return;
     }
     draw_heading(area_part(screen, 3, 1, -3, 1), sample);
-    draw_keys(area_part(screen, 3, screen.rows - 2, -3, 1), status);
+    draw_keys(area_part(screen, 3, screen.rows - 2, -3, 2), status);
     Area body = area_part(screen, 1, 2, -1, -2);
     int side = MAX(body.columns * 34 / 100, LEAST_SIDE_COLUMNS), left = body.columns - side;
     int upper = body.rows * 54 / 100;
