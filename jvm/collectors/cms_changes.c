@@ -21,7 +21,7 @@ static unsigned notes_count;
 static size_t scanned_cards;
 
 static size_t group_count(void) {
-    return heap_maximum_bytes() / GROUP_SIZE;
+    return regions_bytes(regions.limit) / GROUP_SIZE;
 }
 
 void cms_changes_start(void) {

@@ -44,8 +44,8 @@ static void *allocate_table(size_t count, size_t item_size) {
 }
 
 void cms_old_start(void) {
-    lists = allocate_table(regions.count, sizeof *lists);
-    filled = allocate_table(regions.count, sizeof *filled);
+    lists = allocate_table(regions.limit, sizeof *lists);
+    filled = allocate_table(regions.limit, sizeof *filled);
     seekers = allocate_table(cpu_count() + 1, sizeof *seekers);
 }
 

@@ -39,7 +39,7 @@ static void clear_marks_concurrently(Region *region, UNUSED unsigned thread) {
 
 void g1_cycle_clear_marks(bool has_marked_all) {
     if (has_marked_all)
-        memset(is_unmarked, false, regions.count * sizeof *is_unmarked);
+        memset(is_unmarked, false, regions.limit * sizeof *is_unmarked);
     if (g1.phase != G1_MARKING || has_marked_all)
         workers_run_on_regions(has_marks_to_clear, clear_marks);
 }
@@ -206,8 +206,8 @@ static void run_cycle(CollectionCause cause) {
 }
 
 void g1_cycle_start(void) {
-    is_unmarked = calloc(regions.count, sizeof *is_unmarked);
-    ranked = malloc(regions.count * sizeof(Region *));
+    is_unmarked = calloc(regions.limit, sizeof *is_unmarked);
+    ranked = malloc(regions.limit * sizeof(Region *));
     if (!is_unmarked || !ranked)
         fatal_at_start("No memory for G1's tables");
     size_t cores = MIN(options.parallel_gc_threads, cpu_count());

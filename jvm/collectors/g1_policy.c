@@ -18,6 +18,7 @@
 #define SURVIVAL_WORTH_GROWING 0.6 // marginal
 #define SURVIVAL_WORTH_SHRINKING 0.8
 #define SURVIVAL_MARGIN 1.25
+#define PRESSURE_OF_ROOMY_HEAP 0.25
 enum {
     REGIONS_WANTED = 2048,
     DEFAULT_PAUSE_MILLIS = 200, // these two are HotSpot's for G1
@@ -144,7 +145,8 @@ size_t g1_policy_rank(Region **old, size_t count) {
         count--;
     for (size_t waste = 0; count > 0 && (waste += regions.size - live_bytes(old[count - 1])) <= allowed;)
         count--;
-    candidates_for_each_pause = (count + options.g1_mixed_gc_count_target - 1) / options.g1_mixed_gc_count_target;
+    candidates_for_each_pause =
+        (count + options.g1_mixed_gc_count_target - 1) / options.g1_mixed_gc_count_target;
     return count;
 }
 
@@ -152,7 +154,9 @@ size_t g1_policy_rank(Region **old, size_t count) {
 static void judge_eden(size_t eden) {
     static unsigned judged;
     double marginal = g1_model_marginal_survival();
-    earned_eden = marginal < SURVIVAL_WORTH_GROWING ? 2 * eden : marginal < SURVIVAL_WORTH_SHRINKING ? eden : eden / 2;
+    earned_eden = marginal < SURVIVAL_WORTH_GROWING     ? 2 * eden
+                  : marginal < SURVIVAL_WORTH_SHRINKING ? eden
+                                                        : eden / 2;
     eden_ceiling = 2 * eden; // since a larger Eden may behave differently
     if (++judged % PAUSES_FOR_EACH_TRIAL == 0)
         earned_eden = eden_ceiling = 8 * eden;
@@ -163,7 +167,8 @@ void g1_policy_learn(const G1Sample *sample, Collection *collection) {
     if (sample->is_eden_full && !collection->ran_out_of_room)
         judge_eden(sample->eden);
     g1_limits.tenuring_threshold = collection_choose_tenuring_threshold(collection, g1_limits.survivors);
-    // While a humongous array is young, the cards that refer to it stay dirty, and old weak references hold it.
+    // While a humongous array is young, the cards that refer to it stay dirty, and old weak references hold
+    // it.
     bool is_a_burden = sample->work.scanned_bytes > MANY_SCANNED_BYTES || g1.phase == G1_MARKING;
     if (options.g1_eager_reclaim_humongous_objects)
         g1_limits.large_tenuring_threshold = is_a_burden ? AGE_COUNT - 1 : AGE_COUNT;
@@ -189,10 +194,12 @@ bool g1_policy_wants_marking(void) {
 static void resize(const Collection *collection) {
     size_t fitting = sizing_fit(sizing.capacity, regions_in_use() + collection->needed_regions);
     double pressure = g1_model_overhead() * (double)(1 + options.gc_time_ratio);
-    if (collection->is_full || (collection->is_cycle_step && pressure < 0.25))
-        sizing_set_capacity(fitting);
-    else
-        sizing_set_capacity(MAX(fitting, pressure > 1 ? 2 * sizing.capacity : sizing.capacity));
+    bool may_shrink = collection->is_full || (collection->is_cycle_step && pressure < PRESSURE_OF_ROOMY_HEAP);
+    size_t capacity =
+        may_shrink ? fitting : MAX(fitting, pressure > 1 ? 2 * sizing.capacity : sizing.capacity);
+    // Regions that an evacuation has used beyond the capacity keep their pages for the next one.
+    if (may_shrink || MIN(capacity, regions.count) > sizing.capacity)
+        sizing_set_capacity(capacity);
 }
 
 static size_t least_young(void) {
@@ -206,7 +213,8 @@ static size_t least_young(void) {
 static size_t most_young(void) {
     if (options.is_set.max_new_size)
         return options.max_new_size >> regions.shift;
-    return options.is_set.new_ratio ? least_young() : percent_of(sizing.capacity, options.g1_max_new_size_percent);
+    return options.is_set.new_ratio ? least_young()
+                                    : percent_of(sizing.capacity, options.g1_max_new_size_percent);
 }
 
 // Eden always gets a third of the time.

@@ -4,6 +4,7 @@
 #include "jvm/heap/mark.h"
 #include "jvm/heap/plan.h"
 #include "jvm/heap/sizing.h"
+#include "jvm/heap/tails.h"
 
 static Space space;
 
@@ -15,7 +16,8 @@ static char *allocate(Request *request) {
 static void collect(Collection *collection) {
     mark_heap(collection);
     free_lists_sweep(collection);
-    size_t live = regions_for(space_used_bytes(&space)) + collection->needed_regions;
+    tails_balance(collection);
+    size_t live = MAX(regions_for(space_used_bytes(&space)), space.large_count) + collection->needed_regions;
     sizing_set_capacity(
         MAX(sizing_fit(sizing.capacity, live), space.region_count + collection->needed_regions));
 }

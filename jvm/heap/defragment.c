@@ -2,6 +2,7 @@
 
 #include "jvm/heap/cards.h"
 #include "jvm/heap/layout.h"
+#include "jvm/heap/tails.h"
 #include "jvm/heap/trace.h"
 
 ALWAYS_INLINE Ref new_address(Ref object) {
@@ -65,11 +66,8 @@ static void slide(Region *to, const Region *end) {
     }
 }
 
-void defragment_if_needed(Collection *collection) {
-    size_t needed = collection->needed_regions;
-    if (needed < 2 || needed > regions.free_count || regions_have_run(needed))
-        return;
-    Region *end = NULL, *start = cheapest_stretch(needed, &end);
+// Leaves the stretch's free regions at its end.
+static void close_gaps(Region *start, const Region *end, Collection *collection) {
     for (Region *from = start, *to = start; from < end; from++) {
         if (from->space) {
             from->first_target = region_first_ref(to++);
@@ -80,4 +78,24 @@ void defragment_if_needed(Collection *collection) {
     workers_run_on_regions(is_used, update_region);
     slide(start, end);
     collection_end_phase(collection, "Remapping Phase");
+}
+
+// The heap's end, from the free region that leaves enough after it.
+static void vacate_end(Collection *collection) {
+    Region *end = regions.table + regions.count, *start = end;
+    for (size_t excess = MIN(regions.count - regions_allowed(), regions.free_count); excess > 0;)
+        excess -= !(--start)->space;
+    close_gaps(start, end, collection);
+    regions_set_count(regions_allowed());
+}
+
+void defragment_if_needed(Collection *collection) {
+    tails_balance(collection);
+    if (regions.count > regions_allowed() && regions.free_count > 0)
+        vacate_end(collection);
+    size_t needed = collection->needed_regions;
+    if (needed < 2 || needed > regions.free_count || regions_have_run(needed))
+        return;
+    Region *end = NULL, *start = cheapest_stretch(needed, &end);
+    close_gaps(start, end, collection);
 }

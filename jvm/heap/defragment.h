@@ -4,6 +4,7 @@
 
 #include "jvm/heap/collection.h"
 
-// After a full collection that left objects and fillers covering all regions. Does nothing unless the waiting
-// allocation needs it and will then fit.
+// After a full collection that left objects and fillers covering all regions. Calls tails_balance. Slides
+// nothing unless the heap must give up regions at its end, or the waiting allocation needs it and will then
+// fit.
 void defragment_if_needed(Collection *collection);

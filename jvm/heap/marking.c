@@ -85,7 +85,7 @@ static Ref survivor(Ref object) {
 void marking_start(void) {
     marker_count = MAX(concurrent_thread_count(), cpu_count());
     markers = workers_create(marker_count, &pool);
-    root_regions.items = malloc(regions.count * sizeof(RootRegion));
+    root_regions.items = malloc(regions.limit * sizeof(RootRegion));
     if (!markers || !root_regions.items)
         fatal_at_start("No memory for the collector's workers");
     for (unsigned i = 0; i < marker_count; i++) {
@@ -104,7 +104,7 @@ static Worker *marker_for(const Worker *stopped) {
 
 bool marking_clear(void) {
     char *bits = (char *)&mark_bits[card_of(regions.start)];
-    size_t size = (heap_maximum_bytes() >> CARD_SHIFT) * sizeof *mark_bits;
+    size_t size = (regions_bytes(regions.count) >> CARD_SHIFT) * sizeof *mark_bits;
     for (size_t done = 0; done < size && concurrent_poll(); done += CLEARED_BETWEEN_POLLS)
         memset(bits + done, 0, MIN(size - done, (size_t)CLEARED_BETWEEN_POLLS));
     return !concurrent_is_aborted();

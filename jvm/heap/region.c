@@ -2,6 +2,7 @@
 
 #include "jvm/heap/cards.h"
 #include "jvm/heap/mark_bits.h"
+#include "jvm/heap/side_tables.h"
 #include "jvm/heap/space.h"
 #include "jvm/options/options.h"
 #include "kernel/panic.h"
@@ -12,60 +13,39 @@
 #include <string.h>
 
 Regions regions;
-uint8_t *barrier_cards;
-Ref *card_objects;
-uint64_t *mark_bits;
-uint32_t *mark_offsets;
 size_t *mark_limits;
 
 static SpinLock lock;
 static size_t lowest_free; // no region below it is free
 static size_t next_in_rotation;
 
-static size_t side_tables_size(void) {
-    size_t per_card = sizeof *barrier_cards + sizeof *card_objects + sizeof *mark_bits + sizeof *mark_offsets;
-    return align_up((regions_bytes(regions.count) >> CARD_SHIFT) * per_card, SMALL_PAGE_SIZE);
-}
-
-// Each table has an entry for each card, and is biased so that a card's number is its index.
-static void *carve_table(char **memory, size_t entry_size) {
-    uintptr_t table = (uintptr_t)*memory - card_of(regions.start) * entry_size;
-    *memory += (regions_bytes(regions.count) >> CARD_SHIFT) * entry_size;
-    return (void *)table;
-}
-
-// A region's entries are initialised when they are needed, so that start-up touches none.
-static Status create_side_tables(void) {
-    char *memory = virtual_reserve(side_tables_size());
-    Status status = memory ? virtual_commit(memory, side_tables_size(), COMMIT_UNINITIALIZED) : ENOMEM;
-    if (status != STATUS_OK)
-        return status;
-    if (options.always_pre_touch)
-        memset(memory, 0, side_tables_size());
-    mark_bits = carve_table(&memory, sizeof *mark_bits);
-    mark_offsets = carve_table(&memory, sizeof *mark_offsets);
-    card_objects = carve_table(&memory, sizeof *card_objects);
-    barrier_cards = carve_table(&memory, sizeof *barrier_cards);
-    return STATUS_OK;
+// Up to twice the heap, as far as references reach and addresses are free.
+static bool reserve_addresses(void) {
+    size_t slack = regions.size - MIN(regions.size, LARGE_PAGE_SIZE); // each region is aligned to its size
+    for (size_t spare = regions.base;; spare /= 2) {
+        regions.limit = regions.base + align_down(spare, regions_for(LARGE_PAGE_SIZE));
+        char *range = virtual_reserve_below(regions_bytes(regions.limit) + slack, ((uintptr_t)UINT32_MAX + 1)
+                                                                                      << REF_SHIFT);
+        regions.start = (char *)align_up((uintptr_t)range, regions.size);
+        if (range || spare == 0)
+            return range != NULL;
+    }
 }
 
 Status regions_reserve(size_t heap_size, size_t region_size) {
-    size_t slack = region_size - MIN(region_size, LARGE_PAGE_SIZE); // each region is aligned to its size
-    char *range = virtual_reserve_below(heap_size + slack, ((uintptr_t)UINT32_MAX + 1) << REF_SHIFT);
-    if (!range)
-        return EADDRNOTAVAIL;
-    regions.start = (char *)align_up((uintptr_t)range, region_size);
     regions.size = region_size;
     regions.shift = __builtin_ctzl(region_size);
-    regions.count = regions.free_count = heap_size >> regions.shift;
-    size_t end_index = (uintptr_t)(regions.start + heap_size) >> regions.shift;
+    regions.base = heap_size >> regions.shift;
+    if (!reserve_addresses())
+        return EADDRNOTAVAIL;
+    size_t end_index = ((uintptr_t)regions.start >> regions.shift) + regions.limit;
     regions.flags = calloc(end_index, sizeof *regions.flags);
     mark_limits = calloc(end_index, sizeof *mark_limits);
-    regions.table = aligned_alloc(_Alignof(Region), regions.count * sizeof(Region));
+    regions.table = aligned_alloc(_Alignof(Region), regions.limit * sizeof(Region));
     if (!regions.flags || !mark_limits || !regions.table)
         return ENOMEM;
-    memset(regions.table, 0, regions.count * sizeof(Region));
-    return create_side_tables();
+    regions_set_count(regions.base);
+    return side_tables_create();
 }
 
 static void set_committed(Region *first, size_t count, bool is_committed) {
@@ -137,6 +117,38 @@ void regions_trim(size_t count) {
     }
 }
 
+void regions_set_count(size_t count) {
+    if (count > regions.count) {
+        memset(&regions.table[regions.count], 0, (count - regions.count) * sizeof(Region));
+        regions.free_count += count - regions.count;
+        regions.count = count;
+    }
+    for (; regions.count > count && !regions.table[regions.count - 1].space; regions.count--) {
+        decommit_run(&regions.table[regions.count - 1], 1);
+        regions.free_count--;
+    }
+}
+
+static size_t bytes_beyond_top(const Region *region) {
+    return align_down(region_end(region) - region->top, SMALL_PAGE_SIZE);
+}
+
+size_t region_tail_bytes(const Region *region) {
+    return region->head && !region->is_trimmed ? bytes_beyond_top(region) : 0;
+}
+
+void region_trim_tail(Region *region) {
+    size_t size = bytes_beyond_top(region);
+    virtual_decommit(region_end(region) - size, size);
+    regions.trimmed_bytes += size;
+    region->is_trimmed = true;
+}
+
+// More regions are free than may be used if trimmed objects have died since the last full collection.
+static bool may_take(size_t count) {
+    return count <= regions.free_count && regions_in_use() + count <= regions_allowed();
+}
+
 static void set_space(Region *region, Space *space) {
     Space *old = region->space;
     if (old) {
@@ -176,8 +188,6 @@ static Region *find_free_in_rotation(void) {
 }
 
 static Region *find_free(void) {
-    if (regions.free_count == 0)
-        return NULL;
     if (options.unmap_evacuated_regions)
         return find_free_in_rotation();
     while (regions.table[lowest_free].space)
@@ -196,7 +206,7 @@ static Region *find_committed(void) {
 
 Region *region_take(Space *space) {
     spin_lock(&lock);
-    Region *region = find_free();
+    Region *region = may_take(1) ? find_free() : NULL;
     if (region && !commit(region, 1))
         region = find_committed();
     if (region)
@@ -223,7 +233,7 @@ bool regions_have_run(size_t count) {
 Region *region_take_large(Space *space, size_t bytes) {
     size_t span = regions_for(bytes);
     spin_lock(&lock);
-    Region *head = find_run(span);
+    Region *head = may_take(span) ? find_run(span) : NULL;
     if (head && !commit(head, span))
         head = NULL;
     if (head) {
@@ -253,6 +263,11 @@ void region_release(Region *region) {
         set_space(part, NULL);
         part->head = NULL;
     }
+    Region *last = region + span - 1;
+    if (last->is_trimmed) {
+        regions.trimmed_bytes -= bytes_beyond_top(last);
+        decommit_run(last, 1);
+    }
     if (options.unmap_evacuated_regions)
         decommit_run(region, span);
 }
@@ -264,6 +279,7 @@ static void move_record(Region *from, Region *to) {
     from->head = NULL;
     open_region(to, old.space, old.head ? old.head - (from - to) : NULL, old.top - region_start(from));
     to->span = old.span;
+    to->is_trimmed = old.is_trimmed;
     to->dead_bytes = old.dead_bytes;
     if (is_current)
         old.space->current = to;
@@ -271,8 +287,14 @@ static void move_record(Region *from, Region *to) {
 
 void regions_remap(Region *from, Region *to, size_t count) {
     decommit_run(to, count);
-    if (virtual_move(region_start(from), region_start(to), regions_bytes(count)) != STATUS_OK)
-        panic_out_of_memory();
+    for (size_t first = 0, i = 0; i < count; i++) {
+        if (!from[i].is_trimmed && i + 1 < count)
+            continue;
+        size_t size = regions_bytes(i + 1 - first) - (from[i].is_trimmed ? bytes_beyond_top(&from[i]) : 0);
+        if (virtual_move(region_start(from + first), region_start(to + first), size) != STATUS_OK)
+            panic_out_of_memory();
+        first = i + 1;
+    }
     set_committed(from, count, false);
     set_committed(to, count, true);
     for (size_t i = 0; i < count; i++)

@@ -23,6 +23,7 @@ typedef struct Region {
     uint32_t span;          // of a head: the length of its run
     uint32_t dead_bytes;    // below `top`, and known to hold no object
     bool is_committed;
+    bool is_trimmed;       // the last of a large object's, with no pages beyond the object
     bool has_unswept_dead; // its unmarked objects are dead, and their classes and referents may be gone
 
     // For one collection.
@@ -38,6 +39,9 @@ typedef struct {
     char *start;
     Region *table;
     size_t count, free_count, committed_count;
+    // `count` starts at `base`, which is -Xmx. A full collection may raise it as far as `limit`, so a table
+    // with an entry for each region needs that many. See tails.h.
+    size_t base, limit, trimmed_bytes;
     size_t size; // of each; a power of two
     unsigned shift;
     uint8_t *flags; // by address >> shift, from address 0, so that null has no flags
@@ -54,6 +58,11 @@ Status regions_reserve(size_t heap_size, size_t region_size);
 Status regions_pretouch(size_t count);
 // In a stopped world: gives back the pages of free regions, until at most `count` regions have any.
 void regions_trim(size_t count);
+// For tails.c, in a stopped world. The first is zero unless the region has a tail that is not yet trimmed.
+size_t region_tail_bytes(const Region *region);
+void region_trim_tail(Region *region);
+// Adds free regions at the end, or takes away those that are free there.
+void regions_set_count(size_t count);
 
 // These return NULL if the heap or the machine has no room. The memory is not zeroed.
 Region *region_take(Space *space);
@@ -106,6 +115,11 @@ static inline size_t regions_for(size_t bytes) {
 
 static inline size_t regions_bytes(size_t count) {
     return count << regions.shift;
+}
+
+// How many may be in use at once.
+static inline size_t regions_allowed(void) {
+    return MIN(regions.base + (regions.trimmed_bytes >> regions.shift), regions.limit);
 }
 
 static inline size_t regions_in_use(void) {

@@ -67,6 +67,7 @@ void sizing_start(void) {
     size_t maximum = options.max_heap_size ? options.max_heap_size : default_maximum();
     check_maximum(maximum);
     reserve(maximum);
+    regions.limit = MAX(regions.limit, regions.count); // for a plan with a layout of its own
 
     size_t initial = options.initial_heap_size ? MAX(options.initial_heap_size, SMALLEST_HEAP)
                                                : MAX(options.max_heap_size / 8, SMALLEST_DEFAULT_START);

@@ -33,7 +33,7 @@ Worker *workers_create(unsigned count, TaskPool *pool) {
 
 bool workers_start(unsigned count) {
     workers = (Workers){workers_create(count, &shared), count, count};
-    selection.items = malloc(regions.count * sizeof(Region *));
+    selection.items = malloc(regions.limit * sizeof(Region *));
     return workers.all && selection.items;
 }
 

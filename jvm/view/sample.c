@@ -70,7 +70,8 @@ static void sample_regions(Sample *sample) {
     FOR_EACH_REGION(region) {
         mapped += region->is_committed;
     }
-    size_t unmapped = count - MIN(count, mapped);
+    count = MAX(count, mapped);
+    size_t unmapped = count - mapped;
     sample->region_count = count;
     sample->region_size = regions.size;
     sample->regions_per_tile = (count + TILE_LIMIT - 1) / TILE_LIMIT;

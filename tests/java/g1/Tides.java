@@ -1,5 +1,6 @@
 // options: -Xmx48m -XX:+UseG1GC
 // ibrik-options: -XX:+VerifyDuringGC -XX:G1ReservePercent=0 -XX:G1HeapWastePercent=0 -XX:InitiatingHeapOccupancyPercent=10 -XX:-G1UseAdaptiveIHOP
+// only: hosted
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
