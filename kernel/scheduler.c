@@ -4,12 +4,12 @@
 
 #include "kernel/clock.h"
 #include "kernel/context.h"
+#include "kernel/cooperation.h"
 #include "kernel/events.h"
 #include "kernel/interrupt.h"
 #include "kernel/machine.h"
 #include "kernel/panic.h"
 #include "kernel/random_span.h"
-#include "kernel/resume_hook.h"
 #include "kernel/run_queue.h"
 #include "kernel/world.h"
 
@@ -266,6 +266,16 @@ void thread_yield(void) {
     if (core->queue_length == 0 && !run_queue_has_idle_core())
         run_queue_pull(core);
     if (!core->is_in_stopped_world)
+        give_way(core);
+    thread_allow_preemption(self);
+}
+
+void thread_yield_to_woken(void) {
+    Thread *self = thread_current();
+    thread_defer_preemption(self);
+    serve_preemption((KernelThread *)self);
+    Core *core = core_current();
+    if (!core->is_in_stopped_world && core->woken_threads.first)
         give_way(core);
     thread_allow_preemption(self);
 }

@@ -61,9 +61,11 @@ void references_start(void) {
         {"clear0", "()V", clear},
         {0},
     };
-    static const Builtin phantom_reference[] = {{"refersTo0", "(Ljava/lang/Object;)Z", refers_to}, {0}};
+    static const Builtin comparison[] = {{"refersTo0", "(Ljava/lang/Object;)Z", refers_to}, {0}};
     builtins_register("java/lang/ref/Reference", reference);
-    builtins_register("java/lang/ref/PhantomReference", phantom_reference);
+    builtins_register("java/lang/ref/PhantomReference", comparison);
+    leaves_register("java/lang/ref/Reference", comparison);
+    leaves_register("java/lang/ref/PhantomReference", comparison);
     discovery_pending = root_add(&roots_strong, 0);
     if (!discovery_pending)
         fatal_at_start("No memory for the heap's roots");

@@ -1,6 +1,6 @@
 #include "jvm/threads/lazy_roots.h"
 
-#include "kernel/resume_hook.h"
+#include "kernel/cooperation.h"
 
 // A thread's `visited_round` is the number of the last round that has visited it, or this.
 #define BEING_VISITED UINT32_MAX

@@ -12,7 +12,11 @@
 #include <string.h>
 
 #define SMALLEST_REGION (64 * KIB)
-enum { FEWEST_REGIONS = 64, BATCH_SIZE = 16 };
+enum {
+    FEWEST_REGIONS = 64,
+    BATCH_SIZE = 16,
+    STALE_TABLE_SIZE = 64 * KIB, // small regions come only with small heaps, at low addresses
+};
 
 typedef enum __attribute__((packed)) {
     VACANT,   // no pages, and no reference leads here
@@ -68,15 +72,19 @@ static Status create_tables(void) {
     return status;
 }
 
+static char *reserve_addresses(size_t size, size_t region_size) {
+    return virtual_reserve_below(size, MIN((UINT64_C(1) << 32) << REF_SHIFT, STALE_TABLE_SIZE * region_size));
+}
+
+// Large objects get addresses of their own if there are enough, so that small ones leave them long runs.
 Status z_addresses_reserve(size_t heap_size) {
-    enum { STALE_TABLE_SIZE = 64 * KIB }; // small regions come only with small heaps, at low addresses
     static uint8_t *is_stale;
     if (!is_stale && (!(is_stale = virtual_reserve_below(STALE_TABLE_SIZE, INT32_MAX)) ||
                       virtual_commit(is_stale, STALE_TABLE_SIZE, COMMIT_ZEROED) != STATUS_OK))
         return ENOMEM;
     size_t size = MIN(4 * heap_size, 2 * Z_LARGEST_HEAP), region_size = choose_region_size(heap_size);
     regions.start =
-        virtual_reserve_below(size, MIN((UINT64_C(1) << 32) << REF_SHIFT, STALE_TABLE_SIZE * region_size));
+        reserve_addresses(size, region_size) ?: reserve_addresses(size = 2 * heap_size, region_size);
     if (!regions.start)
         return EADDRNOTAVAIL;
     regions.size = region_size;

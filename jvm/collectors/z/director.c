@@ -8,6 +8,7 @@
 #include "jvm/jni/critical.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
+#include "kernel/cooperation.h"
 
 #define START_DELAY (5 * MILLISECOND) // the collector's threads may have to wait for a core
 enum {
@@ -270,7 +271,7 @@ void z_director_end_cycle(CollectionCause cause) {
 void z_give_way(void) {
     bool has_time = stalls.count == 0 && z_addresses.used * 2 < z_addresses.maximum + cycles.used_before;
     if (has_time && thread_current()->preemption_requested)
-        thread_yield();
+        thread_yield_to_woken();
     concurrent_give_way();
 }
 
