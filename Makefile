@@ -48,7 +48,7 @@ test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or 
 	@$(RUN_JAVA) TestRunner
 
 test-all: ## the same with the slow tests, and every Java test under every collector
-	@scripts/set-up applications
+	@scripts/set-up applications study
 	@$(MAKE) test THOROUGH=yes
 
 bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick

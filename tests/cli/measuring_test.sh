@@ -150,7 +150,8 @@ test_an_isolated_thread_takes_only_the_collectors_interrupts() {
 
 # Viewers drop a span that starts within another on its track and ends outside it.
 test_spans_on_the_timeline_nest() {
-    run --hosted --cpus 3 -XX:+UseG1GC -XX:+StressConcurrentGC -Xmx16m -XX:TimelineFile=timeline.json -cp "$classes" Churn
+    run --hosted --cpus 3 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -Xmx16m \
+        -XX:TimelineFile=timeline.json -cp "$classes" Churn
     expect_in_timeline '["pause", "concurrent", "collector", "thread"] - [.traceEvents[].cat] == []'
     # shellcheck disable=SC2016 # the variables are jq's
     expect_in_timeline '[.traceEvents[] | select(.ph == "X") | {tid, from: (.ts * 1000 | round), length: (.dur * 1000 | round)}] |
@@ -159,7 +160,7 @@ test_spans_on_the_timeline_nest() {
 }
 
 expect_seeds_to_pick_cycles() {
-    expect_seeds_to_pick_runs --cpus 3 "$1" -XX:+StressConcurrentGC
+    expect_seeds_to_pick_runs --cpus 3 "$1" -XX:+StressConcurrentGC -XX:+ExplicitGCInvokesConcurrent
     expect_match 'Concurrent' gc.log
 }
 

@@ -133,6 +133,18 @@ test_real_logs() {
     done
 }
 
+test_logs_of_the_concurrent_collectors() {
+    local collector
+    for collector in ConcMarkSweep G1 Z; do
+        ibrik_run --hosted "-XX:+Use${collector}GC" -XX:+ExplicitGCInvokesConcurrent -Xmx16m '-Xlog:gc*,safepoint:file=gc.log' \
+            -cp "$classes" Churn >/dev/null
+        capture "$ibrik" report --json gc.log
+        expect_json ".logs[0] | .notes == [] and any(.phases[]; .concurrent) and (.summary | .collector == \"$collector\" and
+            .pauses == $(grep --count ') Pause .*ms$' gc.log) and .stalls == $(grep --count ' Stall (.*ms$' gc.log) and
+            .allocated_mb > 30 and .allocated_mb < 100)"
+    done
+}
+
 slow_test_page_in_a_browser() {
     write_hostile_log
     write_log_of_zgc
