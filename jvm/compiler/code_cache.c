@@ -24,17 +24,21 @@ Status code_cache_start(size_t size) {
     return base && owners ? STATUS_OK : ENOMEM;
 }
 
+// A program with much code gets it on large pages, which the instruction TLB holds far more of.
 static bool commit_more(void) {
+    enum { LARGE_STEP = LARGE_PAGE_SIZE / GRANULE_SIZE };
+    size_t count =
+        MIN(committed_count < LARGE_STEP ? COMMIT_GRANULES : LARGE_STEP, granule_count - committed_count);
     uint8_t *start = base + committed_count * GRANULE_SIZE;
-    size_t size = (size_t)COMMIT_GRANULES * GRANULE_SIZE;
-    if (committed_count == granule_count || virtual_commit(start, size, COMMIT_UNINITIALIZED))
+    size_t size = count * GRANULE_SIZE;
+    if (count == 0 || virtual_commit(start, size, COMMIT_UNINITIALIZED))
         return false;
     if (virtual_protect(start, size, PROTECT_READ | PROTECT_WRITE | PROTECT_EXECUTE) ||
-        virtual_commit(owners + committed_count, COMMIT_GRANULES * sizeof(CompiledCode *), COMMIT_ZEROED)) {
+        virtual_commit(owners + committed_count, count * sizeof(CompiledCode *), COMMIT_ZEROED)) {
         virtual_decommit(start, size);
         return false;
     }
-    committed_count += COMMIT_GRANULES;
+    committed_count += count;
     return true;
 }
 
