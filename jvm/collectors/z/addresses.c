@@ -214,9 +214,9 @@ static Region *claim_small(bool may_be_spare, bool *has_pages) {
     }
 }
 
-static bool promise(size_t count) {
+static bool promise(size_t count, size_t kept_free) {
     SPIN_GUARD(&lock);
-    bool fits = count <= z_addresses.maximum - z_addresses.used;
+    bool fits = count + kept_free <= z_addresses.maximum - z_addresses.used;
     if (fits)
         change_used((ptrdiff_t)count);
     return fits;
@@ -284,9 +284,9 @@ static Region *take_large(Space *space, size_t bytes) {
     return head;
 }
 
-Region *z_region_take(Space *space, size_t bytes) {
+Region *z_region_take(Space *space, size_t bytes, size_t kept_free) {
     size_t span = regions_for(bytes);
-    if (!promise(span))
+    if (!promise(span, kept_free))
         return NULL;
     Region *region = size_is_large(bytes) ? take_large(space, bytes) : take_small(space, bytes);
     if (!region)

@@ -42,9 +42,9 @@ Status z_addresses_pretouch(size_t count);
 // Returns spare pages to the machine, until at most `count` regions have any. A safepoint, for the leader.
 void z_addresses_trim(size_t count);
 
-// A region with its first `bytes` taken, or the head of a run if that is a large object's size. NULL if the
-// heap is full.
-Region *z_region_take(Space *space, size_t bytes);
+// A region with its first `bytes` taken, or the head of a run if that is a large object's size. NULL unless
+// `kept_free` regions would be left.
+Region *z_region_take(Space *space, size_t bytes, size_t kept_free);
 // For a region, or a large object, to which nothing alive refers.
 void z_region_free(Region *region);
 // For one whose live objects have all been copied. Its pages are free at once, and are moved in a batch.

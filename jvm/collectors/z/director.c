@@ -44,11 +44,11 @@ static struct {
     Sample samples[RATE_SAMPLES];
 } rate;
 
-// Stalled threads line up at `turn`, so the memory that a cycle frees goes to the one that has waited
-// longest.
+// Stalled threads line up at `turn`. The others leave free what the first needs, so if it fails, the heap is
+// full.
 static struct {
-    unsigned count;
     Thread *first;
+    size_t needed; // regions
     Mutex turn;
 } stalls;
 
@@ -133,10 +133,11 @@ void z_space_offer(Space *space, Region *region) {
 }
 
 // Cores that find the region full together must not each take another.
-static char *allocate_small(Space *space, Request *request, bool *has_taken) {
+// Cores that find the region full together must not each take another.
+static char *allocate_small(Space *space, Request *request, size_t kept_free, bool *has_taken) {
     SPIN_GUARD(&space->lock);
     char *memory = space->current ? region_bump(space->current, request) : NULL;
-    Region *fresh = memory ? NULL : z_region_take(space, request->least);
+    Region *fresh = memory ? NULL : z_region_take(space, request->least, kept_free);
     if (!fresh)
         return memory;
     fresh->top = region_start(fresh) + request->size;
@@ -149,14 +150,15 @@ char *z_space_allocate(Space *space, Request *request, bool is_for_relocation) {
     bool is_large = size_is_large(request->least), has_taken = false;
     Region *current = is_large ? NULL : __atomic_load_n(&space->current, __ATOMIC_ACQUIRE);
     char *memory = current ? region_bump(current, request) : NULL;
-    if (memory || (!is_for_relocation && stalls.count > 0 && stalls.first != thread_current()))
+    if (memory)
         return memory;
+    size_t kept_free = is_for_relocation || stalls.first == thread_current() ? 0 : stalls.needed;
     if (is_large) {
-        Region *head = z_region_take(space, request->least);
+        Region *head = z_region_take(space, request->least, kept_free);
         has_taken = head != NULL;
         memory = head ? region_start(head) : NULL;
     } else {
-        memory = allocate_small(space, request, &has_taken);
+        memory = allocate_small(space, request, kept_free, &has_taken);
     }
     if (has_taken && !is_for_relocation)
         note_taken(regions_for(request->least));
@@ -193,10 +195,10 @@ bool z_director_collect(CollectionCause cause, Effort effort) {
     return true;
 }
 
-static void set_first_stalled(Thread *thread, int change) {
+static void set_first_stalled(Thread *thread, size_t needed) {
     SPIN_GUARD(&lock);
-    stalls.first = change > 0 ? stalls.first : thread;
-    stalls.count += change;
+    stalls.first = thread;
+    stalls.needed = needed <= z_addresses.maximum ? needed : 0; // a hopeless request holds nobody up
 }
 
 static bool retry_during_cycle(Shortage *shortage, Effort effort) {
@@ -213,12 +215,11 @@ static bool retry_during_cycle(Shortage *shortage, Effort effort) {
 bool z_director_relieve(JavaThread *thread, Shortage *shortage) {
     uint64_t start = clock_monotonic();
     count_critical_section(-1);
-    set_first_stalled(NULL, 1);
     mutex_lock(&stalls.turn);
-    set_first_stalled(thread_current(), 0);
+    set_first_stalled(thread_current(), regions_for(shortage->size));
     bool is_relieved = shortage->retry(shortage) || retry_during_cycle(shortage, EFFORT_FULL) ||
                        retry_during_cycle(shortage, EFFORT_UTMOST);
-    set_first_stalled(NULL, -1);
+    set_first_stalled(NULL, 0);
     mutex_unlock(&stalls.turn);
     count_critical_section(1);
     cycle_report_stall(thread, "Allocation Stall", start);
@@ -269,7 +270,7 @@ void z_director_end_cycle(CollectionCause cause) {
 // A thread that has just woken gets the core at once, and not at the end of the time slice, until half of the
 // room that the cycle began with is gone.
 void z_give_way(void) {
-    bool has_time = stalls.count == 0 && z_addresses.used * 2 < z_addresses.maximum + cycles.used_before;
+    bool has_time = !stalls.first && z_addresses.used * 2 < z_addresses.maximum + cycles.used_before;
     if (has_time && thread_current()->preemption_requested)
         thread_yield_to_woken();
     concurrent_give_way();

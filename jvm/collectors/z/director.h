@@ -7,8 +7,7 @@
 
 void z_director_start(void);
 
-// As space_allocate, from ZGC's regions. The program gets no new region while one of its threads is stalled,
-// unless it is that thread.
+// As space_allocate, from ZGC's regions. The program leaves free what a stalled thread needs.
 char *z_space_allocate(Space *space, Request *request, bool is_for_relocation);
 // Makes a partly filled region the one being filled, if it has more room than that.
 void z_space_offer(Space *space, Region *region);
