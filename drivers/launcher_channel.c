@@ -157,6 +157,10 @@ static void send_last(FrameKind kind, uint32_t value) {
     virtio_console_send_last((ConsoleMessage){.header = &header, .header_size = sizeof header});
 }
 
+void launcher_channel_send_waiting(int status) {
+    send_frame(FRAME_WAITING, status, NULL, 0);
+}
+
 void launcher_channel_send_restart(void) {
     send_last(FRAME_RESTART, 0);
 }

@@ -11,6 +11,8 @@ Status launcher_channel_start(unsigned terminals);
 void launcher_channel_open_streams(void (*copy)(int descriptor, const void *bytes, size_t size));
 // Writes to the command's own descriptor 1 or 2, without a copy.
 void launcher_channel_write(int descriptor, const void *bytes, size_t size);
+// Tells the command that it may stop the machine from now on, and exit with `status`.
+void launcher_channel_send_waiting(int status);
 // Tells the command that the next reset is no failure. Does not block, and returns once it has all the
 // output.
 void launcher_channel_send_restart(void);

@@ -48,6 +48,8 @@ typedef enum {
     FRAME_SIGNAL,        // `value` is its number
     FRAME_OUTPUT_FAILED, // `value` is the errno for descriptor 1
     FRAME_ERROR_FAILED,  // the same for descriptor 2
+    // From the kernel again
+    FRAME_WAITING, // the machine only waits for a key in its window; `value` is the status if none comes
 } FrameKind;
 
 typedef struct {

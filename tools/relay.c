@@ -22,7 +22,8 @@ static const Machine *machine;
 static unsigned boot_time_limit;
 static sigset_t held_signals;
 static sem_t input_requests;
-static _Atomic bool is_ready, will_restart;
+static _Atomic bool is_ready, will_restart, was_asked_to_end;
+static _Atomic int waiting_status = NO_STATUS;
 static _Atomic int unanswered_signal, imposed_status = NO_STATUS;
 
 // A failure means that QEMU has gone, which the main thread finds out for itself.
@@ -63,6 +64,9 @@ static _Noreturn void time_out(void) {
 
 // A sweep would only go on to its next run, so it is ended as by a power cut.
 static void forward_signal(int number) {
+    was_asked_to_end |= number != SIGQUIT;
+    if (waiting_status != NO_STATUS)
+        abandon_machine(waiting_status);
     if (!is_ready || will_restart)
         abandon_machine(128 + number);
     if (atomic_exchange(&unanswered_signal, number) == 0)
@@ -133,6 +137,11 @@ static int serve_frames(FILE *channel) {
                 return NO_STATUS;
             break;
         case FRAME_RESTART: will_restart = true; break;
+        case FRAME_WAITING:
+            waiting_status = (uint8_t)header.value;
+            if (was_asked_to_end)
+                return waiting_status;
+            break;
         case FRAME_OUTPUT: write_output(header.value == STDERR_FILENO, payload, header.payload_size); break;
         case FRAME_ASK_INPUT: sem_post(&input_requests); break;
         case FRAME_ASK_AVAILABLE: report_available_input(); break;
@@ -141,7 +150,7 @@ static int serve_frames(FILE *channel) {
         default: return NO_STATUS;
         }
     }
-    return NO_STATUS;
+    return waiting_status; // the user may have closed the window
 }
 
 static int explain_silent_end(int wait_status) {

@@ -51,6 +51,12 @@ static void record_status(int status) {
         results_append(RESULT_STATUS, text, size);
 }
 
+static void wait_for_enter(int status_without_it) {
+    if (launcher_role == LAUNCHER_WITH_DISPLAY)
+        launcher_channel_send_waiting(status_without_it);
+    console_wait_for_enter(DEADLINE_NEVER);
+}
+
 // The user may put the stick back, or make room on it at another computer.
 static void save_or_keep_on_screen(void) {
     static CharacterDevice screen = {.write = show};
@@ -64,7 +70,7 @@ static void save_or_keep_on_screen(void) {
         }
         say("\nNot all results are saved. Enter tries again, and Page Up scrolls back.\n"
             "To give them up, turn the machine off.\n");
-        console_wait_for_enter(DEADLINE_NEVER);
+        wait_for_enter(1);
     }
     time_limit_cancel();
 }
@@ -84,7 +90,7 @@ static void finish(int status) {
                   status, results_folder_number());
     if (launcher_role != LAUNCHER_AS_STREAMS && !powers_off) {
         console_print("Enter powers off, and Page Up scrolls back.\n");
-        console_wait_for_enter(DEADLINE_NEVER);
+        wait_for_enter(status);
     }
     power_ending = POWER_OFF;
 }

@@ -5,8 +5,8 @@
 
 #include "kernel/system.h"
 
-// `runs` is the text of STICK_RUNS, which this cuts up. Marks the first run that has not been begun, and puts
+// `text` is that of STICK_RUNS, which this cuts up. Marks the first run that has not been begun, and puts
 // its options before the launch's arguments. After a failure, nothing may run.
-Status sweep_begin_run(char *runs, Launch *launch, bool *is_any_left);
+Status sweep_begin_run(char *text, Launch *launch, bool *is_any_left);
 // Takes the mark back, for a run that could not start.
 Status sweep_forget_run(void);

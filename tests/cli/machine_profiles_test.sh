@@ -69,14 +69,19 @@ test_one_stick_on_three_pcs() {
     rm stick.img ram
 }
 
-slow_test_one_stick_on_many_more_pcs() {
+slow_test_one_stick_on_large_and_old_pcs() {
     make_stick
     runs_on 16 "${usb[@]}" -smp 16,sockets=4,cores=5,maxcpus=20 -m 16G -vga std \
         -machine memory-backend=large -object memory-backend-ram,id=large,size=16G,reserve=off
     board=pc,max-ram-below-4g=512M runs_on 7 "${nvme[@]}" -cpu Opteron_G3 -smp 7,sockets=3,cores=3,maxcpus=9 -m 5G
     board=pc,i8042=off,hpet=off runs_on 2 "${ahci[@]}" -cpu Nehalem -m 256M -serial none -vga cirrus
+    rm stick.img
+}
+
+slow_test_one_stick_behind_hubs_and_bridges() {
+    make_stick
     dirty_ram 384M
-    board=q35,smm=on firmware=.secboot runs_on 3 "${usb[@]}" -smp 3 -cpu EPYC-Rome "${dirty[@]}" \
+    board=q35,smm=on firmware=.secboot runs_on 3 "${usb[@]}" -smp 3 "${dirty[@]}" \
         -global driver=cfi.pflash01,property=secure,value=on -device ramfb
     runs_on 2 -cpu Skylake-Client -device qemu-xhci,id=usb -device usb-hub,port=1 \
         -device usb-storage,drive=stick,port=1.2 -device usb-kbd,port=1.3 -device VGA,xres=3840,yres=2160,vgamem_mb=64
@@ -112,7 +117,7 @@ slow_test_a_sweep_on_odd_firmware() {
     board=q35,max-ram-below-4g=1G boot_pc_until 'You can turn the machine off' stick.img \
         -smp 2,maxcpus=3 -m 2G -vga std -device intel-iommu
     expect_on_screen 'The loader is above 4 GiB' 'only 2 of the 3 cores have started' 'memory true' \
-        'The sweep has no run left' 'invalid opcode'
+        'The watchdog is disarmed' 'The sweep has no run left' 'invalid opcode'
     capture "$ibrik" report --json stick.img
     expect_json '[.runs[].failure] == [null]'
     rm stick.img

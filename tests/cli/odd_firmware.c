@@ -32,6 +32,12 @@ static EFI_STATUS EFIAPI get_reversed_map(UINTN *size, EFI_MEMORY_DESCRIPTOR *ma
     return status;
 }
 
+static EFI_STATUS EFIAPI set_watchdog(UINTN seconds, UNUSED UINT64 code, UNUSED UINTN size,
+                                      UNUSED CHAR16 *data) {
+    Print(seconds ? u"The watchdog is armed.\n" : u"The watchdog is disarmed.\n");
+    return EFI_SUCCESS;
+}
+
 // With an empty root table, the IOMMU lets no device reach memory.
 static void block_all_devices(void) {
     enum { COMMAND = 0x18 / 4, ROOT_TABLE = 0x20 / 4, SET_ROOT_TABLE = 1 << 30 };
@@ -137,6 +143,7 @@ EFI_STATUS efi_main(EFI_HANDLE self, EFI_SYSTEM_TABLE *system_table) {
     exit_boot_services = BS->ExitBootServices;
     BS->GetMemoryMap = get_reversed_map;
     BS->ExitBootServices = exit_reluctantly;
+    BS->SetWatchdogTimer = set_watchdog;
     RT->ResetSystem = fail_to_reset;
     return BS->StartImage(loader, NULL, NULL);
 }

@@ -119,6 +119,18 @@ slow_test_a_sweep_stops_at_a_mistake_and_resumes_once_it_is_put_right() {
     rm stick.img
 }
 
+slow_test_ctrl_c_ends_a_machine_with_a_window_and_saves_its_results() {
+    make_stick -cp "$classes" Traveller write=proof say=waiting sleep
+    env --default-signal "$ibrik" run --display --qemu=-display --qemu=none --image stick.img >"$out" 2>"$err" &
+    waiter=$!
+    await_on_screen waiting "$waiter"
+    kill -INT "$waiter"
+    await_waiter
+    expect_status 130
+    expect_saved 0001/files/proof written
+    rm stick.img
+}
+
 slow_test_results_that_cannot_be_saved_keep_the_pc_on() {
     make_stick --power-off --room 1M -cp "$classes" Traveller write=small.txt fill=30
     run --image stick.img

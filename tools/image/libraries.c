@@ -47,11 +47,30 @@ void libraries_add(Contents *contents) {
             add_needs_of(contents, contents->items[i]->source);
 }
 
+// Debian's notices name the common licences instead of quoting them.
+static void add_notice(Contents *contents, const char *place, const char *notice) {
+    static const char common[] = "/usr/share/common-licenses/";
+    contents_add(contents, place, notice);
+    char *text;
+    if (read_whole_file(notice, &text, &(size_t){0}) != STATUS_OK)
+        return;
+    for (char *found = text; (found = strstr(found, common)); found++) {
+        const char *name = found + strlen(common);
+        int length = (int)strcspn(name, " \t\r\n\"'`,;)>");
+        length -= length > 0 && name[length - 1] == '.';
+        char *path = text_format("%s%.*s", common, length, name);
+        if (access(path, R_OK) == 0 && !path_is_folder(path))
+            contents_add(contents, text_format(STICK_LICENCES "/common-licenses/%s", basename(path)), path);
+        free(path);
+    }
+    free(text);
+}
+
 static void add_notice_of_package(Contents *contents, const char *package) {
     char *notice = text_format("/usr/share/doc/%s/copyright", package);
     char *place = text_format(STICK_LICENCES "/packages/%s.txt", package);
     if (!contents_has(contents, place) && access(notice, R_OK) == 0)
-        contents_add(contents, place, notice);
+        add_notice(contents, place, notice);
     free(place);
     free(notice);
 }
@@ -81,5 +100,5 @@ static void add_notices_of_packages(Contents *contents) {
 
 void notices_add(Contents *contents) {
     add_notices_of_packages(contents);
-    contents_add(contents, STICK_LICENCES "/kernel.txt", host_companion_file("ibrik-notices.txt"));
+    add_notice(contents, STICK_LICENCES "/kernel.txt", host_companion_file("ibrik-notices.txt"));
 }

@@ -60,6 +60,8 @@ static int compare_words(const void *left, const void *right) {
 
 void mtools_check_names(const char *volume, const Contents *contents) {
     Words stored = mtools_list(volume, "");
+    if (!stored.items)
+        fail("mtools cannot list the image that it has written");
     qsort(stored.items, stored.count, sizeof(char *), compare_words);
     for (size_t i = 0; i < contents->count; i++) {
         const Item *item = contents->items[i];

@@ -83,10 +83,21 @@ static Source open_source(const char *path) {
     return (Source){.folder = text_format(has(path, STICK_SETTINGS) ? "%s/" STICK_RESULTS : "%s", path)};
 }
 
+// mtools spells what it cannot read of a name as an underscore, and so may write one file over another.
+static void copy_from_volume(const char *volume, const char *folder) {
+    mtools_copy_out(volume, STICK_RESULTS, folder);
+    Words stored = mtools_list(volume, STICK_RESULTS), copied = list_tree(folder);
+    if (copied.count != stored.count)
+        fail("mtools cannot tell some of the results' names apart; mount the stick, and name that folder "
+             "instead");
+    words_destroy(&stored);
+    words_destroy(&copied);
+}
+
 static StickResults unpack(Source source, const char *scratch) {
     StickResults results = {.folder = text_format("%s/" STICK_RESULTS, scratch)};
     if (source.volume && mtools_list(source.volume, STICK_RESULTS).count > 0)
-        mtools_copy_out(source.volume, STICK_RESULTS, results.folder);
+        copy_from_volume(source.volume, results.folder);
     else if (source.folder && path_is_folder(source.folder))
         helper_run((Helper){.package = "coreutils"}, "copy the results",
                    COMMAND("cp", "-RTH", "--preserve=timestamps", "--no-preserve=mode", "--", source.folder,
