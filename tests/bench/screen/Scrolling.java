@@ -2,7 +2,7 @@ import java.util.function.IntFunction;
 
 /** Prints to the screen, a line at a time, and reports on standard error how long each kind of text held it up. */
 public class Scrolling {
-    static final int LINES = Integer.getInteger("lines", 10_000);
+    static final int LINES = Integer.getInteger("lines", 4_000);
     static final String WORDS = "the quick brown fox jumps over the lazy dog, and then some more of the same, twice";
 
     static void measure(String name, IntFunction<String> line) {
