@@ -45,7 +45,8 @@ static char *allocate(Request *request) {
 }
 
 static RegionCounts count_regions(void) {
-    return (RegionCounts){g1.eden.region_count, g1.from->region_count, g1.old.region_count - g1.old.large_count,
+    return (RegionCounts){g1.eden.region_count, g1.from->region_count,
+                          g1.old.region_count - g1.old.large_count,
                           g1.humongous.region_count + g1.old.large_count};
 }
 
@@ -87,6 +88,7 @@ static void evacuate_collection_set(G1Sample *sample, Collection *collection) {
     sample->tracing_time = collection->phase_start - start;
     size_t growth = regions_bytes(g1.old.region_count - old_before);
     sample->old_growth_bytes = growth - MIN(sample->candidate_bytes, growth);
+    g1.promoted_bytes += sample->old_growth_bytes;
     Space *emptied = g1.from;
     g1.from = g1.to;
     g1.to = emptied;
@@ -129,7 +131,7 @@ static void collect_young(Collection *collection) {
 
 static void collect_all(Collection *collection) {
     collection->is_full = true;
-    g1_cycle_abandon();
+    g1_cycle_abandon(collection->cause);
     mark_heap(collection);
     compact_heap(&g1.old, collection);
     defragment_if_needed(collection);

@@ -24,6 +24,7 @@ typedef struct {
     Space humongous;
     Space *from, *to;
     G1Phase phase;
+    size_t promoted_bytes; // since the last cycle began
 } G1Heap;
 
 extern G1Heap g1;
@@ -33,7 +34,7 @@ void g1_cycle_start(void);
 // At the end of the Concurrent Start pause.
 void g1_cycle_begin(CollectionCause cause);
 // Before a full collection: ends the cycle, and the mixed collections that follow it.
-void g1_cycle_abandon(void);
+void g1_cycle_abandon(CollectionCause cause);
 // Gives up the remaining candidates.
 void g1_cycle_end_mixed(void);
 // After a collection. Outside a cycle, no old region has mark bits set, so a cycle can begin at once.

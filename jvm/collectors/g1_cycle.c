@@ -19,6 +19,7 @@ enum { REMARK_ATTEMPTS = 4, SCANNED_BETWEEN_POLLS = 8 * KIB, CORES_FOR_EACH_THRE
 static bool *is_unmarked; // by region: none of its mark bits is set
 static Region **ranked;
 static unsigned remarks_left;
+static uint64_t start_time; // zero once the model knows what the cycle took
 
 static bool is_small_and_old(const Region *region) {
     return region->space == &g1.old && !region->head;
@@ -47,7 +48,9 @@ void g1_cycle_clear_marks(bool has_marked_all) {
 // Promotion goes on in a fresh region, so every region is either wholly subject to marking or not at all.
 void g1_cycle_begin(CollectionCause cause) {
     g1.phase = G1_MARKING;
+    g1.promoted_bytes = 0;
     g1.old.current = NULL;
+    start_time = clock_monotonic();
     FOR_EACH_REGION(region) {
         if (region->space != &g1.old)
             continue;
@@ -66,7 +69,17 @@ void g1_cycle_end_mixed(void) {
         g1.phase = G1_YOUNG_ONLY;
 }
 
-void g1_cycle_abandon(void) {
+static void report_time(unsigned factor) {
+    if (start_time)
+        g1_model_learn_cycle(factor * (clock_monotonic() - start_time));
+    start_time = 0;
+}
+
+// A cycle that the program has outrun is taken to be half done, so that the next starts earlier.
+void g1_cycle_abandon(CollectionCause cause) {
+    if (cause == CAUSE_G1_COMPACTION)
+        report_time(2);
+    start_time = 0;
     concurrent_abort();
     marking_forget();
     g1_cycle_end_mixed();
@@ -194,7 +207,7 @@ static void run_cycle(CollectionCause cause) {
                        concurrent_pause(cycle.id, "Cleanup", cleanup) &&
                        run_phase(&cycle, "Concurrent Cleanup for Next Mark", clear_for_next_mark);
     if (is_complete)
-        g1_model_learn_cycle(clock_monotonic() - cycle.start);
+        report_time(1);
     cycle_end(&cycle, !is_complete);
     g1.phase = remembered_sets_count() > 0 ? G1_PREPARE_MIXED : G1_YOUNG_ONLY;
     if (g1.phase == G1_YOUNG_ONLY)

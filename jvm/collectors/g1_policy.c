@@ -26,6 +26,8 @@ enum {
     PAUSES_FOR_EACH_TRIAL = 128,
     RECLAIMED_FOR_EACH_PROMOTED = 3,
     SURVIVOR_SAMPLE_RATIO = 8,
+    EDEN_PERCENT_WORTH_MARKING = 25,
+    GROWTH_PERCENT_WORTH_MARKING = 1,
     MANY_SCANNED_BYTES = 4 * MIB,
 };
 
@@ -178,15 +180,23 @@ static size_t reserve(void) {
     return percent_of(sizing.capacity, options.g1_reserve_percent);
 }
 
-// The adaptive threshold leaves room for Eden, and for what is promoted while a cycle runs.
+// It leaves room for Eden, and for what is promoted while a cycle runs.
+static size_t adaptive_threshold(void) {
+    size_t waste = percent_of(sizing.capacity, options.g1_heap_waste_percent);
+    size_t eden = MIN(g1_limits.eden, percent_of(sizing.capacity, EDEN_PERCENT_WORTH_MARKING));
+    return less(sizing.capacity, reserve() + waste + regions_for(g1_model_old_growth_in_cycle()) + eden);
+}
+
+// An old generation that has stopped growing needs no more room, however large it is.
 bool g1_policy_wants_marking(void) {
-    size_t threshold = percent_of(sizing.capacity, options.initiating_heap_occupancy_percent);
-    if (options.g1_use_adaptive_ihop && g1_model_knows_cycles()) {
-        size_t waste = percent_of(sizing.capacity, options.g1_heap_waste_percent);
-        size_t growth = regions_for(g1_model_old_growth_in_cycle());
-        threshold = less(sizing.capacity, reserve() + waste + growth + g1_limits.eden);
-    }
-    return options.stress_concurrent_gc || g1.old.region_count + g1.humongous.region_count > threshold;
+    size_t occupied = g1.old.region_count + g1.humongous.region_count;
+    if (options.stress_concurrent_gc)
+        return true;
+    if (!options.g1_use_adaptive_ihop || !g1_model_knows_cycles())
+        return occupied > percent_of(sizing.capacity, options.initiating_heap_occupancy_percent);
+    bool has_grown =
+        g1.promoted_bytes >= percent_of(regions_bytes(sizing.capacity), GROWTH_PERCENT_WORTH_MARKING);
+    return occupied > adaptive_threshold() && (has_grown || regions.free_count < reserve());
 }
 
 // The heap grows when the pauses take more than their share of time, and shrinks only when what is alive is

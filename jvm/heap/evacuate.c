@@ -1,35 +1,18 @@
 // An item of this trace is a slot whose object is condemned.
 #include "jvm/heap/evacuate.h"
 
+#include "jvm/heap/forwarding.h"
 #include "jvm/heap/living.h"
 #include "jvm/heap/remembered_sets.h"
+#include "jvm/heap/stranded.h"
 #include "jvm/heap/trace_loop.h"
 
 #include <emmintrin.h>
 
-// A class is aligned, so the low bits of a header are free. A forwarded header has the new Ref as its status.
-enum { HEADER_FORWARDED = 1, HEADER_STRANDED = 2, HEADER_STATUS_SHIFT = 32 };
-enum { HEADER_AGE_SHIFT = HEADER_STATUS_SHIFT + STATUS_AGE_SHIFT, OLDEST_AGE = AGE_COUNT - 1 };
 enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
 
 static Evacuation plan;
 static bool are_survivors_full, has_failed;
-
-ALWAYS_INLINE uint64_t *header_of(Ref object) {
-    return (uint64_t *)ref_object(object);
-}
-
-ALWAYS_INLINE unsigned header_age(uint64_t header) {
-    return header >> HEADER_AGE_SHIFT & OLDEST_AGE;
-}
-
-ALWAYS_INLINE uint64_t header_aged(uint64_t header) {
-    return header + ((uint64_t)(header_age(header) < OLDEST_AGE) << HEADER_AGE_SHIFT);
-}
-
-ALWAYS_INLINE Ref header_target(uint64_t header, Ref object) {
-    return header & HEADER_FORWARDED ? header >> HEADER_STATUS_SHIFT : object;
-}
 
 // Of the workers that reach an object at once, one gets to move it.
 ALWAYS_INLINE bool claim(const Worker *worker, Ref object, uint64_t header, uint64_t replacement) {
@@ -231,8 +214,8 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
         return OUT_OF_LINE(tracing, strand(worker, object, header));
 
     copy_body(copy, (const char *)ref_object(object), size);
-    if (UNLIKELY(
-            !claim(worker, object, header, (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
+    if (UNLIKELY(!claim(worker, object, header,
+                        (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
         undo_allocation(worker, stays_young, copy, size);
         return header_target(*header_of(object), object);
     }
@@ -358,38 +341,6 @@ static void retire_worker(Worker *worker, Collection *collection, EvacuationWork
     worker->copied_bytes = worker->scanned_bytes = 0;
 }
 
-static bool has_stranded(const Region *region) {
-    return region->has_stranded;
-}
-
-// Of a filler, or of an object that may have been copied.
-static size_t size_left_behind(Ref object) {
-    uint64_t header = *header_of(object);
-    if (header & HEADER_FORWARDED)
-        return heap_object_size(header_target(header, object));
-    const Class *class = header_class(header & ~(uint64_t)HEADER_STRANDED);
-    return class ? layout_size(object, class) : (size_t)ref_object(object)->status << REF_SHIFT;
-}
-
-// Leaves only the stranded objects, with fillers between them.
-static void tidy_stranded(Region *region) {
-    char *gap = region_start(region);
-    region->dead_bytes = 0;
-    for (char *next = gap; next < region->top;) {
-        size_t size = size_left_behind(object_ref(next));
-        if (*(uint64_t *)next & HEADER_STRANDED) {
-            *(uint64_t *)next &= ~(uint64_t)HEADER_STRANDED;
-            if (gap < next)
-                cards_fill(gap, next - gap);
-            region->dead_bytes += next - gap;
-            cards_record_object(next, size);
-            gap = next + size;
-        }
-        next += size;
-    }
-    region->top = gap;
-}
-
 // As an old region, a sparse one would be wasted until the next marking.
 static bool stays_young(const Region *region) {
     size_t live_bytes = region->top - region_start(region) - region->dead_bytes;
@@ -425,7 +376,7 @@ EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection) {
     }
     remembered_sets_discard_taken();
     if (has_failed)
-        workers_run_on_regions(has_stranded, tidy_stranded);
+        stranded_tidy();
     FOR_EACH_REGION(region) {
         if (*region_flags(region) & REGION_CONDEMNED)
             settle_condemned(region);
