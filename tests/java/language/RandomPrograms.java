@@ -24,8 +24,14 @@ public class RandomPrograms {
             byte[] bytes = new RandomClass(seed).generate();
             if (arguments.length > 2)
                 java.nio.file.Files.write(java.nio.file.Path.of(arguments[2], "Random" + seed + ".class"), bytes);
-            Class<?> generated = MethodHandles.lookup().defineClass(bytes);
-            var program = (IntToLongFunction) generated.getConstructor().newInstance();
+            IntToLongFunction program;
+            try {
+                program = (IntToLongFunction) MethodHandles.lookup().defineClass(bytes).getConstructor().newInstance();
+            } catch (VerifyError refusal) {
+                // The JDK's ASM gets about one class in a thousand's stack maps wrong. Both JVMs must refuse the same ones.
+                System.out.println(seed + ": not verifiable");
+                continue;
+            }
             long cold = round(program, 0), digest = 0;
             for (int i = 1; i < Show.HOT; i++)
                 digest = digest * 31 + round(program, i * 0x9e3779b9 >> i);
