@@ -10,6 +10,8 @@
 
 #define SAVER_STACK_SIZE (256 * KIB)
 #define PANIC_TEXT_SIZE (16 * KIB)
+// Just under FAT's limit, so that the writes to a further part stay aligned.
+#define PART_SIZE (4095 * MIB)
 
 static Status find_partition(UNUSED ResultsStore *unused, char *buffer, Partition *found,
                              const char **reason) {
@@ -20,10 +22,8 @@ static void report(UNUSED ResultsStore *unused, const char *line) {
     system_print(2, "ibrik: %s\n", line);
 }
 
-static ResultsStore store = {.find_partition = find_partition,
-                             .report = report,
-                             .files_folder = RESULT_FILES,
-                             .part_size = FAT_FILE_SIZE_LIMIT};
+static ResultsStore store = {
+    .find_partition = find_partition, .report = report, .files_folder = RESULT_FILES, .part_size = PART_SIZE};
 static uint64_t save_interval;
 static char panic_text[PANIC_TEXT_SIZE];
 static size_t panic_text_size;

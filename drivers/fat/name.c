@@ -63,6 +63,7 @@ static size_t escape(const char *text, const char *place, const char *end, size_
     size_t length = 0;
     while (place < end) {
         size_t size = decode_allowed(text, place, &(uint32_t){0});
+        size = size == UTF8_LONGEST ? 0 : size;
         if (length + (size ? size : ESCAPE_SIZE) > room)
             break;
         length += size ? sprintf(escaped + length, "%.*s", (int)size, place)

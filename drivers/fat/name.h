@@ -15,7 +15,8 @@ typedef struct {
 bool fat_name_from_text(const char *text, FatName *name);
 void fat_name_to_text(const FatName *name, char text[FAT_NAME_TEXT_SIZE]);
 // Gives a name that FAT can hold. Each byte that it cannot becomes %XX, and what is then too long is cut.
-// From the second `attempt` on, "~2" and so on goes before the extension.
+// So do characters above U+FFFF, which mtools cannot tell apart. From the second `attempt` on, "~2" and so on
+// goes before the extension.
 void fat_name_substitute(const char *text, unsigned attempt, char substitute[FAT_NAME_TEXT_SIZE]);
 
 // These ignore case.

@@ -73,13 +73,13 @@ static Status read_slots(FatDirectory *directory) {
     FatVolume *volume = directory->volume;
     for (uint32_t cluster = directory->chain.first; cluster != FAT_END_OF_CHAIN;) {
         uint32_t start = directory->slot_count;
+        uint64_t offset = fat_cluster_offset(volume, cluster);
         if (start >= FAT_SLOT_LIMIT)
             return fat_fail(volume, EUCLEAN);
         directory->chain.last = cluster;
         RETURN_IF_FAILED(fat_table_follow(volume, cluster, &cluster));
         RETURN_IF_FAILED(add_last_cluster(directory));
-        RETURN_IF_FAILED(fat_read_bytes(volume, slot_offset(directory, start), directory->slots + start,
-                                        volume->cluster_size));
+        RETURN_IF_FAILED(fat_read_bytes(volume, offset, directory->slots + start, volume->cluster_size));
     }
     while (directory->end < directory->slot_count && directory->slots[directory->end].name[0] != 0)
         directory->end++;

@@ -72,7 +72,7 @@ static void report_item(MirrorItem *item, const char *path, void *argument) {
         say(reporting, "%s is too long for FAT, so it is saved in parts: %s, %s.part2 and so on", path,
             item->saved_name, item->saved_name);
     else
-        say(reporting, "%s is saved as %s, since FAT cannot hold its name there", path, item->saved_name);
+        say(reporting, "%s is saved as %s, since its name cannot be kept on FAT", path, item->saved_name);
 }
 
 bool reports_make(ResultsStore *store, Status status, bool repeats_failures) {

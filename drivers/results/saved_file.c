@@ -139,22 +139,22 @@ MemoryOffload *saved_file_open_offload(SavedFile *file) {
     return &file->offload->operations;
 }
 
-void saved_file_seal_offload(MemoryOffload *operations) {
-    Offload *offload = (Offload *)operations;
-    SPIN_GUARD(&offload->lock);
-    offload->is_sealed = true;
+void saved_file_seal_offload(MemoryOffload *offload) {
+    Offload *record = (Offload *)offload;
+    SPIN_GUARD(&record->lock);
+    record->is_sealed = true;
 }
 
 SavedFile *saved_file_behind(MemoryOffload *offload) {
     return ((Offload *)offload)->file;
 }
 
-void saved_file_move_offload(MemoryOffload *operations, SavedFile *copy) {
-    Offload *offload = (Offload *)operations;
-    SPIN_GUARD(&offload->lock);
-    if (offload->file)
-        offload->file->offload = NULL;
-    offload->file = copy;
+void saved_file_move_offload(MemoryOffload *offload, SavedFile *copy) {
+    Offload *record = (Offload *)offload;
+    SPIN_GUARD(&record->lock);
+    if (record->file)
+        record->file->offload = NULL;
+    record->file = copy;
     if (copy)
-        copy->offload = offload;
+        copy->offload = record;
 }

@@ -4,6 +4,7 @@ import java.io.DataInputStream;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.SyncFailedException;
 import java.lang.management.ManagementFactory;
 import java.nio.MappedByteBuffer;
@@ -36,6 +37,13 @@ public final class Saver {
                      StandardOpenOption.WRITE)) {
             MappedByteBuffer bytes = channel.map(FileChannel.MapMode.READ_WRITE, 0, 6);
             bytes.put(numbers(1, 3));
+        }
+    }
+
+    private static void writeSparse(long megabytes) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile("sparse", "rw")) {
+            file.seek((megabytes << 20) - 2);
+            file.write(numbers(1, 3));
         }
     }
 
@@ -99,6 +107,7 @@ public final class Saver {
             int number = parts.length > 1 ? Integer.parseInt(parts[1]) : 0;
             switch (parts[0]) {
                 case "files" -> writeFiles();
+                case "sparse" -> writeSparse(number);
                 case "sync" -> sync();
                 case "rounds" -> saveForEver();
                 case "hold" -> hold(number);

@@ -137,6 +137,16 @@ slow_test_sectors_of_4096_bytes() {
     expect_files 0002 300M
 }
 
+# QEMU stores zeros as holes.
+slow_test_a_file_beyond_the_limit_of_fat_is_saved_in_parts() {
+    make_stick --room 4200M -cp "$classes" Saver sparse=4095
+    capture boot_pc_with_drive stick.img,discard=unmap,detect-zeroes=unmap -device nvme,serial=stick,drive=stick,bootindex=0 </dev/null
+    expect_status 0
+    grep --quiet --text 'saved in parts' "$out" || fail "expected to hear of the parts"
+    mtype -i stick.img@@1M ::/results/0001/files/sparse{,.part2} |
+        cmp - <(head --bytes $((4095 * 2 ** 20 - 2)) /dev/zero && seq 3) || fail "expected the whole file"
+}
+
 # Media that fail
 
 test_a_copy_does_not_stand_in_for_a_stick_that_was_pulled_out() {
@@ -220,7 +230,7 @@ expect_rounds_whole() {
 # Each boot starts from what the cut before it left, with no repair. drivers/fat/fat.h says what is harmless.
 cut_power() {
     local media=(usb-storage 'nvme,serial=stick' ide-hd) cut
-    local harmless='^Reclaimed |^/results/|cluster chain length is > |Truncating file|FATs differ but appear to be intact'
+    local harmless='^Reclaimed |^/.*/(log|stdout.txt)$|cluster chain length is > |Truncating file|FATs differ but appear to be intact'
     harmless+='|Using first FAT|^Free cluster summary|Auto-correcting|^Leaving filesystem unchanged|^$'
     make_stick --room 50M -cp "$classes" Saver rounds
     mkdir earlier

@@ -135,7 +135,7 @@ TEST(sata_disks_of_every_kind_are_found_on_scattered_ports) {
     PORT(0, CMD) = ST | SUD | FRE | CR | FR; // as the firmware left it
     REQUIRE(model_find_disks(ahci_find_disks, function) == STATUS_OK && hardware.disk_count == 3);
     CHECK_STRING(hardware.disks[2]->model, "SATA port 31: Model");
-    for (size_t i = 0; i < hardware.disk_count; i++) {
+    for (size_t i = 0; i < 3; i++) {
         const Drive *drive = &drives[(unsigned[]){0, 4, 31}[i]];
         CHECK(hardware.disks[i]->sector_size == drive->sector_size &&
               hardware.disks[i]->sector_count == drive->sector_count);

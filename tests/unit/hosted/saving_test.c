@@ -115,6 +115,7 @@ TEST(names_are_kept_or_else_changed_and_reported) {
                                            {"line\nbreak", "line%0Abreak"},
                                            {"latin\xe9.txt", "latin%E9.txt"},
                                            {"back\\slash", "back%5Cslash"},
+                                           {"😀.txt", "%F0%9F%98%80.txt"},
                                            {"readme", "readme~2"},
                                            {"LOWER.TXT", "LOWER~2.TXT"},
                                            {"ÅLAND", "ÅLAND~2"},
@@ -151,7 +152,8 @@ TEST(a_name_is_utf_16_and_any_name_has_a_substitute) {
         original[length] = '\0';
         fat_name_substitute(original, 1 + round % 3, text);
         REQUIRE(fat_name_from_text(text, &name));
-        CHECK(round % 3 > 0 || !fat_name_from_text(original, &name) || strcmp(text, original) == 0);
+        CHECK(round % 3 > 0 || !fat_name_from_text(original, &name) || strchr(original, '\xf0') ||
+              strcmp(text, original) == 0);
     }
 }
 
