@@ -52,7 +52,7 @@ static Node *build_value(Builder *builder) {
     const Instruction *instruction = &builder->source->instruction;
     Operation operation = builder->source->operation;
     BasicType type = builder->source->type;
-    Node *left = OPERAND(builder, b);
+    Node *left = operation_traits(operation) & READS_B ? OPERAND(builder, b) : NULL;
     switch (operation) {
     case OP_move: return left->type == type ? left : BUILD(builder, REINTERPRET, type, 0, left);
     case OP_constant: return graph_constant(builder->graph, type, instruction->wide);
