@@ -81,11 +81,10 @@ slow_test_one_stick_on_large_and_old_pcs() {
 slow_test_one_stick_behind_hubs_and_bridges() {
     make_stick
     dirty_ram 384M
-    board=q35,smm=on firmware=.secboot runs_on 3 "${usb[@]}" -smp 3 "${dirty[@]}" \
-        -global driver=cfi.pflash01,property=secure,value=on -device ramfb
+    runs_on 3 "${usb[@]}" -smp 3 -cpu EPYC-Rome "${dirty[@]}" -device ramfb
     runs_on 2 -cpu Skylake-Client -device qemu-xhci,id=usb -device usb-hub,port=1 \
         -device usb-storage,drive=stick,port=1.2 -device usb-kbd,port=1.3 -device VGA,xres=3840,yres=2160,vgamem_mb=64
-    runs_on 2 -cpu core2duo -device pcie-root-port,id=port,chassis=1 -device nvme,serial=1,drive=stick,bus=port \
+    runs_on 2 -cpu core2duo -device pcie-root-port,id=bridge,chassis=1 -device nvme,serial=1,drive=stick,bus=bridge \
         -device intel-iommu -device bochs-display
     rm stick.img ram
 }

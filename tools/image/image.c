@@ -120,7 +120,7 @@ void image_create(const ImageRequest *request) {
     add_program(&contents, request, &parsed);
     size_t room = request->room ?: choose_room(&contents, &parsed) + request->room_for_runs;
     runtime_add(&contents, &parsed, request->takes_all_modules);
-    libraries_add(&contents);
+    libraries_add(&contents, parsed.java_home);
     notices_add(&contents);
     add_own_files(&contents, request, &parsed);
 

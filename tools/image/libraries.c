@@ -24,7 +24,7 @@ static bool has_needs(const Item *item) {
 }
 
 // ldd follows the whole chain. Its lines read "NAME => PATH (ADDRESS)".
-static void add_needs_of(Contents *contents, const char *library) {
+static void add_needs_of(Contents *contents, const char *library, const char *java_home) {
     Helper helper = {.package = "libc-bin"};
     helper_try(&helper, COMMAND("ldd", library));
     for (char *line; (line = strsep(&helper.output, "\n"));) {
@@ -32,19 +32,29 @@ static void add_needs_of(Contents *contents, const char *library) {
         if (!arrow || address < arrow)
             continue;
         *arrow = address[-1] = '\0';
-        const char *name = line + strspn(line, "\t "), *path = arrow + strlen(" => ");
+        const char *name = line + strspn(line, "\t "), *path = realpath(arrow + strlen(" => "), NULL);
         char *place = text_format(LIBRARY_FOLDER "/%s", name);
-        if (!strchr(name, '/') && !is_provided(name) && !path_is_within(path, contents->scratch) &&
+        if (path && !strchr(name, '/') && !is_provided(name) && !path_is_within(path, java_home) &&
             !contents_has(contents, place))
             contents_add(contents, place, path);
         free(place);
     }
 }
 
-void libraries_add(Contents *contents) {
+// A JDK's library may find others by its own place, as conda-forge's do, so jlink's copy will not do.
+static char *original_of(const Item *item, const char *java_home) {
+    return path_is_within(item->path, STICK_JDK)
+               ? text_format("%s%s", java_home, item->path + strlen(STICK_JDK))
+               : text_format("%s", item->source);
+}
+
+void libraries_add(Contents *contents, const char *java_home) {
     for (size_t i = 0, count = contents->count; i < count; i++)
-        if (has_needs(contents->items[i]))
-            add_needs_of(contents, contents->items[i]->source);
+        if (has_needs(contents->items[i])) {
+            char *original = original_of(contents->items[i], java_home);
+            add_needs_of(contents, original, java_home);
+            free(original);
+        }
 }
 
 // Debian's notices name the common licences instead of quoting them.

@@ -4,5 +4,5 @@
 #include "tools/image/contents.h"
 
 // Call these last, in this order.
-void libraries_add(Contents *contents);
+void libraries_add(Contents *contents, const char *java_home);
 void notices_add(Contents *contents);
