@@ -156,9 +156,9 @@ static void scan_piece(Worker *worker, RootRegion *left) {
             trace_keep_loader(&tracing, class->loader);
             trace_keep_loader(&tracing, trace_owned_loader(left->object, class));
             layout_visit(left->object, class, layout_visit_clipped, &window);
+            if (is_large && class->layout == LAYOUT_PRIMITIVE_ARRAY)
+                left->next = left->end;
         }
-        if (is_large && class->layout == LAYOUT_PRIMITIVE_ARRAY)
-            left->next = left->end;
         if (is_large || (char *)field_address(left->object, size) > end)
             return;
         left->object += size >> REF_SHIFT;

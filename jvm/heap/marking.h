@@ -33,7 +33,7 @@ bool marking_clear(void);
 // during marking only over objects that are marked or yet to be made.
 void marking_set_limit(const Region *region, const char *limit);
 // Marks from the roots. With `is_snapshot`, the young regions are roots too, and are scanned later.
-void marking_begin(MarkingRules rules);
+void marking_begin(MarkingRules chosen);
 // Scans those young regions: for the leader, and what is left of them at the start of each young collection.
 bool marking_scan_root_regions(void);
 void marking_finish_root_regions(void);
