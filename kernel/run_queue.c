@@ -156,6 +156,8 @@ void run_queue_pull(Core *core) {
 }
 
 void run_queue_push(Core *core) {
+    if (!run_queue_is_open(core)) // its threads may run nowhere else
+        return;
     Core *shortest = core;
     for (unsigned i = 0; i < cpu_count(); i++)
         if (core_at(i)->queue_length < shortest->queue_length && run_queue_is_open(core_at(i)))

@@ -138,14 +138,21 @@ test_a_log_file_loses_no_line() {
     expect_match 'Pause Full' <(tail --lines 1 gc.log)
 }
 
-test_an_isolated_thread_takes_only_the_collectors_interrupts() {
-    run --cpus 2 --isolate -XX:+UseEpsilonGC -Xlog:noise -Xlog:class+load:file=classes.log -cp "$classes" Loner
-    expect_match 'CPU 1: timer=0 device=0 ipi=0 .* context-switches=0 migrations=0'
-    run --cpus 2 --isolate -Xmx32m -Xmn2m '-Xlog:gc,noise' -XX:TimelineFile=timeline.json -cp "$classes" Loner
-    expect_match 'Pause Young'
-    expect_match 'CPU 1: timer=0 device=0 '
+run_alone() {
+    run --cpus 2 --isolate "$@" -Xlog:gc,noise -Xlog:class+load:file=classes.log -XX:TimelineFile=timeline.json \
+        -cp "$classes" Loner
+    expect_match 'CPU 1: timer=0 device=0 .* migrations=0'
     expect_in_timeline '[.traceEvents[] | select(.tid == 2 and .cat).name] -
         ["main", "collector", "IPI", "page fault", "stack growth"] == []'
+}
+
+# With no collector, IPIs only wake the thread after it has blocked on a lock: one for its queue, one for its core.
+test_an_isolated_thread_takes_only_the_collectors_interrupts() {
+    run_alone -XX:+UseEpsilonGC
+    expect_in_timeline '[.traceEvents[] | select(.tid == 2).name] |
+        (indices("IPI") | length) <= 2 * (indices("main") | length - 1)'
+    run_alone -Xmx32m -Xmn2m
+    expect_match 'Pause Young'
 }
 
 # Viewers drop a span that starts within another on its track and ends outside it.
