@@ -197,7 +197,7 @@ char *cms_old_promote(Worker *worker, Request *request) {
 // The workers start far apart, so that they seldom want the same region.
 static void rewind_seekers(void) {
     for (unsigned i = 0; i < workers.active; i++)
-        seekers[i] = (Seeker){.origin = generations_old.region_count * i / workers.active % regions.count};
+        seekers[i] = (Seeker){.origin = generations_old.region_count * i / workers.active};
     seekers[cpu_count()] = (Seeker){0};
 }
 

@@ -61,7 +61,9 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             quick("zgc-requests", "gc-requests", serving("Z", 512, HOSTED_AND_PEERS)),
             slow("zgc-requests-booted", "gc-requests", with(serving("Z", 128, BOOTED, LINUX), "-Drate=2000")),
             quick("cms", "gc-stable", ownCollectors(HOSTED, 1800, "ConcMarkSweep", "Parallel")),
-            slow("cms-booted", "gc-stable", ownCollectors(BOOTED, 256, "ConcMarkSweep", "Parallel")),
+            // Emulated, twice as much is promoted during a cycle for each live byte, so the heap has more to spare.
+            slow("cms-booted", "gc-stable", with(ownCollectors(BOOTED, 384, "ConcMarkSweep", "Parallel"),
+                    "-Xmn48m", "-Dmegabytes=256", "-Dturnovers=26")),
             quick("logging", "logging", logging(HOSTED)).in(Mode.AGAINST_FIRST),
             quick("logging-counted", "logging", with(logging(COUNTED), "-Drounds=1", "-Dtrees=20000"))
                     .in(Mode.AGAINST_FIRST),

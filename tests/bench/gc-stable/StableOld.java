@@ -2,11 +2,12 @@ import java.lang.ref.Reference;
 import java.util.SplittableRandom;
 
 /**
- * Two fifths of the heap hold small objects that never die. Beside them, results stay in a cache just long enough to
+ * Two fifths of {@code megabytes} hold small objects that never die. Beside them, results stay in a cache just long enough to
  * be promoted. They are 3% of what is allocated, so the old generation fills up again and again.
  */
 public class StableOld {
     private static final int MEGABYTES = Integer.getInteger("megabytes", 512);
+    private static final int TURNOVERS = Integer.getInteger("turnovers", 12);
 
     static final class Node {
         Node left, right;
@@ -35,7 +36,7 @@ public class StableOld {
         log.next();
         SplittableRandom random = new SplittableRandom(1);
         long sum = 0;
-        for (int i = 0; i < 12 * cache.length; i++) {
+        for (int i = 0; i < TURNOVERS * cache.length; i++) {
             cache[i % cache.length] = grow(5);
             for (int j = 0; j < 48; j++)
                 garbage = new byte[1000];
