@@ -37,8 +37,14 @@ ALWAYS_INLINE void move_elements(char *to, const char *from, size_t size) {
         *to = *from;
 }
 
+// Few slots are stale, so it looks at them all without a branch first.
 static void heal_slots(UNUSED void *context, Ref *first, size_t count) {
+    const LoadBarrier barrier = load_barrier;
+    uint8_t has_stale = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
+        has_stale |= barrier.is_stale[first[i] >> barrier.shift];
+    for (size_t i = 0; has_stale && i < count; i++)
         barrier_load(&first[i]);
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # harness.sh sets the variables
 # ZGC's flags and log.
 
 # zgc SOURCE OPTION...

@@ -263,8 +263,6 @@ void z_director_end_cycle(CollectionCause cause) {
     cycles.ended++;
     spin_unlock(&lock);
     z_director_note_room();
-    if (options.stress_concurrent_gc)
-        concurrent_request(CAUSE_STRESS);
 }
 
 // A thread that has just woken gets the core at once, and not at the end of the time slice, until half of the

@@ -89,7 +89,7 @@ static void process_non_strong(void) {
 }
 
 static void select_relocation_set(void) {
-    bool is_test = cycle.cause == CAUSE_STRESS;
+    bool is_test = cycle.cause == CAUSE_STRESS || options.stress_concurrent_gc;
     selected = z_select(is_test                   ? Z_ALL_REGIONS
                         : effort == EFFORT_UTMOST ? Z_WASTEFUL_REGIONS
                                                   : Z_SPARSE_REGIONS);

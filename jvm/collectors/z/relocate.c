@@ -15,7 +15,7 @@ Space z_survivors = {.name = "Relocated"};
 
 static struct {
     Forwarding **items; // in the order of their evacuation
-    size_t count, next, in_place_count;
+    size_t count, next, in_place_count, copied_count;
 } chosen;
 
 // For each core, since a thread stays on its core while it copies.
@@ -110,7 +110,7 @@ static void compact_in_place(Forwarding *forwarding) {
     }
     moved->top = top;
     z_space_offer(&z_survivors, moved);
-    __atomic_fetch_add(&chosen.in_place_count, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&chosen.in_place_count, 1, __ATOMIC_RELEASE); // partner: z_relocate_all
 }
 
 static __attribute__((noinline)) Ref relocate(Ref object) {
@@ -141,7 +141,7 @@ void z_relocate_reset(void) {
         z_region_forget(region);
         free(chosen.items[i]);
     }
-    chosen.count = chosen.next = chosen.in_place_count = 0;
+    chosen.count = chosen.next = chosen.in_place_count = chosen.copied_count = 0;
 }
 
 bool z_relocate_add(Region *region) {
@@ -211,6 +211,7 @@ static void evacuate(Forwarding *forwarding) {
     }
     if (close_to_others(forwarding)) {
         z_region_evacuated(forwarding->region);
+        __atomic_fetch_add(&chosen.copied_count, 1, __ATOMIC_RELAXED);
         z_director_note_room();
     }
 }
@@ -222,8 +223,13 @@ static void relocate_concurrently(UNUSED unsigned thread) {
         evacuate(chosen.items[i]);
 }
 
+// The program may still be compacting a region. Until it is done, that looks like one that stays, whose marks
+// the next cycle would clear.
 size_t z_relocate_all(void) {
     concurrent_run(relocate_concurrently);
+    for (unsigned rounds = 0;
+         chosen.copied_count + __atomic_load_n(&chosen.in_place_count, __ATOMIC_ACQUIRE) < chosen.count;)
+        cpu_relax(&rounds);
     z_addresses_flush();
     return chosen.in_place_count;
 }
