@@ -161,3 +161,21 @@ slow_test_files_that_do_not_fit_in_memory_are_named() {
     expect_success 'memory true'
     rm stick.img large.bin
 }
+
+slow_test_text_is_drawn_as_on_hotspot_with_the_fonts_that_the_guide_adds() {
+    cat >Text.java <<'JAVA'
+class Text {
+    public static void main(String[] arguments) {
+        var image = new java.awt.image.BufferedImage(100, 30, java.awt.image.BufferedImage.TYPE_INT_RGB);
+        image.createGraphics().drawString("Hello", 5, 20);
+        System.out.println(java.util.Arrays.hashCode(image.getRGB(0, 0, 100, 30, null, 0, 100)));
+    }
+}
+JAVA
+    javac Text.java
+    make_stick --add /usr/lib/x86_64-linux-gnu/libfontconfig.so.1 --add /etc/fonts \
+        --add /usr/share/fonts/truetype/dejavu --env XDG_CACHE_HOME=/tmp Text
+    run --image stick.img
+    expect_success "$(java -Djava.awt.headless=true Text)"
+    rm stick.img
+}
