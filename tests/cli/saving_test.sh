@@ -143,7 +143,7 @@ slow_test_a_file_beyond_the_limit_of_fat_is_saved_in_parts() {
     capture boot_pc_with_drive stick.img,discard=unmap,detect-zeroes=unmap -device nvme,serial=stick,drive=stick,bootindex=0 </dev/null
     expect_status 0
     grep --quiet --text 'saved in parts' "$out" || fail "expected to hear of the parts"
-    mtype -i stick.img@@1M ::/results/0001/files/sparse{,.part2} |
+    printf '::/results/0001/files/%s\n' sparse sparse.part2 | xargs --max-args 1 mtype -i stick.img@@1M |
         cmp - <(head --bytes $((4095 * 2 ** 20 - 2)) /dev/zero && seq 3) || fail "expected the whole file"
 }
 
