@@ -1,7 +1,7 @@
 # The linters. clang-tidy looks again only at files whose objects were rebuilt.
 
 SHELL_SCRIPTS = .ci/run $(wildcard scripts/* tests/cli/*.sh tests/bench/linux-init) \
-                $(wildcard tests/bench/study tests/bench/*-java tests/bench/*/*-java) \
+                $(wildcard tests/bench/study tests/bench/startup/after-firmware tests/bench/*-java tests/bench/*/*-java) \
                 packaging/write-manual packaging/completion.bash packaging/debian/build
 TIDY_SOURCES := $(filter %.c,$(KERNEL_SOURCES) $(LOADER_SOURCES) $(JVM_SOURCES) $(LAUNCHER_SOURCES) \
                              $(UNIT_SOURCES) $(call sources,drivers tests/cli))

@@ -29,7 +29,9 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
     private static final Target[] HOSTED_AND_PEERS =
             Stream.concat(Stream.of(HOSTED, HOTSPOT), Target.newerHotSpot().stream()).toArray(Target[]::new);
 
-    static final List<Suite> ALL = List.of(quick("startup", "startup", List.of(BOOTED, LINUX)),
+    static final List<Suite> ALL = List.of(
+            quick("startup", "startup",
+                    List.of(afterFirmware(BOOTED, "build/ibrik.efi"), afterFirmware(LINUX, "build/linux/vmlinuz"))),
             quick("startup-hosted", "startup", List.of(HOSTED, HOTSPOT)),
             quick("host", "host", interpreting(BOOTED, LINUX)),
             quick("screen", "screen", List.of(ON_SCREEN, LINUX_ON_SCREEN)),
@@ -44,6 +46,8 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             slow("applications-booted", "../applications", List.of(BOOTED, LINUX)),
             quick("interpreter-booted", "interpreter", with(interpreting(BOOTED, LINUX), "-Drounds=1")).in(Mode.SHARED),
             quick("jni", "jni", List.of(HOSTED, HOTSPOT)),
+            quick("features", "features", List.of(HOSTED, HOTSPOT)),
+            slow("features-booted", "features", with(List.of(BOOTED, LINUX), "-Dshrink=4")),
             quick("threads", "threads", interpreting(BOOTED, LINUX)).in(Mode.SHARED),
             quick("gc", "gc", collecting("Parallel", 512, HOSTED, HOTSPOT)),
             quick("gc-serial", "gc", collecting("Serial", 512, HOSTED, HOTSPOT)),
@@ -85,6 +89,11 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
     private static Target bootedFrom(String medium) {
         return new Target(medium, Project.command(Project.ROOT.resolve("tests/bench/stick-java"), medium), List.of(),
                 List.of("build/ibrik", "build/ibrik.efi"));
+    }
+
+    private static Target afterFirmware(Target side, String kernel) {
+        return new Target(side.name(), Project.command(Project.ROOT.resolve("tests/bench/startup/after-firmware"),
+                Project.ROOT.resolve(kernel), side.launcher(), "--"), side.options(), side.products());
     }
 
     private static Target makingImage(String name, String... options) {
