@@ -4,10 +4,9 @@
 #include <string.h>
 #include <wctype.h>
 
-#include "kernel/utf8.h"
+#include "drivers/utf16.h"
 
 enum { BASE_SIZE = 8, EXTENSION_SIZE = 3, LONGEST_KEPT_EXTENSION = 16, ESCAPE_SIZE = 3 };
-enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, FIRST_SUPPLEMENTARY = 0x10000 };
 
 // Returns how many bytes the character has, or zero if they are not UTF-8.
 static size_t decode(const char *text, uint32_t *character) {
@@ -37,22 +36,16 @@ bool fat_name_from_text(const char *text, FatName *name) {
         size_t size = decode_allowed(text, place, &character);
         if (size == 0 || name->length + 1 + (character >= FIRST_SUPPLEMENTARY) > FAT_NAME_LIMIT)
             return false;
-        if (character >= FIRST_SUPPLEMENTARY) {
-            name->units[name->length++] = HIGH_SURROGATES + ((character - FIRST_SUPPLEMENTARY) >> 10);
-            character = LOW_SURROGATES + (character & 0x3ff);
-        }
-        name->units[name->length++] = character;
+        name->length += utf16_encode(character, name->units + name->length);
         place += size;
     }
     return name->length > 0;
 }
 
 void fat_name_to_text(const FatName *name, char text[FAT_NAME_TEXT_SIZE]) {
-    for (unsigned i = 0; i < name->length; i++) {
-        uint32_t character = name->units[i];
-        if (character >> 10 == HIGH_SURROGATES >> 10 && i + 1 < name->length &&
-            name->units[i + 1] >> 10 == LOW_SURROGATES >> 10)
-            character = FIRST_SUPPLEMENTARY + ((character & 0x3ff) << 10 | (name->units[++i] & 0x3ff));
+    for (unsigned i = 0; i < name->length;) {
+        uint32_t character;
+        i += utf16_decode(name->units[i], i + 1 < name->length ? name->units[i + 1] : 0, &character);
         text += utf8_encode(character, text);
     }
     *text = '\0';

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/utf8.h"
+#include "drivers/utf16.h"
 
 enum { BYTE_ORDER_MARK = 0xFEFF, LONGEST_PER_BYTE = 3 };
-enum { SURROGATE_MASK = 0xFC00, HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00 };
 
 static char *append(char *end, uint32_t code) {
     return code == BYTE_ORDER_MARK ? end : end + utf8_encode(code, end);
@@ -17,15 +16,9 @@ static uint32_t unit_at(const uint8_t *bytes, bool is_big_endian) {
 }
 
 static char *from_utf16(char *end, const uint8_t *bytes, size_t size, bool is_big_endian) {
-    for (size_t i = 0; i + 2 <= size; i += 2) {
-        uint32_t code = unit_at(bytes + i, is_big_endian);
-        uint32_t next = i + 4 <= size ? unit_at(bytes + i + 2, is_big_endian) : 0;
-        if ((code & SURROGATE_MASK) == HIGH_SURROGATE && (next & SURROGATE_MASK) == LOW_SURROGATE) {
-            code = 0x10000 + ((code - HIGH_SURROGATE) << 10) + (next - LOW_SURROGATE);
-            i += 2;
-        } else if ((code & SURROGATE_MASK) == HIGH_SURROGATE || (code & SURROGATE_MASK) == LOW_SURROGATE) {
-            code = REPLACEMENT_CHARACTER;
-        }
+    for (size_t i = 0; i + 2 <= size;) {
+        uint32_t code, next = i + 4 <= size ? unit_at(bytes + i + 2, is_big_endian) : 0;
+        i += 2 * utf16_decode(unit_at(bytes + i, is_big_endian), next, &code);
         end = append(end, code);
     }
     return end;
