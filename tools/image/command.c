@@ -65,10 +65,12 @@ typedef struct {
 static const ImageOption image_options[] = {
     {"-o", "FILE", set_output, 0, "the image"},
     {"--add", "PATH", add_path, 0, "a file or folder that the program reads by that path; can be repeated"},
-    {"--room", "SIZE", set_room, 0, "free space for results (default: 12M, and more for logs and dumps)"},
+    {"--room", "SIZE", set_room, 0, "free space for results (default: 512M if it may write files, else 12M)"},
     {"--all-modules", SWITCH(takes_all_modules), "take the whole JDK, for what is loaded by reflection"},
     {"--env", "NAME=VALUE", add_variable, 0, "an environment variable; can be repeated"},
     {"--cpus", "N", set_cpus, 0, "start at most N cores (default: all)"},
+    {"--isolate", SWITCH(is_isolated),
+     "keep core 0 for the compiler and devices, and the rest for the program"},
     {"--save-every", "SECONDS", set_save_interval, 0, "save results while the program runs, too"},
     {"--power-off", SWITCH(powers_off), "power off once the results are saved, without waiting for a key"},
     {"--display", SWITCH(shows_view), "open the live view at the start"},

@@ -15,12 +15,9 @@
 #include "tools/image/libraries.h"
 #include "tools/image/mtools.h"
 #include "tools/image/program.h"
+#include "tools/image/room.h"
 #include "tools/image/runtime.h"
 #include "tools/image/texts.h"
-
-#define USUAL_ROOM (12 * MIB) // keeps a small program's image under 64 MB
-#define ROOM_FOR_LOGS (128 * MIB)
-#define ROOM_FOR_UNKNOWN_HEAP (4 * GIB)
 
 static bool holds_results(const char *volume) {
     Words paths = mtools_list(volume, STICK_RESULTS);
@@ -60,33 +57,27 @@ static Status list_directory(const char *path, OptionsDirectoryVisitor *visit, v
 
 // In the PC's environment, and not in this one.
 static void parse_java_arguments(Options *parsed, const ImageRequest *request) {
-    char **arguments = *request->arguments ? request->arguments : (char *[]){"-version", NULL};
-    int count = 0;
-    while (arguments[count])
-        count++;
+    Words words = {0};
+    if (request->is_isolated) // the PC counts the cores that are left
+        words_add(&words, "-XX:CompilerCore=0");
+    for (char **argument = *request->arguments ? request->arguments : (char *[]){"-version", NULL}; *argument;
+         argument++)
+        words_add(&words, "%s", *argument);
     OptionsHost host = {host_java_home(), request->variables.items, read_whole_file, list_directory};
-    if (options_parse(parsed, &host, count, arguments))
+    if (options_parse(parsed, &host, (int)words.count, words.items))
         return;
-    for (char **argument = arguments; *argument; argument++)
+    for (char **argument = words.items; *argument; argument++)
         if (strstr(parsed->error, *argument) && image_take_option(&(ImageRequest){0}, &(char **){argument}))
             fail("%s must come before the Java arguments", *argument);
     fprintf(stderr, "%s\n", parsed->error);
     exit(EXIT_FAILURE);
 }
 
-// A program may well write as much as it reads. A dump is larger than its heap, whose headers are small.
-static size_t choose_room(const Contents *contents, const Options *parsed) {
-    size_t room = USUAL_ROOM;
+static size_t total_size(const Contents *contents) {
+    size_t size = 0;
     for (size_t i = 0; i < contents->count; i++)
-        room += contents->items[i]->size;
-    Words outputs = program_output_files(parsed);
-    if (outputs.count > 0)
-        room += ROOM_FOR_LOGS;
-    words_destroy(&outputs);
-    if (parsed->heap_dump_on_out_of_memory_error)
-        room +=
-            parsed->is_set.max_heap_size ? 3 * MIN(parsed->max_heap_size, 32 * GIB) : ROOM_FOR_UNKNOWN_HEAP;
-    return room;
+        size += contents->items[i]->size;
+    return size;
 }
 
 static void add_program(Contents *contents, const ImageRequest *request, const Options *parsed) {
@@ -118,8 +109,9 @@ void image_create(const ImageRequest *request) {
     contents_create(&contents);
     contents.leave_out = realpath(request->output, NULL);
     add_program(&contents, request, &parsed);
-    size_t room = request->room ?: choose_room(&contents, &parsed) + request->room_for_runs;
-    runtime_add(&contents, &parsed, request->takes_all_modules);
+    size_t program_size = total_size(&contents);
+    char *references = runtime_add(&contents, &parsed, request->takes_all_modules);
+    size_t room = request->room ?: room_choose(&parsed, program_size, references) + request->room_for_runs;
     libraries_add(&contents, parsed.java_home);
     notices_add(&contents);
     add_own_files(&contents, request, &parsed);

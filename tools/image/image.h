@@ -9,7 +9,7 @@ typedef struct {
     size_t room;                       // for results; zero to let the Java options decide
     unsigned cpu_count, save_interval; // zero for all, and for none
     bool takes_all_modules, may_lose_results;
-    bool powers_off, checks_itself, shows_view;
+    bool is_isolated, powers_off, checks_itself, shows_view;
     const char *kernel;
     char **arguments; // for the JVM; they end with a NULL
 

@@ -35,6 +35,7 @@ typedef struct {
     Contents *contents;
     const Options *parsed;
     char *modules; // each followed by a comma, and the first preceded by one
+    char *references;
 } Search;
 
 static Words jdk_command(const Options *parsed, const char *tool) {
@@ -158,6 +159,15 @@ static void compile_source(const Search *search, const char *source) {
     run(&command, NULL, text_format("compile %s to see which modules it needs" ADVICE, source));
 }
 
+// The lines that are not indented say "ARCHIVE -> MODULE".
+static void add_summarised_modules(Search *search) {
+    char *copy = text_format("%s", search->references);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
+        if (*line != ' ')
+            add_modules_in(search, line, " ");
+    free(copy);
+}
+
 // All is given as a class path, on which jdeps does not insist that a module's own needs be met.
 static void ask_jdeps(Search *search) {
     char *class_path;
@@ -171,13 +181,14 @@ static void ask_jdeps(Search *search) {
     }
     fclose(text);
     Words command = jdk_command(search->parsed, "jdeps");
-    words_add(&command, "-summary");
+    words_add(&command, "-verbose:class");
+    words_add(&command, "-filter:none");
     words_add(&command, "--ignore-missing-deps");
     WORDS_ADD_OPTION(&command, "--multi-release", "17");
     WORDS_ADD_OPTION(&command, "-include", ".*");
     WORDS_ADD_OPTION(&command, "-cp", "%s", class_path);
-    add_modules_in(search, run(&command, search->contents->scratch, "tell which modules are needed" ADVICE),
-                   " \n");
+    search->references = run(&command, search->contents->scratch, "tell which modules are needed" ADVICE);
+    add_summarised_modules(search);
     free(class_path);
 }
 
@@ -223,8 +234,8 @@ static bool asks_for_all_modules(const Options *parsed) {
     return false;
 }
 
-void runtime_add(Contents *contents, const Options *parsed, bool takes_all_modules) {
-    Search search = {contents, parsed, ","};
+char *runtime_add(Contents *contents, const Options *parsed, bool takes_all_modules) {
+    Search search = {contents, parsed, ",", NULL};
     if (!is_jdk_module(&search, "java.base"))
         fail("the JDK at %s has no jmods folder, which jlink needs (Debian package " JDK_PACKAGE ")",
              parsed->java_home);
@@ -244,4 +255,5 @@ void runtime_add(Contents *contents, const Options *parsed, bool takes_all_modul
     require(rename(legal, notices), "move the JDK's notices");
     contents_add(contents, STICK_LICENCES "/jdk", notices);
     contents_add(contents, STICK_JDK, folder);
+    return search.references;
 }

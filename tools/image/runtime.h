@@ -5,4 +5,5 @@
 #include "tools/image/contents.h"
 
 // Call once the program's files are in `contents`. Ends the command if `java` would not find the program.
-void runtime_add(Contents *contents, const Options *parsed, bool takes_all_modules);
+// Returns which classes each of the program's refers to, in jdeps's words; NULL if all modules are taken.
+char *runtime_add(Contents *contents, const Options *parsed, bool takes_all_modules);
