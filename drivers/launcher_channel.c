@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "drivers/launcher_protocol.h"
+#include "drivers/service.h"
 #include "drivers/virtio_console.h"
 #include "kernel/files/driver.h"
 #include "kernel/lock.h"
@@ -13,7 +14,6 @@ _Static_assert(sizeof(FrameHeader) + FRAME_PAYLOAD_LIMIT <= VIRTIO_CONSOLE_SEND_
                "a frame is one message");
 
 // Signal handlers run on the receiving thread.
-#define RECEIVER_STACK_SIZE (256 * KIB)
 
 typedef struct {
     CharacterDevice device;
@@ -133,12 +133,7 @@ Status launcher_channel_start(unsigned terminals) {
         (CharacterDevice){.read = read_input, .available = count_available, .is_terminal = terminals & 1};
     initialize_output(&output, 1, terminals);
     initialize_output(&error, 2, terminals);
-    Thread *receiver;
-    Status status = thread_create(&receiver, RECEIVER_STACK_SIZE, receive_frames, NULL);
-    if (status != STATUS_OK)
-        return status;
-    thread_pin(receiver);
-    thread_start(receiver);
+    RETURN_IF_FAILED(service_start(NULL, "launcher", receive_frames, NULL));
     send_frame(FRAME_READY, 0, NULL, 0);
     return STATUS_OK;
 }

@@ -5,10 +5,10 @@
 
 #include "drivers/disks/disks.h"
 #include "drivers/results/store.h"
+#include "drivers/service.h"
 #include "kernel/core.h"
 #include "kernel/x86_64/port.h"
 
-#define SAVER_STACK_SIZE (256 * KIB)
 #define PANIC_TEXT_SIZE (16 * KIB)
 // Just under FAT's limit, so that the writes to a further part stay aligned.
 #define PART_SIZE (4095 * MIB)
@@ -43,18 +43,18 @@ static void save_often(UNUSED void *argument) {
     }
 }
 
+static void shut_down_disks(UNUSED int status) {
+    disks_shut_down();
+}
+
 void results_start(const ResultsSettings *settings) {
     store.parent = settings->parent;
     save_interval = settings->save_interval;
     system_on_panic(record_panic);
-    Thread *saver = NULL;
+    system_on_exit(shut_down_disks);
     if (store_start(&store, settings->files) != STATUS_OK ||
-        (save_interval && thread_create(&saver, SAVER_STACK_SIZE, save_often, NULL) != STATUS_OK))
+        (save_interval && service_start(NULL, "saver", save_often, NULL) != STATUS_OK))
         panic_out_of_memory();
-    if (saver) {
-        thread_start(saver);
-        thread_release(saver);
-    }
 }
 
 Status results_append(const char *name, const void *bytes, size_t size) {

@@ -125,3 +125,8 @@ void disks_describe(int descriptor) {
     search.descriptor = descriptor;
     pci_enumerate_all(describe_controller);
 }
+
+// The other disks need no more than the flush that ends each save.
+void disks_shut_down(void) {
+    nvme_shut_down();
+}

@@ -8,3 +8,5 @@
 Status disks_find_boot_partition(char *buffer, Partition *found, const char **reason);
 // Starts every controller, and prints a line for each disk. Writes to none.
 void disks_describe(int descriptor);
+// After the last save, before the machine is turned off or restarted.
+void disks_shut_down(void);

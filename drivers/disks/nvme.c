@@ -37,7 +37,9 @@ enum {
     CAPABLE_SMALLEST_PAGE = 0xf << 16
 }; // in the upper half
 enum { CONFIGURE_ENABLED = 1, CONFIGURE_ENTRY_SIZES = 6 << 16 | 4 << 20, IS_READY = 1, HAS_FAILED = 2 };
-enum { CREATE_SUBMISSIONS = 0x01, CREATE_COMPLETIONS = 0x05, IDENTIFY = 0x06, SET_FEATURES = 0x09 };
+enum { CONFIGURE_SHUTDOWN = 1 << 14, SHUTDOWN_STATE = 3 << 2, HAS_SHUT_DOWN = 2 << 2 };
+enum { DELETE_SUBMISSIONS = 0x00, CREATE_SUBMISSIONS = 0x01, DELETE_COMPLETIONS = 0x04 };
+enum { CREATE_COMPLETIONS = 0x05, IDENTIFY = 0x06, SET_FEATURES = 0x09 };
 enum { FLUSH = 0x00, WRITE = 0x01, READ = 0x02 };
 enum { IDENTIFY_NAMESPACE, IDENTIFY_CONTROLLER, IDENTIFY_ACTIVE_NAMESPACES };
 enum { FEATURE_QUEUE_COUNT = 7, QUEUE_IS_CONTIGUOUS = 1, VERSION_1_1 = 0x10100 };
@@ -366,4 +368,20 @@ Status nvme_find_disks(PciFunction function, BlockVisitor *visit, void *argument
         failure = failure != STATUS_OK ? failure : status;
     }
     return failure;
+}
+
+// Section 7.6.2
+static void shut_down(Controller *controller) {
+    administer(controller, DELETE_SUBMISSIONS, NULL, IO_QUEUE, 0);
+    administer(controller, DELETE_COMPLETIONS, NULL, IO_QUEUE, 0);
+    if (!controller->is_running)
+        return;
+    controller->is_running = false;
+    controller->registers->configuration |= CONFIGURE_SHUTDOWN;
+    block_wait_for_bits(&controller->registers->status, SHUTDOWN_STATE, HAS_SHUT_DOWN, BLOCK_TIME_OUT);
+}
+
+void nvme_shut_down(void) {
+    for (Controller *controller = controllers; controller; controller = controller->next)
+        shut_down(controller);
 }

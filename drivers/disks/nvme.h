@@ -4,3 +4,5 @@
 #include "drivers/block.h"
 
 BlockFinder nvme_find_disks;
+// Tells the controllers that were started that power is about to go, or they would count an unsafe shutdown.
+void nvme_shut_down(void);

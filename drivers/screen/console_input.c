@@ -9,6 +9,7 @@
 #include "drivers/screen/screen.h"
 #include "drivers/screen/terminal_keys.h"
 #include "drivers/serial.h"
+#include "drivers/service.h"
 #include "kernel/files/byte_queue.h"
 #include "kernel/interrupt.h"
 #include "kernel/lock.h"
@@ -209,10 +210,5 @@ Status console_input_start(ConsoleRole role) {
     console_role = role;
     editor.echo = console_write;
     editor.deliver = deliver;
-    Thread *reader;
-    RETURN_IF_FAILED(thread_create(&reader, STACK_SIZE, read_keys, NULL));
-    reader->name = "keys";
-    thread_pin(reader);
-    thread_start(reader);
-    return STATUS_OK;
+    return service_start(NULL, "keys", read_keys, NULL);
 }

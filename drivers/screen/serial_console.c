@@ -7,6 +7,7 @@
 
 #include "drivers/screen/serial_queue.h"
 #include "drivers/serial.h"
+#include "drivers/service.h"
 #include "kernel/clock.h"
 #include "kernel/lock.h"
 #include "kernel/x86_64/port.h"
@@ -14,7 +15,6 @@
 #define FIFO_TIME (1400 * MICROSECOND) // to send a full one
 #define PATIENCE (20 * SECOND)
 #define STUCK_MESSAGE "\nThe serial port takes no more output, and is passed over until it does.\n"
-#define STACK_SIZE (64 * KIB)
 // Room that the program's output leaves for messages and echo, which cannot wait.
 enum { SPARE_ROOM = 4 * KIB };
 
@@ -60,11 +60,7 @@ static void run_sender(UNUSED void *argument) {
 }
 
 Status serial_console_start(void) {
-    RETURN_IF_FAILED(thread_create(&sender, STACK_SIZE, run_sender, NULL));
-    sender->name = "serial port";
-    thread_pin(sender);
-    thread_start(sender);
-    return STATUS_OK;
+    return service_start(&sender, "serial port", run_sender, NULL);
 }
 
 static size_t enqueue(const char *text, size_t size, WhenFull when_full) {

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "drivers/service.h"
 #include "drivers/watchdog.h"
 #include "kernel/clock.h"
 #include "kernel/lock.h"
@@ -10,7 +11,6 @@
 #include "kernel/system.h"
 #include "kernel/x86_64/port.h"
 
-#define STACK_SIZE (256 * KIB)
 enum { GRACE_SECONDS = 10, LEAST_SAVING_SECONDS = 120, STEP_SECONDS = WATCHDOG_LONGEST_SECONDS / 2 };
 
 static unsigned limit_seconds;
@@ -47,12 +47,7 @@ Status time_limit_start(unsigned seconds) {
     if (status != STATUS_OK)
         system_print(2, "ibrik: there is no watchdog, so a hung machine will stay so: %s\n",
                      strerror(status));
-    Thread *thread;
-    RETURN_IF_FAILED(thread_create(&thread, STACK_SIZE, await_deadline, NULL));
-    thread->name = "time limit";
-    thread_pin(thread);
-    thread_start(thread);
-    return STATUS_OK;
+    return service_start(NULL, "time limit", await_deadline, NULL);
 }
 
 // All that is in memory might be results, and a slow stick takes a megabyte a second.

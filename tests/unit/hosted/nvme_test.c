@@ -3,6 +3,7 @@
 #include "tests/unit/test.h"
 
 #define nvme_find_disks modelled_nvme_find_disks
+#define nvme_shut_down modelled_nvme_shut_down
 #include "drivers/disks/nvme.c" // NOLINT(bugprone-suspicious-include)
 
 enum { CAP = 0x00, VS = 0x08, CC = 0x14, CSTS = 0x1c, AQA = 0x24, ASQ = 0x28, ACQ = 0x30, PAGE = 4096 };
@@ -16,7 +17,7 @@ typedef struct {
 
 static struct {
     unsigned stride_shift, transfer_shift, flush_count;
-    uint64_t ready_at;
+    uint64_t ready_at, shut_down_at;
     bool is_mute, has_cache, is_write_protected, has_counted_queues;
     ModelQueue queues[2];
 } nvme;
@@ -49,6 +50,11 @@ static unsigned model_administer(const uint32_t *words) {
     ModelQueue *queue = &nvme.queues[1];
     switch (words[0] & 0xff) {
     case 0x06: return model_identify(words[10], words[1], POINTER_AT(words + 6));
+    case 0x00: queue->submissions = NULL; return 0;
+    case 0x04:
+        CHECK(!queue->submissions);
+        queue->completions = NULL;
+        return 0;
     case 0x09: nvme.has_counted_queues = words[10] == 7; return 0;
     case 0x05:
         CHECK(nvme.has_counted_queues && (words[10] & 0xffff) == 1 &&
@@ -107,6 +113,9 @@ static void act(void) {
         memset(nvme.queues, 0, sizeof nvme.queues);
         memset(doorbell(0), 0, PAGE);
         REGISTER(CSTS) = 0;
+    } else if (REGISTER(CC) >> 14 & 3) {
+        CHECK(REGISTER(CC) == 0x464001 && !nvme.queues[1].completions);
+        REGISTER(CSTS) = hardware.time < nvme.shut_down_at ? 5 : 9;
     } else if (!nvme.is_mute) {
         serve(0);
         serve(1);
@@ -166,6 +175,18 @@ TEST(an_nvme_controller_that_falls_silent_is_stopped_and_started_again) {
     nvme.is_mute = nvme.is_write_protected = false;
     REQUIRE(model_find_disks(nvme_find_disks, function) == STATUS_OK);
     model_exercise(hardware.disks[0]);
+}
+
+TEST(an_nvme_controller_is_given_time_to_shut_down_but_not_for_ever) {
+    for (Controller *earlier = controllers; earlier; earlier = earlier->next)
+        earlier->is_running = false; // they share the model with this one
+    for (unsigned seconds = 3; seconds <= 300; seconds *= 100) {
+        REQUIRE(model_find_disks(nvme_find_disks, plug_in(0x10400, 64, 0)) == STATUS_OK);
+        nvme.shut_down_at = seconds * SECOND;
+        nvme_shut_down();
+        CHECK_EQUAL(REGISTER(CSTS), seconds == 3 ? 9 : 5);
+        CHECK(hardware.time < 2 * BLOCK_TIME_OUT);
+    }
 }
 
 TEST(an_nvme_controller_that_has_gone_or_needs_large_pages_is_refused) {
