@@ -37,9 +37,10 @@ typedef struct {
     bool is_repeat;
 } KeyEvent;
 
-// Starts the PS/2 keyboard and USB. It may be called again. The PS/2 controller takes milliseconds to answer,
-// so call it from the thread that will read, and not from the one that starts the program.
+// Starts the PS/2 keyboard and USB. It may be called again. The PS/2 controller takes milliseconds to answer.
 void keyboard_start(void);
+// Also waits for what is plugged into USB, whose enumeration would disturb a measurement.
+void keyboard_settle(void);
 // Blocks until a key is pressed or repeats. Returns false at `deadline`, or after keyboard_wake_reader. Only
 // ever called by one thread, whose permit it uses.
 bool keyboard_read(KeyEvent *event, uint64_t deadline);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "drivers/console.h"
+#include "drivers/keyboard.h"
 #include "drivers/launcher_channel.h"
 #include "drivers/results.h"
 #include "drivers/self_check.h"
@@ -17,6 +18,7 @@
 #include "kernel/files/memory.h"
 #include "kernel/panic.h"
 #include "kernel/physical.h"
+#include "kernel/uptime.h"
 
 static StickSettings settings;
 
@@ -125,6 +127,9 @@ void stick_start(Launch *launch, LauncherRole role) {
     char *runs = read_text(STICK_RUNS, &(size_t){0});
     if (runs)
         begin_run(runs, launch);
+    if (role != LAUNCHER_AS_STREAMS)
+        keyboard_settle();
+    uptime_restart();
     if (settings.timeout && time_limit_start(settings.timeout) != STATUS_OK)
         panic_out_of_memory();
 }

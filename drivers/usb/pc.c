@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "drivers/console.h"
+#include "drivers/service.h"
 #include "drivers/usb/host.h"
 #include "drivers/usb/usb.h"
 #include "kernel/lock.h"
@@ -12,7 +13,7 @@
 #include "kernel/x86_64/device.h"
 
 #define DESCRIBE_TIME_OUT (30 * SECOND)
-enum { CONTROLLER_LIMIT = 16, STACK_SIZE = 64 * KIB, DESCRIPTION_SIZE = 8 * KIB };
+enum { CONTROLLER_LIMIT = 16, DESCRIPTION_SIZE = 8 * KIB };
 // As far as an extended capability can be. Only what the controller says that it has is accessed.
 enum { REGISTER_SPACE = 512 * KIB };
 // Intel's chipsets of series 7 to 9 (7 Series data sheet, section 17.1): which ports are the xHCI's, and
@@ -166,23 +167,16 @@ Status usb_find_disks(PciFunction function, BlockVisitor *visit, void *argument)
 }
 
 static void serve_for_ever(void *host) {
+    controller_of(host)->thread = thread_current();
     for (;;)
         thread_park(usb_host_serve(host));
 }
 
 static Status start_thread(PciFunction function) {
     Controller *controller = function.class_code == PCI_CLASS_XHCI ? controller_for(function) : NULL;
-    if (!controller)
-        return STATUS_OK;
-    Thread *thread;
-    Status status = thread_create(&thread, STACK_SIZE, serve_for_ever, &controller->host);
-    if (status != STATUS_OK) {
+    Status status = controller ? service_start(NULL, "USB", serve_for_ever, &controller->host) : STATUS_OK;
+    if (status != STATUS_OK)
         usb_host_warn(&controller->host, "cannot start its thread: %s", strerror(status));
-        return STATUS_OK;
-    }
-    thread->name = "USB";
-    controller->thread = thread;
-    thread_start(thread);
     return STATUS_OK;
 }
 
@@ -195,13 +189,18 @@ void usb_start(void) {
     has_started = true;
 }
 
-void usb_describe(int descriptor) {
+void usb_settle(uint64_t duration) {
     usb_start();
-    uint64_t deadline = clock_monotonic() + DESCRIBE_TIME_OUT;
+    uint64_t deadline = clock_monotonic() + duration;
+    for (unsigned i = 0; i < controller_count; i++)
+        while (!controllers[i].host.is_settled && clock_monotonic() < deadline)
+            thread_park(clock_monotonic() + 10 * MILLISECOND);
+}
+
+void usb_describe(int descriptor) {
+    usb_settle(DESCRIBE_TIME_OUT);
     for (Controller *controller = controllers; controller < controllers + controller_count; controller++) {
         char text[DESCRIPTION_SIZE];
-        while (!controller->host.is_settled && clock_monotonic() < deadline)
-            thread_park(clock_monotonic() + 10 * MILLISECOND);
         usb_host_describe(&controller->host, text, sizeof text);
         for (char *rest, *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
             system_print(descriptor, "%s\n", line);

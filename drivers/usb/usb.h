@@ -9,7 +9,9 @@
 // Gives each controller a thread, which follows what is plugged in and out, reads keyboards, and otherwise
 // sleeps. Does not wait for any device. It may be called again.
 void usb_start(void);
-// Starts USB, waits for what is plugged in now, and prints a line for each controller and device.
+// Starts USB, and waits at most `duration` until what is plugged in now has been enumerated.
+void usb_settle(uint64_t duration);
+// Does the same, and prints a line for each controller and device.
 void usb_describe(int descriptor);
 
 // Needs no usb_start.

@@ -4,6 +4,7 @@
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
 #include "kernel/hardware_counters.h"
+#include "kernel/uptime.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -85,7 +86,8 @@ void noise_report(Window window) {
         return;
     NOISE_LINE("Window: %.3fms, %s", (double)(window.end - window.start) / MILLISECOND,
                window.is_marked ? "marked by the program" : "whole run");
-    NOISE_LINE("From %.3fs to %.3fs", (double)window.start / SECOND, (double)window.end / SECOND);
+    NOISE_LINE("From %.3fs to %.3fs", (double)uptime_at(window.start) / SECOND,
+               (double)uptime_at(window.end) / SECOND);
     for (unsigned cpu = 0; cpu < cpu_count(); cpu++)
         report_cpu(cpu);
     if (available & ~(1U << HARDWARE_SMIS)) {

@@ -5,6 +5,7 @@
 #include "kernel/files/file.h"
 #include "kernel/files/identity.h"
 #include "kernel/system.h"
+#include "kernel/uptime.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -123,15 +124,15 @@ static void format_tags(char text[DECORATION_SIZE], const char *tags) {
 static void decorate(char text[DECORATION_SIZE], Decorator decorator, uint64_t time, const char *tags,
                      LogLevel level) {
     static const char *const level_names[] = {"off", "error", "warning", "info", "debug", "trace"};
-    uint64_t wall = clock_wall() - (clock_monotonic() - time);
+    uint64_t wall = clock_wall() - (clock_monotonic() - time), uptime = uptime_at(time);
     switch (decorator) {
     case DECORATOR_TIME:
     case DECORATOR_UTC_TIME: format_date(text, wall); break;
-    case DECORATOR_UPTIME: snprintf(text, DECORATION_SIZE, "%.3fs", (double)time / BILLION); break;
+    case DECORATOR_UPTIME: snprintf(text, DECORATION_SIZE, "%.3fs", (double)uptime / BILLION); break;
     case DECORATOR_TIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", wall / MILLION); break;
-    case DECORATOR_UPTIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", time / MILLION); break;
-    case DECORATOR_TIME_NANOS:
-    case DECORATOR_UPTIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", time); break;
+    case DECORATOR_UPTIME_MILLIS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ms", uptime / MILLION); break;
+    case DECORATOR_TIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", time); break;
+    case DECORATOR_UPTIME_NANOS: snprintf(text, DECORATION_SIZE, "%" PRIu64 "ns", uptime); break;
     case DECORATOR_HOST_NAME: snprintf(text, DECORATION_SIZE, "localhost"); break;
     case DECORATOR_PROCESS:
     case DECORATOR_THREAD: snprintf(text, DECORATION_SIZE, "%d", PROCESS_ID); break;

@@ -1,5 +1,6 @@
 // The live view's layout, with its first and last lines.
 #include "jvm/view/panels.h"
+#include "kernel/uptime.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 enum { LEAST_COLUMNS = 80, LEAST_ROWS = 25, LEAST_SIDE_COLUMNS = 42 };
 
 static void draw_heading(Area line, const Sample *sample) {
-    uint64_t seconds = sample->time / SECOND;
+    uint64_t seconds = uptime_at(sample->time) / SECOND;
     int end = area_print_right(line, 0, COLOR_FAINT,
                                "%" PRIu64 " threads   up %" PRIu64 ":%02" PRIu64 ":%02" PRIu64,
                                sample->thread_count, seconds / 3600, seconds / 60 % 60, seconds % 60);

@@ -96,6 +96,27 @@ show_page() {
     expect_status 0
 }
 
+# copy_stick [--power-off] JAVA-ARGUMENT...: leaves in stick.img a stick with all of $classes on its class path. To
+# make an image takes seconds, so it is a copy of one that the tests share, with other arguments written on it.
+copy_stick() {
+    local shared=$root/build/tests/shared.img
+    (
+        flock 9
+        [[ $shared -nt $ibrik && $shared -nt $ibrik.efi && $shared -nt $classes/compiled ]] ||
+            "$ibrik" image -o "$shared" --room 50M -cp "$classes" Traveller >/dev/null
+        cp "$shared" stick.img
+    ) 9>"$shared.lock"
+    if [[ $1 == --power-off ]]; then
+        echo 'power-off = yes' | put_on_stick ibrik/settings.txt
+        shift
+    fi
+    printf '"%s"\n' -cp "$classes" "$@" | put_on_stick arguments.txt
+}
+
+put_on_stick() {
+    mcopy -o -i stick.img@@1M - "::/$1"
+}
+
 # boot_pc IMAGE QEMU-OPTION...: boots a stick in plain QEMU, on USB, with no `ibrik run` for the kernel to talk to.
 # The serial port is standard input and output. The options come last, and so override those here.
 boot_pc() {
@@ -114,7 +135,8 @@ boot_pc_with_drive() {
 # await_on_screen TEXT PROCESS: the process boots a PC whose serial port goes to $out.
 await_on_screen() {
     until grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"; do
-        kill -0 "$2" || fail "the PC went off before showing: $1"
+        kill -0 "$2" 2>/dev/null || grep --quiet --text --fixed-strings -- "$1" "$out" ||
+            fail "the PC went off before showing: $1"
         sleep 0.1
     done
 }

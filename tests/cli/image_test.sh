@@ -77,6 +77,26 @@ test_class_paths_manifests_and_modules_are_followed() {
     rm stick.img
 }
 
+# expect_room SIZE JAVA-ARGUMENT...
+expect_room() {
+    image -o stick.img "${@:2}"
+    grep --quiet "room for $1 of" "$out" || fail "expected room for $1"
+}
+
+# They share a class path, so only what the main class leads to may count.
+test_a_program_that_may_write_files_gets_room_for_them() {
+    cat >Programs.java <<'JAVA'
+class Talker { public static void main(String[] a) { Runnable task = () -> System.out.println(new Friend()); task.run(); } }
+class Friend { Talker other = new Talker(); }
+class Starter { public static void main(String[] a) throws Exception { new Talker(); Writer.write(); } }
+class Writer { static void write() throws Exception { new java.io.FileWriter("figures.csv").close(); } }
+JAVA
+    javac -d classes Programs.java
+    expect_room 12M -cp classes Talker
+    expect_room 512M -cp classes Starter
+    rm stick.img
+}
+
 refuses_name() {
     rm -rf data
     mkdir data

@@ -47,10 +47,7 @@ stop_pc() {
 }
 
 await() {
-    until grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"; do
-        kill -0 "$pc" 2>/dev/null || grep --quiet --text --fixed-strings -- "$1" "$out" || fail "expected: $1"
-        sleep 0.05
-    done
+    await_on_screen "$1" "$pc"
 }
 
 tell_qemu() {
@@ -76,7 +73,7 @@ add_second_partition() {
 # boot_among_copies BOOT-DEVICE QEMU-OPTION...: the drives a, b and c are copies of the stick, and come first.
 # They lack the loader, since the firmware cannot be told to prefer a second namespace.
 boot_among_copies() {
-    make_stick -Xlog:gc:gc.log -cp "$classes" Saver files sync dump check
+    copy_stick --power-off -Xlog:gc:gc.log Saver files sync dump check
     add_second_partition
     local copy drives=()
     cp stick.img original.img
@@ -120,7 +117,7 @@ slow_test_a_disk_under_another_host_bridge() {
 }
 
 slow_test_sectors_of_4096_bytes() {
-    make_stick -cp "$classes" Saver files
+    copy_stick --power-off Saver files
     mkdir contents
     mcopy -s -i stick.img@@1M '::*' contents
     rm stick.img
@@ -150,7 +147,7 @@ slow_test_a_file_beyond_the_limit_of_fat_is_saved_in_parts() {
 # Media that fail
 
 test_a_copy_does_not_stand_in_for_a_stick_that_was_pulled_out() {
-    make_stick -cp "$classes" Saver files pause sync
+    copy_stick --power-off Saver files pause sync
     cp stick.img copy.img
     cp stick.img original.img
     start_pc boot_pc_with_drive stick.img -device qemu-xhci -device usb-storage,id=first,port=1,drive=stick,bootindex=0 \
@@ -175,7 +172,7 @@ test_a_copy_does_not_stand_in_for_a_stick_that_was_pulled_out() {
 
 # QEMU holds requests back for as long as the limit of one byte a second demands.
 stall() {
-    make_stick -cp "$classes" Saver sync pause files
+    copy_stick --power-off Saver sync pause files
     start_pc boot_pc_with_drive stick.img "$@"
     await paused
     tell_qemu block_set_io_throttle stick 1 0 0 0 0 0
@@ -232,7 +229,7 @@ cut_power() {
     local media=(usb-storage 'nvme,serial=stick' ide-hd) cut
     local harmless='^Reclaimed |^/.*/(log|stdout.txt)$|cluster chain length is > |Truncating file|FATs differ but appear to be intact'
     harmless+='|Using first FAT|^Free cluster summary|Auto-correcting|^Leaving filesystem unchanged|^$'
-    make_stick --room 50M -cp "$classes" Saver rounds
+    copy_stick Saver rounds
     mkdir earlier
     mcopy -s -i stick.img@@1M ::/EFI earlier
     for ((cut = 1; cut <= $1; cut++)); do

@@ -42,7 +42,7 @@ await_output() {
 }
 
 test_a_pc_with_only_a_screen_shows_output_and_takes_input() {
-    "$ibrik" image -o stick.img -cp "$classes" Screenful talk >/dev/null
+    copy_stick Screenful talk
     start_pc -device VGA,xres=1366,yres=768 -global isa-serial.iobase=0x2e8
     await_screen '^line 200\ngrün Ωж €\nan error$'
     press a x backspace c left shift-b ret
@@ -63,7 +63,7 @@ test_a_pc_with_only_a_screen_shows_output_and_takes_input() {
 }
 
 test_a_serial_port_is_the_console_without_a_linear_framebuffer() {
-    "$ibrik" image -o stick.img --power-off -cp "$classes" Screenful talk >/dev/null
+    copy_stick --power-off Screenful talk
     start_pc -device virtio-gpu-pci
     await_output '^an error'
     printf 'caf\303\251!\177\r' >&4
@@ -76,7 +76,7 @@ test_a_serial_port_is_the_console_without_a_linear_framebuffer() {
 }
 
 slow_test_a_serial_port_that_nobody_reads_costs_a_time_out() {
-    "$ibrik" image -o stick.img -cp "$classes" Screenful flood >/dev/null
+    copy_stick Screenful flood
     out=$PWD/unread
     mkfifo "$out"
     exec 5<>"$out"
@@ -110,11 +110,15 @@ test_a_panic_before_there_are_threads_or_a_clock_is_shown() {
     await_screen '^Kernel panic on CPU 0: invalid.*\n +at acpi_initialize\+0$'
 }
 
-# The program's own sleep takes an interrupt or two. Drawing at the view's pace would take six more.
-test_a_silent_console_runs_no_timer() {
-    "$ibrik" image -o stick.img --power-off -Xint -Xlog:noise -cp "$classes" Screenful quiet >/dev/null
-    capture boot_pc stick.img -device VGA -smp 1 </dev/null
+# The program's own sleep takes an interrupt or two. Drawing at the view's pace would take six more. USB takes dozens
+# to find its devices, and most of a second, all of which must lie before the program's start.
+test_a_silent_console_runs_no_timer_and_usb_has_settled() {
+    copy_stick --power-off -Xint -Xlog:noise -Xlog:gc::timenanos,uptimenanos Screenful quiet
+    capture boot_pc stick.img -device VGA -smp 1 -device usb-hub,port=4 -device usb-kbd,port=4.1 </dev/null
     grep --quiet 'CPU 0: timer=[1-4] device=0 ' "$out" || fail "expected only the program's own interrupts"
+    [[ $(<"$out") =~ \[([0-9]+)ns\]\[([0-9]+)ns\]\ Using ]] || fail "expected the log"
+    local debounces_and_resets=$((3 * 150 * 1000000))
+    ((BASH_REMATCH[1] - BASH_REMATCH[2] > debounces_and_resets)) || fail "expected the uptime to start after USB"
 }
 
 # The collector's name, one of its roles for regions, and the options that choose it.

@@ -5,10 +5,6 @@ make_stick() {
     "$ibrik" image -o stick.img "$@" >/dev/null
 }
 
-put() {
-    mcopy -o -i stick.img@@1M - "::/$1"
-}
-
 build_saboteur() {
     local jdk
     jdk=$(dirname "$(dirname "$(realpath "$(command -v javac)")")")
@@ -44,10 +40,11 @@ test_a_stick_runs_like_java_and_brings_its_results_home() {
     mkdir -p data/empty
     echo content >data/größe.txt
     echo short >é.txt
-    make_stick --add data --add é.txt --add "$PWD/é.txt" --env 'SHAPE=flat # and=wide' --cpus 2 -Xlog:gc:logs/gc.log \
+    make_stick --add data --add é.txt --add "$PWD/é.txt" --env 'SHAPE=flat # and=wide' --cpus 3 --isolate \
+        -Xlog:gc:logs/gc.log \
         -cp "$classes" Traveller 'say=a "b" \c #d' say= $'say=é\n😀' warn=careful cores german variable=SHAPE \
         read=é.txt "map=$PWD/é.txt" list=data write=data/größe.txt write=/jdk/new input exit=3
-    run --cpus 3 --image stick.img <<<typed
+    run --cpus 4 --image stick.img <<<typed
     expect_status 3
     expect_output '[a "b" \c #d]' '[]' '[é' '😀]' 'cores 2' 1.234,50 'flat # and=wide' short short '[empty, größe.txt]' \
         written '/jdk/new: Read-only file system' typed
@@ -63,9 +60,9 @@ test_a_stick_runs_like_java_and_brings_its_results_home() {
 }
 
 test_a_mistake_made_in_notepad_stays_on_the_screen_with_its_line() {
-    make_stick -cp "$classes" Traveller
+    copy_stick Traveller
     printf '\xef\xbb\xbf# größer\r\n\r\n-cp %s\r\n-Xmx64q\r\nTraveller\r\n' "$classes" | iconv -f UTF-8 -t UTF-16LE |
-        put arguments.txt
+        put_on_stick arguments.txt
     boot_and_press_enter 'Enter powers off' -vga std
     expect_on_screen 'arguments.txt, line 4: Invalid maximum heap size: -Xmx64q' 'ended with status 1'
     ! has_set_boot_next || fail "expected the firmware's variables to be left alone"
@@ -107,11 +104,11 @@ slow_test_a_sweep_stops_at_a_mistake_and_resumes_once_it_is_put_right() {
     "$ibrik" sweep --image stick.img --min-heap 16M --collectors Serial --multiples 1,2 --repetitions 1 \
         -cp "$classes" Traveller >/dev/null
     mtype -i stick.img@@1M ::/arguments.txt >good
-    echo -XX:+Nonsense | cat - good | put arguments.txt
+    echo -XX:+Nonsense | cat - good | put_on_stick arguments.txt
     run --image stick.img
     expect_status 1
     grep --quiet 'arguments.txt, line 1: Unrecognized' "$err" || fail "expected the line"
-    put arguments.txt <good
+    put_on_stick arguments.txt <good
     run --image stick.img
     expect_status 0
     capture "$ibrik" report --json stick.img
@@ -120,7 +117,7 @@ slow_test_a_sweep_stops_at_a_mistake_and_resumes_once_it_is_put_right() {
 }
 
 slow_test_ctrl_c_ends_a_machine_with_a_window_and_saves_its_results() {
-    make_stick -cp "$classes" Traveller write=proof say=waiting sleep
+    copy_stick Traveller write=proof say=waiting sleep
     env --default-signal "$ibrik" run --display --qemu=-display --qemu=none --image stick.img >"$out" 2>"$err" &
     waiter=$!
     await_on_screen waiting "$waiter"
@@ -142,8 +139,8 @@ slow_test_results_that_cannot_be_saved_keep_the_pc_on() {
 }
 
 slow_test_settings_and_missing_files_are_explained() {
-    make_stick -cp "$classes" Traveller
-    printf 'format = 1\r\npower-off = maybe\r\n' | put ibrik/settings.txt
+    copy_stick Traveller
+    printf 'format = 1\r\npower-off = maybe\r\n' | put_on_stick ibrik/settings.txt
     run --image stick.img
     expect_refusal "settings.txt, line 2: 'power-off = maybe' needs yes or no"
     mdel -i stick.img@@1M ::/ibrik/settings.txt ::/arguments.txt

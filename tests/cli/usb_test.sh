@@ -165,20 +165,17 @@ test_a_stick_that_is_pulled_out_and_put_back() {
     expect_typed 'ok' o k
 }
 
-# Presses the keys, if any, until the serial port has shown the text.
 await_console() {
     for _ in {1..600}; do
         grep --quiet --text --fixed-strings -- "$1" "$out" && return
-        press "${@:2}"
         sleep 0.2
     done
     fail "expected on the console: $1"
 }
 
-# The firmware has used the same devices before. What is typed before the keyboard is ready is lost.
+# The firmware has used the same devices before. The keyboard is ready before the program starts.
 test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
-    capture "$ibrik" image -o stick.img --power-off -cp "$classes" Traveller say=ready input
-    expect_status 0
+    copy_stick --power-off Traveller say=ready input
     open_monitor
     boot_pc_with_drive stick.img "${monitor_options[@]}" -machine i8042=off -device nec-usb-xhci \
         -device usb-hub,port=1 -device usb-kbd,port=1.1 \
@@ -186,7 +183,8 @@ test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
     local pc=$!
     trap 'echo "{\"execute\": \"quit\"}" >&"$to_monitor"' EXIT
     await_console '[ready]'
-    await_console '~' shift-grave_accent
+    press shift-grave_accent
+    await_console '~'
     monitor device_del first
     press shift-h i ret
     await_console 'Enter tries again'
@@ -196,5 +194,5 @@ test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
     wait "$pc"
     capture "$ibrik" results stick.img home
     expect_status 0
-    grep --quiet --recursive --extended-regexp '^~+Hi$' home || fail "expected what was typed among the results"
+    grep --quiet --recursive --extended-regexp '^~Hi$' home || fail "expected what was typed among the results"
 }

@@ -9,6 +9,7 @@
 #include "jvm/runtime/strings.h"
 #include "kernel/clock.h"
 #include "kernel/libc/libc.h"
+#include "kernel/uptime.h"
 #include "kernel/virtual.h"
 
 #include <stdlib.h>
@@ -81,11 +82,11 @@ static uint64_t long_attribute(jobject manager, int attribute) {
     case LIVE_THREADS: return java_thread_counts.live;
     case PEAK_THREADS: return java_thread_counts.peak;
     case DAEMON_THREADS: return java_thread_counts.daemons;
-    case START_TIME: return (clock_wall() - clock_monotonic()) / MILLISECOND;
+    case START_TIME: return (clock_wall() - uptime_at(clock_monotonic())) / MILLISECOND;
     case COMPILATION_TIME: return compiler_total_time() / MILLISECOND;
     case COLLECTION_TIME:
     case COLLECTION_COUNT: return collector_attribute(jni_ref(manager), attribute);
-    case UPTIME: return clock_monotonic() / MILLISECOND;
+    case UPTIME: return uptime_at(clock_monotonic()) / MILLISECOND;
     case FLAG_COUNT: return management_flag_count();
     case INTERNAL_THREADS: return 0; // collections run on the stopped cores
     case PROCESS_ID: return ((int (*)(void))libc_symbol("getpid"))();

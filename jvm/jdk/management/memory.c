@@ -5,6 +5,7 @@
 #include "jvm/linker/module.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
+#include "kernel/uptime.h"
 
 #include <string.h>
 
@@ -204,8 +205,8 @@ static void GetLastGCStat(JNIEnv *env, jobject manager, CollectionStatistics *st
     ENTER_JVM(env);
     ManagerReport report = pools_report_manager(management_manager_index(jni_ref(manager)));
     statistics->index = (jlong)report.collection_count;
-    statistics->start = (jlong)(report.start / MILLISECOND);
-    statistics->end = (jlong)(report.end / MILLISECOND);
+    statistics->start = (jlong)(uptime_at(report.start) / MILLISECOND);
+    statistics->end = (jlong)(uptime_at(report.end) / MILLISECOND);
     statistics->attribute_count = 1;
     if (statistics->attribute_capacity > 0)
         statistics->attributes->i = (jint)report.worker_count;

@@ -5,6 +5,7 @@
 #include "jvm/runtime/boxes.h"
 #include "jvm/threads/lifecycle.h"
 #include "kernel/clock.h"
+#include "kernel/uptime.h"
 
 // If listeners fall further behind than this, they miss collections.
 enum { QUEUE_SIZE = 64 };
@@ -75,8 +76,8 @@ static Ref new_collection_info(JavaThread *thread, Handle bean, const ManagerRep
         *info ? CALL_KNOWN(thread, GarbageCollectorExtImpl, getGcInfoBuilder, value_ref(*bean)).ref : 0;
     if (!thread->exception)
         CALL(thread, LOADED_METHOD(GcInfo, construct), value_ref(*info), value_ref(builder),
-             {.bits = report->collection_count}, {.bits = report->start / MILLISECOND},
-             {.bits = report->end / MILLISECOND}, value_ref(*before), value_ref(*after),
+             {.bits = report->collection_count}, {.bits = uptime_at(report->start) / MILLISECOND},
+             {.bits = uptime_at(report->end) / MILLISECOND}, value_ref(*before), value_ref(*after),
              value_ref(*attributes));
     return thread->exception ? 0 : *info;
 }
