@@ -9,7 +9,9 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -69,6 +71,15 @@ public class Filing {
         return sum;
     }
 
+    private static long mapMany(int count) throws IOException {
+        List<MappedByteBuffer> buffers = new ArrayList<>();
+        try (FileChannel channel = FileChannel.open(Files.write(Path.of("pages"), new byte[64 * count]))) {
+            for (int i = 0; i < count; i++)
+                buffers.add(channel.map(FileChannel.MapMode.READ_ONLY, 64L * i, 64));
+        }
+        return buffers.stream().mapToLong(MappedByteBuffer::get).sum();
+    }
+
     private static long seek(int count) throws IOException {
         long sum = 0;
         try (RandomAccessFile file = new RandomAccessFile("records" + count, "rw")) {
@@ -101,6 +112,7 @@ public class Filing {
         Feature.time("read a large file", 100, blocks -> drain(new FileInputStream("large" + blocks)));
         Feature.time("map a large file", 100, Filing::map);
         Feature.time("copy a large file", 100, blocks -> Files.size(Files.copy(Path.of("large" + blocks), Path.of("copy" + blocks))));
+        Feature.time("many mappings", 1000, Filing::mapMany);
         Feature.time("seek and write", 5000, Filing::seek);
         Feature.time("gzip", 20, Filing::compress);
         Feature.time("print lines", 3000, count -> print(System.out, count));

@@ -12,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 
 /** Direct buffers, references, interning, explicit collections and heap dumps. */
 public class Memory {
@@ -95,6 +96,11 @@ public class Memory {
         return count;
     }
 
+    private static long askForUsage(int count) {
+        Runtime runtime = Runtime.getRuntime();
+        return IntStream.range(0, count).filter(i -> runtime.freeMemory() <= runtime.totalMemory()).count();
+    }
+
     private static long dump(int entries) throws IOException {
         Map<Integer, String> map = new HashMap<>();
         for (int i = 0; i < entries; i++)
@@ -105,6 +111,7 @@ public class Memory {
 
     public static void main(String[] arguments) throws Exception {
         Feature.time("System.gc", 5, Memory::collect);
+        Feature.time("ask for free memory", 10_000, Memory::askForUsage);
         Feature.time("heap dump", 20_000, Memory::dump);
         Feature.time("small direct buffers", 10_000, count -> allocateDirect(count, 256));
         Feature.time("large direct buffers", 20, count -> allocateDirect(count, 1 << 20));
