@@ -12,13 +12,21 @@
 #define FINE_PART_SIZE (256 * GIB)
 #define COARSE_GRANULE GIB
 
+// No free run of `count` granules starts below `from`. Otherwise each thread's stacks would be sought among
+// the gaps that aligning all the others has left.
+typedef struct {
+    size_t count, alignment, from;
+} Hint;
+
+enum { HINT_COUNT = 7 };
+
 typedef struct {
     uintptr_t start, end;
     size_t granule;
     SpinLock lock;
-    uint64_t *used;     // a bit for each granule
-    size_t first_free;  // no granule below is free
-    size_t initialized; // bits; the rest are cleared when first needed, which shortens the boot
+    uint64_t *used;         // a bit for each granule
+    Hint hints[HINT_COUNT]; // by count
+    size_t initialized;     // bits; the rest are cleared when first needed, which shortens the boot
 } Arena;
 
 enum { LOW, FINE, COARSE, ARENA_COUNT };
@@ -44,10 +52,14 @@ void address_space_initialize(uintptr_t low_arena_end, uintptr_t high_arena_star
 }
 
 static size_t find_room(Arena *arena, size_t count, size_t alignment, size_t limit) {
+    Hint *hint = &arena->hints[count % HINT_COUNT];
+    if (hint->count != count || hint->alignment != alignment)
+        *hint = (Hint){count, alignment, 0};
     for (;;) {
         size_t end = MIN(arena->initialized, limit);
-        arena->first_free = bitmap_find(arena->used, arena->first_free, arena->initialized, false);
-        size_t first = bitmap_find_clear_run(arena->used, arena->first_free, end, count, alignment);
+        size_t first = bitmap_find_clear_run(arena->used, hint->from, end, count, alignment);
+        if (first != BITMAP_NO_RUN)
+            hint->from = first;
         if (first != BITMAP_NO_RUN || end == limit)
             return first;
         size_t more = align_up(MIN(count + alignment, limit - end), 8 * SMALL_PAGE_SIZE);
@@ -91,7 +103,8 @@ void address_space_free(void *start, size_t size) {
     size_t first = granules(arena, (uintptr_t)start - arena->start);
     SPIN_GUARD(&arena->lock);
     bitmap_change(arena->used, first, granules(arena, size), false);
-    arena->first_free = MIN(arena->first_free, first);
+    for (Hint *hint = arena->hints; hint < arena->hints + HINT_COUNT; hint++)
+        hint->from = MIN(hint->from, first - MIN(first, hint->count));
 }
 
 bool address_space_contains(uintptr_t address) {

@@ -58,10 +58,14 @@ void space_return(char *start, char *end) {
 }
 
 size_t space_used_bytes(const Space *space) {
-    size_t bytes = 0;
+    size_t bytes = 0, unseen = space->region_count;
     FOR_EACH_REGION(region) {
-        if (region->space == space)
+        if (unseen == 0) // regions are taken from the bottom, so most are never looked at
+            break;
+        if (region->space == space) {
             bytes += region->top - region_start(region) - region->dead_bytes;
+            unseen--;
+        }
     }
     return bytes;
 }

@@ -198,5 +198,6 @@ void unsafe_start(void) {
     builtins_register("jdk/internal/misc/Unsafe", unsafe_builtins);
     builtins_register("jdk/internal/misc/Unsafe", unsafe_access_builtins);
     builtins_register("jdk/internal/misc/Unsafe", unsafe_memory_builtins);
+    leaves_register("jdk/internal/misc/Unsafe", unsafe_memory_leaves);
     builtins_register("jdk/internal/misc/ScopedMemoryAccess", scoped_builtins);
 }

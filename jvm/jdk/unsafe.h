@@ -7,7 +7,7 @@
 void unsafe_start(void);
 
 // Its parts.
-extern const Builtin unsafe_access_builtins[], unsafe_memory_builtins[];
+extern const Builtin unsafe_access_builtins[], unsafe_memory_builtins[], unsafe_memory_leaves[];
 
 // What an (Object, long) pair of arguments names: a place in the object, or an absolute address if that is
 // null.

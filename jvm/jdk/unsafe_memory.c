@@ -67,6 +67,26 @@ BUILTIN(copy_swap_memory) {
     return copy(thread, arguments, arguments[9].l);
 }
 
+BUILTIN(set_memory_leaf) {
+    if (arguments[4].l > BYTES_BETWEEN_POLLS)
+        return INTRINSIC_DECLINED;
+    memset(unsafe_address(arguments + 1), arguments[6].i, arguments[4].l);
+    return VALUE_VOID;
+}
+
+BUILTIN(copy_memory_leaf) {
+    if (arguments[7].l > BYTES_BETWEEN_POLLS)
+        return INTRINSIC_DECLINED;
+    memmove(unsafe_address(arguments + 4), unsafe_address(arguments + 1), arguments[7].l);
+    return VALUE_VOID;
+}
+
+const Builtin unsafe_memory_leaves[] = {
+    {"setMemory0", "(" J_OBJECT "JJB)V", set_memory_leaf},
+    {"copyMemory0", "(" J_OBJECT "J" J_OBJECT "JJ)V", copy_memory_leaf},
+    {0},
+};
+
 const Builtin unsafe_memory_builtins[] = {
     {"allocateMemory0", "(J)J", allocate_memory},
     {"reallocateMemory0", "(JJ)J", reallocate_memory},

@@ -51,7 +51,8 @@ NATIVE(increment, jintArray array) {
 }
 
 NATIVE(first, jobject buffer) {
-    return *(char *)(*env)->GetDirectBufferAddress(env, buffer) + (*env)->GetDirectBufferCapacity(env, buffer);
+    return *(char *)(*env)->GetDirectBufferAddress(env, buffer) +
+           (*env)->GetDirectBufferCapacity(env, buffer);
 }
 
 NATIVE(fail, jclass exception) {
