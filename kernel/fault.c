@@ -42,6 +42,17 @@ static void handle(const Diversion *fault) {
                  (uintptr_t)fault->address);
 }
 
+static void (*lost_page_listener)(void);
+
+void fault_on_lost_page(void (*listener)(void)) {
+    lost_page_listener = listener;
+}
+
+void fault_report_lost_page(void) {
+    if (lost_page_listener)
+        lost_page_listener();
+}
+
 static uintptr_t (*null_detour)(uintptr_t pc);
 
 void fault_on_null(uintptr_t (*detour)(uintptr_t pc)) {

@@ -23,6 +23,11 @@ void fault_unregister(FaultRange *range);
 // which the code is to continue, or zero if the access is invalid.
 void fault_on_null(uintptr_t (*detour)(uintptr_t pc));
 
+// Where Linux would send SIGBUS: the current thread has touched a page that its mapped file no longer has.
+// The listener runs within that access, and may only leave a note for the thread.
+void fault_on_lost_page(void (*listener)(void));
+void fault_report_lost_page(void);
+
 // For the ports, from the exception or signal handler. `registers` is as the fault left them. Returns the
 // address at which the thread is to continue.
 uintptr_t fault_divert(Registers registers, void *address, bool is_write);

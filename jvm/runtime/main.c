@@ -13,6 +13,7 @@
 #include "jvm/runtime/exceptions.h"
 #include "jvm/runtime/launcher.h"
 #include "jvm/runtime/strings.h"
+#include "jvm/threads/control.h"
 #include "jvm/threads/java_stack.h"
 #include "jvm/threads/lifecycle.h"
 #include "jvm/view/live_view.h"
@@ -105,6 +106,7 @@ static void run_main_thread(void *argument) {
     window_start();
     live_view_prepare();
     compiler_start();
+    control_start();
     jdk_start();
     invoke_start();
     linker_start(thread, options.java_home);

@@ -70,6 +70,7 @@ struct JavaThread {
     bool is_daemon;
     bool park_permit;
     bool is_suspended;
+    volatile bool has_touched_lost_page;      // and is yet to throw for it; see control.h
     uint64_t allocated_bytes, reported_bytes; // the second is what the thread was last told
     uint64_t blocked_count, waited_count;
     WaitingTimes waits;

@@ -20,8 +20,14 @@ typedef struct Mapping {
     Window *window;    // NULL unless our pager serves the file
 } Mapping;
 
+enum { BUCKET_BITS = 10, BUCKET_COUNT = 1 << BUCKET_BITS };
+
 static SpinLock lock;
-static Mapping *mappings;
+static Mapping *buckets[BUCKET_COUNT]; // by start
+
+static size_t bucket_of(const void *start) {
+    return (uintptr_t)start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS);
+}
 
 static Status map_anonymous(Mapping *mapping, int protection) {
     mapping->start = virtual_reserve(mapping->size);
@@ -64,8 +70,7 @@ static Status map_file(Mapping *mapping, File *file, int protection, int flags, 
     if (protection & PROT_EXEC)
         return EPERM;
     Mount *mount = mapping->file->inode->mount;
-    // The host answers an access beyond the end with SIGBUS, so it gets only files that the program cannot
-    // shorten.
+    // The host gets only files that the program cannot change, since it reports a lost page only once.
     if (mount->file_system->operations->map == NULL || mount->is_writable)
         return map_window(mapping, is_shared, is_writable, offset);
     return MOUNT_CALL(mount, map, mapping->file->handle, mapping->size, protection,
@@ -91,14 +96,14 @@ Status mapping_create(File *file, size_t size, int protection, int flags, uint64
         open_file_retain(file);
     *start = mapping->start;
     SPIN_GUARD(&lock);
-    mapping->next = mappings;
-    mappings = mapping;
+    mapping->next = buckets[bucket_of(*start)];
+    buckets[bucket_of(*start)] = mapping;
     return STATUS_OK;
 }
 
 static Mapping *take_mapping(const void *start, size_t size) {
     SPIN_GUARD(&lock);
-    for (Mapping **link = &mappings; *link != NULL; link = &(*link)->next) {
+    for (Mapping **link = &buckets[bucket_of(start)]; *link != NULL; link = &(*link)->next) {
         Mapping *mapping = *link;
         if (mapping->start == start && mapping->size == size) {
             *link = mapping->next;
@@ -134,13 +139,16 @@ Status mapping_remove(void *start, size_t size) {
     return STATUS_OK;
 }
 
+// Most addresses are a mapping's start, and are found in the first bucket.
 static Status find_file(const char *address, File **file) {
     SPIN_GUARD(&lock);
-    for (Mapping *mapping = mappings; mapping != NULL; mapping = mapping->next)
-        if (address >= mapping->start && address < mapping->start + mapping->size) {
-            *file = mapping->file == NULL ? NULL : open_file_retain(&mapping->file->file);
-            return STATUS_OK;
-        }
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (Mapping *mapping = buckets[(bucket_of(address) + i) % BUCKET_COUNT]; mapping != NULL;
+             mapping = mapping->next)
+            if (address >= mapping->start && address < mapping->start + mapping->size) {
+                *file = mapping->file == NULL ? NULL : open_file_retain(&mapping->file->file);
+                return STATUS_OK;
+            }
     return ENOMEM;
 }
 

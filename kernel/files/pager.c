@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernel/bitmap.h"
 #include "kernel/fault.h"
 #include "kernel/files/freshness.h"
 #include "kernel/lock.h"
@@ -11,12 +12,12 @@
 
 #define CHUNK_SIZE (64 * KIB)
 #define SLOT_SIZE (16 * MIB)
-// A file that is being written tends to be mapped further and further.
+// A file that is being written tends to be mapped further and further. This holds while slots are plentiful.
 #define WRITABLE_WINDOW_SIZE (256 * MIB)
 #define MEMORY_RESERVE (4 * MIB)
 
 enum {
-    SLOT_COUNT = 16384,
+    SLOT_COUNT = 65536,
     SHARE_OF_MEMORY = 4,
     FEWEST_RESIDENT_CHUNKS = 16, // more than one instruction can need
 };
@@ -31,7 +32,8 @@ struct Window {
     size_t first_slot, slot_count;
     unsigned users;
     bool is_shared, is_writable;
-    uint8_t *chunks; // a ChunkState each, as far as the window has been mapped
+    bool is_unguarded; // pages beyond the end of the file have been lent to an access
+    uint8_t *chunks;   // a ChunkState each, as far as the window has been mapped
     size_t chunk_count;
 };
 
@@ -39,9 +41,10 @@ struct Window {
 static SpinLock lock;
 // One reservation, cut into slots, holds all windows. So an address leads to its window without a search.
 static FaultRange arena;
-static Window *slots[SLOT_COUNT];
+static Window **slots;
+static uint64_t taken_slots[SLOT_COUNT / 64];
 static size_t slots_used; // no later slot has ever had a window
-static size_t resident_chunks;
+static size_t slots_taken, resident_chunks;
 static struct { size_t slot, chunk; } eviction_hand;
 
 char *pager_window_start(const Window *window) {
@@ -65,11 +68,28 @@ static Transfer chunk_transfer(const Window *window, size_t chunk, void *buffer)
                       0};
 }
 
+// The chunk's pages that hold some of the file.
+static size_t backed_size(const Window *window, size_t chunk) {
+    return align_up(chunk_transfer(window, chunk, NULL).size, SMALL_PAGE_SIZE);
+}
+
+static Status guard_end(const Window *window, size_t chunk) {
+    size_t backed = backed_size(window, chunk);
+    return backed == CHUNK_SIZE
+               ? STATUS_OK
+               : virtual_protect(chunk_start(window, chunk) + backed, CHUNK_SIZE - backed, PROTECT_NONE);
+}
+
+static Status protect_backed(const Window *window, size_t chunk, Protection protection) {
+    size_t backed = backed_size(window, chunk);
+    return backed == 0 ? STATUS_OK : virtual_protect(chunk_start(window, chunk), backed, protection);
+}
+
 static Status clean_chunk(Window *window, size_t chunk) {
     if (window->chunks[chunk] != CHUNK_DIRTY || !window->is_shared)
         return STATUS_OK;
     // First, so that a store which races with the write makes the chunk dirty again.
-    RETURN_IF_FAILED(virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, PROTECT_READ));
+    RETURN_IF_FAILED(protect_backed(window, chunk, PROTECT_READ));
     Transfer transfer = chunk_transfer(window, chunk, chunk_start(window, chunk));
     RETURN_IF_FAILED(mount_write(window->file->mount, window->handle, &transfer));
     window->chunks[chunk] = CHUNK_CLEAN;
@@ -171,23 +191,54 @@ static Status load_chunk(Window *window, size_t chunk, Protection protection) {
     return status;
 }
 
-static Status allow_access(Window *window, size_t chunk, bool is_write) {
+// The instruction cannot be abandoned, so it gets zeros, and its thread is told.
+static Status lend_end(Window *window, size_t chunk, Protection protection) {
+    window->is_unguarded = true;
+    fault_report_lost_page();
+    return virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, protection);
+}
+
+static Status allow_access(Window *window, uint64_t offset, bool is_write) {
+    size_t chunk = offset / CHUNK_SIZE;
     if (chunk >= window->chunk_count || (is_write && !window->is_writable))
         return EFAULT;
-    Protection protection = is_write ? PROTECT_READ | PROTECT_WRITE : PROTECT_READ;
-    if (window->chunks[chunk] == CHUNK_ABSENT)
-        RETURN_IF_FAILED(load_chunk(window, chunk, protection));
-    else if (is_write)
-        RETURN_IF_FAILED(virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, protection));
-    window->chunks[chunk] = MAX(window->chunks[chunk], is_write ? CHUNK_DIRTY : CHUNK_CLEAN);
-    return STATUS_OK;
+    ChunkState state = MAX(window->chunks[chunk], is_write ? CHUNK_DIRTY : CHUNK_CLEAN);
+    Protection protection = state == CHUNK_DIRTY ? PROTECT_READ | PROTECT_WRITE : PROTECT_READ;
+    bool was_absent = window->chunks[chunk] == CHUNK_ABSENT;
+    RETURN_IF_FAILED(was_absent ? load_chunk(window, chunk, protection)
+                                : protect_backed(window, chunk, protection));
+    window->chunks[chunk] = state;
+    if (offset % CHUNK_SIZE >= backed_size(window, chunk))
+        return lend_end(window, chunk, protection);
+    return was_absent ? guard_end(window, chunk) : STATUS_OK;
 }
 
 static bool handle_fault(UNUSED FaultRange *range, void *address, bool is_write) {
     SPIN_GUARD(&lock);
     Window *window = slots[((char *)address - (char *)arena.start) / SLOT_SIZE];
-    return window != NULL && allow_access(window, ((char *)address - pager_window_start(window)) / CHUNK_SIZE,
-                                          is_write) == STATUS_OK;
+    return window != NULL &&
+           allow_access(window, (char *)address - pager_window_start(window), is_write) == STATUS_OK;
+}
+
+// A private window's dirty chunk outlasts eviction, but what lies beyond the end must not.
+static Status evict_and_guard(Window *window, size_t chunk) {
+    RETURN_IF_FAILED(evict_chunk(window, chunk));
+    if (window->chunks[chunk] == CHUNK_ABSENT)
+        return STATUS_OK;
+    size_t backed = backed_size(window, chunk);
+    RETURN_IF_FAILED(virtual_protect(chunk_start(window, chunk), CHUNK_SIZE, PROTECT_READ | PROTECT_WRITE));
+    memset(chunk_start(window, chunk) + backed, 0, CHUNK_SIZE - backed);
+    return guard_end(window, chunk);
+}
+
+void pager_guard_ends(void) {
+    SPIN_GUARD(&lock);
+    for (size_t slot = 0; slot < slots_used; slot++) {
+        Window *window = slots[slot];
+        if (window != NULL && window->is_unguarded)
+            window->is_unguarded =
+                for_chunks(window, window->file->size, SIZE_MAX, evict_and_guard) != STATUS_OK;
+    }
 }
 
 // Windows
@@ -195,7 +246,8 @@ static bool handle_fault(UNUSED FaultRange *range, void *address, bool is_write)
 static Status ensure_arena(void) {
     if (arena.start != NULL)
         return STATUS_OK;
-    arena.start = virtual_reserve(SLOT_COUNT * SLOT_SIZE);
+    slots = slots ?: calloc(SLOT_COUNT, sizeof(Window *));
+    arena.start = slots != NULL ? virtual_reserve(SLOT_COUNT * SLOT_SIZE) : NULL;
     if (arena.start == NULL)
         return ENOMEM;
     arena.size = SLOT_COUNT * SLOT_SIZE;
@@ -208,24 +260,21 @@ static Status ensure_arena(void) {
 static void set_slots(const Window *window, Window *owner) {
     for (size_t i = 0; i < window->slot_count; i++)
         slots[window->first_slot + i] = owner;
+    bitmap_change(taken_slots, window->first_slot, window->slot_count, owner != NULL);
+    slots_taken += owner != NULL ? window->slot_count : -window->slot_count;
     slots_used = MAX(slots_used, window->first_slot + window->slot_count);
 }
 
 static bool find_free_slots(size_t count, size_t *first) {
-    for (size_t slot = 0, run = 0; slot < SLOT_COUNT; slot++) {
-        run = slots[slot] == NULL ? run + 1 : 0;
-        if (run == count) {
-            *first = slot + 1 - count;
-            return true;
-        }
-    }
-    return false;
+    *first = bitmap_find_clear_run(taken_slots, 0, SLOT_COUNT, count, 1);
+    return *first != BITMAP_NO_RUN;
 }
 
 static Window *create_window(const WindowRequest *request) {
     uint64_t size = request->end;
+    bool gets_room = request->is_writable && slots_taken < SLOT_COUNT / 4;
     if (request->is_shared)
-        size = MAX(2 * MAX(size, request->file->size), request->is_writable ? WRITABLE_WINDOW_SIZE : 0);
+        size = MAX(2 * MAX(size, request->file->size), gets_room ? WRITABLE_WINDOW_SIZE : 0);
     Window window = {.next = request->file->windows,
                      .file = request->file,
                      .slot_count = align_up(size, SLOT_SIZE) / SLOT_SIZE,
@@ -327,7 +376,7 @@ void pager_resize(PagedFile *file, uint64_t size) {
     bool has_changed = size != file->size;
     file->size = kept;
     if (has_changed)
-        for_file_chunks(file, kept, SIZE_MAX, evict_chunk);
+        for_file_chunks(file, kept, SIZE_MAX, evict_and_guard);
     file->size = size;
 }
 
