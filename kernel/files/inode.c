@@ -9,6 +9,8 @@
 #include "kernel/virtual.h"
 
 #define BLOCK_SIZE (64 * KIB)
+#define STRETCH_SIZE (7 * BLOCK_SIZE)
+#define RUN_BEFORE_STRETCH (4 * BLOCK_SIZE)
 #define GATHERING_SIZE (64 * KIB)
 #define GATHERING_TIME (100 * MILLISECOND)
 #define FLUSHER_STACK_SIZE (128 * KIB)
@@ -23,6 +25,12 @@ typedef struct Block {
     size_t size;
     char bytes[BLOCK_SIZE];
 } Block;
+
+typedef struct Stretch {
+    uint64_t offset;
+    size_t size;
+    char bytes[STRETCH_SIZE];
+} Stretch;
 
 typedef struct Gathering {
     FileHandle handle;
@@ -147,7 +155,20 @@ static Status write_gathering(Inode *inode, FileHandle handle, Transfer *transfe
 
 // Blocks
 
+static bool is_cache_full(void) {
+    return block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY;
+}
+
+static void drop_stretch(Inode *inode) {
+    if (inode->stretch != NULL)
+        block_count -= STRETCH_SIZE / BLOCK_SIZE;
+    free(inode->stretch);
+    inode->stretch = NULL;
+    inode->run_start = inode->run_end;
+}
+
 static void drop_blocks(Inode *inode) {
+    drop_stretch(inode);
     block_count -= inode->block_count;
     for (Block **slot = inode->blocks; inode->block_count > 0; slot++) {
         inode->block_count -= *slot != NULL;
@@ -158,7 +179,7 @@ static void drop_blocks(Inode *inode) {
 
 // Once the cache has its share of memory, a file makes do with the blocks that it has.
 static Block *obtain_block(Inode *inode, size_t index) {
-    if (inode->block_count > 0 && block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY) {
+    if (inode->block_count > 0 && is_cache_full()) {
         while (inode->blocks[index] == NULL)
             index = (index + 1) % INODE_BLOCK_SLOTS;
         Block *taken = inode->blocks[index];
@@ -205,7 +226,43 @@ static Status read_blocks(Inode *inode, FileHandle handle, Transfer *transfer, u
     return STATUS_OK;
 }
 
+// Reading straight through takes fewer requests this way, and leaves no blocks that will not be read again.
+static bool continues_long_run(Inode *inode, const Transfer *transfer) {
+    if ((uint64_t)transfer->offset != inode->run_end)
+        inode->run_start = transfer->offset;
+    inode->run_end = transfer->offset + transfer->size;
+    if (transfer->offset - inode->run_start < RUN_BEFORE_STRETCH)
+        return false;
+    if (inode->stretch == NULL && !is_cache_full() && (inode->stretch = malloc(sizeof(Stretch))) != NULL) {
+        inode->stretch->offset = inode->stretch->size = 0;
+        block_count += STRETCH_SIZE / BLOCK_SIZE;
+    }
+    return inode->stretch != NULL;
+}
+
+static Status read_stretch(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
+    Stretch *stretch = inode->stretch;
+    uint64_t position = transfer->offset;
+    if (position < stretch->offset || position + transfer->size > stretch->offset + stretch->size) {
+        send_gathered(inode);
+        Transfer ahead = {stretch->bytes, MIN(STRETCH_SIZE, file_size - position), transfer->offset, 0};
+        Status status = mount_read(inode->mount, handle, &ahead);
+        stretch->offset = position;
+        stretch->size = ahead.count;
+        RETURN_IF_FAILED(status);
+    }
+    transfer->count = MIN(transfer->size, stretch->offset + stretch->size - position);
+    memcpy(transfer->buffer, stretch->bytes + (position - stretch->offset), transfer->count);
+    return STATUS_OK;
+}
+
+static Status read_cached(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
+    return (continues_long_run(inode, transfer) ? read_stretch : read_blocks)(inode, handle, transfer,
+                                                                              file_size);
+}
+
 static void update_blocks(Inode *inode, const Transfer *written) {
+    drop_stretch(inode);
     for (size_t done = 0; done < written->count;) {
         uint64_t position = written->offset + done;
         size_t skipped = position % BLOCK_SIZE;
@@ -307,7 +364,7 @@ Status inode_read(Inode *inode, FileHandle handle, Transfer *transfer) {
     if (is_direct)
         send_gathered(inode);
     Status status =
-        is_direct ? mount_read(inode->mount, handle, &within) : read_blocks(inode, handle, &within, size);
+        is_direct ? mount_read(inode->mount, handle, &within) : read_cached(inode, handle, &within, size);
     transfer->count = within.count;
     return status;
 }

@@ -26,6 +26,8 @@ typedef struct Inode {
     Stamp stamp;
     struct Block *blocks[INODE_BLOCK_SLOTS];
     size_t block_count;
+    struct Stretch *stretch;     // takes the blocks' place for a file that is read straight through
+    uint64_t run_start, run_end; // of the latest reads, which followed on from each other
     struct Gathering *gathering;
     Status late_failure;
     // QEMU finds even an open file's attributes by its path. So once a remote file has lost its name, they

@@ -47,7 +47,7 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             quick("interpreter-booted", "interpreter", with(interpreting(BOOTED, LINUX), "-Drounds=1")).in(Mode.SHARED),
             quick("jni", "jni", List.of(HOSTED, HOTSPOT)),
             quick("features", "features", List.of(HOSTED, HOTSPOT)),
-            slow("features-booted", "features", with(List.of(BOOTED, LINUX), "-Dshrink=4")),
+            slow("features-booted", "features", with(List.of(BOOTED, LINUX), "--cpus", "1", "-Dshrink=4")),
             quick("threads", "threads", interpreting(BOOTED, LINUX)).in(Mode.SHARED),
             quick("gc", "gc", collecting("Parallel", 512, HOSTED, HOTSPOT)),
             quick("gc-serial", "gc", collecting("Serial", 512, HOSTED, HOTSPOT)),

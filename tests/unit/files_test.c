@@ -129,6 +129,24 @@ TEST(small_transfers_share_round_trips) {
     close_and_remove(file, "/remote/small");
 }
 
+TEST(a_file_that_is_read_straight_through_comes_in_long_stretches_and_shows_changes) {
+    enum { RECORD_COUNT = 1000, CHANGED = 700 };
+    static char record[3001];
+    File *file = create_remote("/remote/long");
+    REQUIRE(file != NULL);
+    for (size_t i = 0; i < RECORD_COUNT; i++)
+        write_at(file, memset(record, (char)i, sizeof record), sizeof record, i * sizeof record);
+    for (size_t i = 0; i < RECORD_COUNT; i++) {
+        if (i == CHANGED - 1)
+            write_at(file, "x", 1, CHANGED * sizeof record);
+        CHECK_EQUAL(read_at(file, record, sizeof record, i * sizeof record), sizeof record);
+        CHECK(record[0] == (i == CHANGED ? 'x' : (char)i) && record[sizeof record - 1] == (char)i);
+    }
+    CHECK_EQUAL(read_at(file, record, sizeof record, RECORD_COUNT * sizeof record), 0);
+    CHECK(read_count < RECORD_COUNT * sizeof record / (128 * KIB));
+    close_and_remove(file, "/remote/long");
+}
+
 TEST(a_gathered_write_goes_out_by_itself) {
     File *file = create_remote("/remote/log");
     REQUIRE(file != NULL);

@@ -119,6 +119,18 @@ TEST(low_reservations_respect_their_limit) {
     virtual_release(second, 64 * MIB);
 }
 
+TEST(a_gap_is_found_again_once_a_neighbour_has_widened_it) {
+    char *first = virtual_reserve_below(2 * MIB, GIB), *second = virtual_reserve_below(2 * MIB, GIB);
+    REQUIRE(first && second == first + 2 * MIB);
+    virtual_release(first, 2 * MIB);
+    char *beyond = virtual_reserve_below(4 * MIB, GIB);
+    CHECK(beyond > second);
+    virtual_release(second, 2 * MIB);
+    CHECK(virtual_reserve_below(4 * MIB, GIB) == first);
+    virtual_release(first, 4 * MIB);
+    virtual_release(beyond, 4 * MIB);
+}
+
 TEST(a_stack_has_a_guard_and_grows_on_touch) {
     const Thread *self = thread_current();
     entry_at((char *)self->stack_low - 1, 0);
