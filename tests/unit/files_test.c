@@ -87,10 +87,15 @@ TEST(a_link_leads_across_mounts_and_gains_no_rights) {
 static const FileSystemOperations *memory_operations;
 static _Atomic unsigned read_count, write_count;
 
+// Like the host, and unlike memory, it answers a large request whole.
 static Status count_read(FileSystem *file_system, FileHandle handle, void *buffer, size_t size,
                          uint64_t offset, size_t *count) {
     read_count++;
-    return memory_operations->read(file_system, handle, buffer, size, offset, count);
+    *count = 0;
+    for (size_t part = 1; part > 0 && *count < size; *count += part)
+        RETURN_IF_FAILED(memory_operations->read(file_system, handle, (char *)buffer + *count, size - *count,
+                                                 offset + *count, &part));
+    return STATUS_OK;
 }
 
 static Status count_write(FileSystem *file_system, FileHandle handle, const void *buffer, size_t size,
