@@ -10,8 +10,10 @@ BootFramebuffer display_find(void);
 
 static inline EFI_PIXEL_BITMASK display_masks(const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *information) {
     switch (information->PixelFormat) {
-    case PixelRedGreenBlueReserved8BitPerColor: return (EFI_PIXEL_BITMASK){0xFF, 0xFF00, 0xFF0000, 0xFF000000};
-    case PixelBlueGreenRedReserved8BitPerColor: return (EFI_PIXEL_BITMASK){0xFF0000, 0xFF00, 0xFF, 0xFF000000};
+    case PixelRedGreenBlueReserved8BitPerColor:
+        return (EFI_PIXEL_BITMASK){0xFF, 0xFF00, 0xFF0000, 0xFF000000};
+    case PixelBlueGreenRedReserved8BitPerColor:
+        return (EFI_PIXEL_BITMASK){0xFF0000, 0xFF00, 0xFF, 0xFF000000};
     case PixelBitMask: return information->PixelInformation;
     default: return (EFI_PIXEL_BITMASK){0};
     }

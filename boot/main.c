@@ -1,5 +1,5 @@
-// The UEFI application. It carries the kernel's ELF file, reads the stick if it came from one, maps the kernel,
-// leaves boot services and enters it.
+// The UEFI application. It carries the kernel's ELF file, reads the stick if it came from one, maps the
+// kernel, leaves boot services and enters it.
 #include <elf.h>
 
 #include "boot/display.h"

@@ -21,7 +21,15 @@ static inline uint64_t partition_field(const uint8_t *bytes, unsigned size) {
 // Takes the place and the GUID from the path's last node (UEFI 2.10, section 10.3.5.1), whose fields are not
 // aligned. False unless that is a GPT partition, and the only partition on the way.
 static inline bool partition_read_device_path(BootPartition *partition, const uint8_t *path) {
-    enum { LENGTH = 2, HEADER_SIZE = 4, START = 8, SIZE = 16, SIGNATURE = 24, SIGNATURE_TYPE = 41, NODE_SIZE };
+    enum {
+        LENGTH = 2,
+        HEADER_SIZE = 4,
+        START = 8,
+        SIZE = 16,
+        SIGNATURE = 24,
+        SIGNATURE_TYPE = 41,
+        NODE_SIZE
+    };
     const uint8_t *node = path, *last = NULL;
     unsigned partition_count = 0;
     for (; node[0] != END_DEVICE_PATH_TYPE; node += partition_field(node + LENGTH, 2)) {

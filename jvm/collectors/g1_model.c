@@ -41,7 +41,8 @@ static double forecast(const History *history, double before_any) {
 static double usual(const History *history, double before_any) {
     if (history->count < 3)
         return forecast(history, before_any);
-    double a = history->values[(history->count - 1) % HISTORY], b = history->values[(history->count - 2) % HISTORY],
+    double a = history->values[(history->count - 1) % HISTORY],
+           b = history->values[(history->count - 2) % HISTORY],
            c = history->values[(history->count - 3) % HISTORY];
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
@@ -59,7 +60,8 @@ static void learn_lifetimes(const G1Sample *sample) {
         survivor_survival = share(sample->from_survivors, sample->survivor_bytes);
     else if (eden_survival.count == 0)
         survivor_survival = 1;
-    marginal_survival = share(2 * sample->from_older, sample->from_newer + sample->from_older) * survivor_survival;
+    marginal_survival =
+        share(2 * sample->from_older, sample->from_newer + sample->from_older) * survivor_survival;
     record(&eden_survival, share(sample->from_newer + sample->from_older, regions_bytes(sample->eden)));
 }
 

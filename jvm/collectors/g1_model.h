@@ -1,8 +1,8 @@
 // What G1 has learnt from its pauses, and so expects of the next.
 //
 // A pause takes a fixed time, and a time for each byte of *work*. Work is the bytes copied, with dirty cards
-// and listed slots counted in proportion. Each forecast is near the worst of the recent past, since the aim is
-// that few pauses overrun. Times are in nanoseconds.
+// and listed slots counted in proportion. Each forecast is near the worst of the recent past, since the aim
+// is that few pauses overrun. Times are in nanoseconds.
 #pragma once
 
 #include "jvm/heap/evacuate.h"

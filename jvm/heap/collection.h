@@ -29,10 +29,10 @@ typedef struct {
     size_t needed_regions, needed_bytes; // by the allocation that is waiting
 
     // From the plan.
-    const char *name;                         // what follows "Pause" in the log; NULL for "Young" or "Full"
-    bool is_cycle_step;                       // a pause of a concurrent cycle, whose id it has
+    const char *name;   // what follows "Pause" in the log; NULL for "Young" or "Full"
+    bool is_cycle_step; // a pause of a concurrent cycle, whose id it has
     RegionCounts regions_before, regions_after;
-    bool is_full;                             // a plan with one generation need not say so
+    bool is_full;         // a plan with one generation need not say so
     bool has_failed;      // it ran out of room to copy into, and a full collection must follow at once
     bool ran_out_of_room; // likewise, but the heap is in order, and nothing need follow
     bool exceeds_overhead_limit;

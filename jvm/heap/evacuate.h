@@ -31,8 +31,7 @@ typedef struct {
     // `large_tenuring_threshold`.
     Space *large_survivors;
     unsigned large_tenuring_threshold;
-    bool
-        keeps_stranded; // a region whose objects find no room joins `rest`, or `survivors` if it is sparse
+    bool keeps_stranded; // a region whose objects find no room joins `rest`, or `survivors` if it is sparse
 } Evacuation;
 
 // What the time of an evacuation went into.

@@ -88,8 +88,8 @@ static void log_regions(const Collection *collection) {
     RegionCounts before = collection->regions_before, after = collection->regions_after;
     GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Eden regions: %zu->%zu(%zu)", before.eden,
             after.eden, regions_for(collection->after[POOL_EDEN].committed));
-    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Survivor regions: %zu->%zu(%zu)", before.survivor,
-            after.survivor, regions_for(collection->after[POOL_SURVIVOR].committed));
+    GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Survivor regions: %zu->%zu(%zu)",
+            before.survivor, after.survivor, regions_for(collection->after[POOL_SURVIVOR].committed));
     GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Old regions: %zu->%zu", before.old, after.old);
     GC_LINE(collection, collection->end, "gc+heap", LOG_INFO, "Humongous regions: %zu->%zu", before.humongous,
             after.humongous);

@@ -33,7 +33,7 @@ typedef struct {
     _Alignas(64) RootVisitor visitor;
     Task *top;
     TaskPool *pool;
-    bool is_alone; // no other worker runs until this one shares tasks, so it needs no atomic instructions
+    bool is_alone;     // no other worker runs until this one shares tasks, so it needs no atomic instructions
     uint64_t deadline; // not zero while a concurrent trace goes on in a pause: when it is to return
     const struct Discovery *discovery; // NULL while references count as strong
     RefList discovered[STRENGTH_PHANTOM + 1];
@@ -90,8 +90,8 @@ static inline bool workers_are_hungry(const Worker *worker) {
     return worker->pool->idle_count > 0 && worker->pool->count == 0;
 }
 
-// For a stopped core. A worker turns idle only while the pool is empty, and stops being so before it takes from
-// it, so the pool is read first.
+// For a stopped core. A worker turns idle only while the pool is empty, and stops being so before it takes
+// from it, so the pool is read first.
 static inline bool others_are_idle(const Worker *worker) {
     return worker->pool->count == 0 && worker->pool->idle_count == workers.active - 1;
 }
