@@ -6,31 +6,13 @@
 #include <string.h>
 
 #include "kernel/clock.h"
-#include "kernel/virtual.h"
+#include "kernel/files/read_cache.h"
 
-#define BLOCK_SIZE (64 * KIB)
-#define STRETCH_SIZE (7 * BLOCK_SIZE)
-#define RUN_BEFORE_STRETCH (4 * BLOCK_SIZE)
 #define GATHERING_SIZE (64 * KIB)
 #define GATHERING_TIME (100 * MILLISECOND)
 #define FLUSHER_STACK_SIZE (128 * KIB)
 
-enum {
-    BUCKET_COUNT = 256,
-    CACHE_SHARE_OF_MEMORY = 16,
-};
-
-typedef struct Block {
-    uint64_t offset;
-    size_t size;
-    char bytes[BLOCK_SIZE];
-} Block;
-
-typedef struct Stretch {
-    uint64_t offset;
-    size_t size;
-    char bytes[STRETCH_SIZE];
-} Stretch;
+enum { BUCKET_COUNT = 256 };
 
 typedef struct Gathering {
     FileHandle handle;
@@ -42,7 +24,7 @@ typedef struct Gathering {
 Mutex inode_naming_lock;
 static Mutex table_lock; // taken before an inode's lock
 static Inode *buckets[BUCKET_COUNT];
-static _Atomic size_t block_count, gathering_count;
+static _Atomic size_t gathering_count;
 
 static bool is_cached(const Inode *inode) {
     return inode->mount->file_system->is_remote && inode->paged.windows == NULL;
@@ -50,7 +32,7 @@ static bool is_cached(const Inode *inode) {
 
 // Gathering writes
 
-static bool send_gathered(Inode *inode) {
+bool inode_send_gathered(Inode *inode) {
     Gathering *gathering = inode->gathering;
     if (gathering == NULL)
         return false;
@@ -74,13 +56,13 @@ static Status take_late_failure(Inode *inode) {
 }
 
 Status inode_flush(Inode *inode) {
-    send_gathered(inode);
+    inode_send_gathered(inode);
     return take_late_failure(inode);
 }
 
 static bool lock_and_send_gathered(Inode *inode) {
     mutex_lock(&inode->lock);
-    bool has_sent = send_gathered(inode);
+    bool has_sent = inode_send_gathered(inode);
     mutex_unlock(&inode->lock);
     return has_sent;
 }
@@ -137,7 +119,7 @@ static bool start_gathering(Inode *inode, FileHandle handle, const Transfer *tra
     inode->gathering = gathering;
     gathering_count++;
     if (!ensure_flusher())
-        send_gathered(inode);
+        inode_send_gathered(inode);
     return inode->gathering != NULL;
 }
 
@@ -153,136 +135,12 @@ static Status write_gathering(Inode *inode, FileHandle handle, Transfer *transfe
     return STATUS_OK;
 }
 
-// Blocks
-
-static bool is_cache_full(void) {
-    return block_count * BLOCK_SIZE > physical_total_bytes() / CACHE_SHARE_OF_MEMORY;
-}
-
-static void drop_stretch(Inode *inode) {
-    if (inode->stretch != NULL)
-        block_count -= STRETCH_SIZE / BLOCK_SIZE;
-    free(inode->stretch);
-    inode->stretch = NULL;
-    inode->run_start = inode->run_end;
-}
-
-static void drop_blocks(Inode *inode) {
-    drop_stretch(inode);
-    block_count -= inode->block_count;
-    for (Block **slot = inode->blocks; inode->block_count > 0; slot++) {
-        inode->block_count -= *slot != NULL;
-        free(*slot);
-        *slot = NULL;
-    }
-}
-
-// Once the cache has its share of memory, a file makes do with the blocks that it has.
-static Block *obtain_block(Inode *inode, size_t index) {
-    if (inode->block_count > 0 && is_cache_full()) {
-        while (inode->blocks[index] == NULL)
-            index = (index + 1) % INODE_BLOCK_SLOTS;
-        Block *taken = inode->blocks[index];
-        inode->blocks[index] = NULL;
-        return taken;
-    }
-    Block *block = malloc(sizeof *block);
-    inode->block_count += block != NULL;
-    block_count += block != NULL;
-    return block;
-}
-
-static Block **slot_for(Inode *inode, uint64_t offset) {
-    return &inode->blocks[offset / BLOCK_SIZE % INODE_BLOCK_SLOTS];
-}
-
-static Status load_block(Inode *inode, FileHandle handle, uint64_t offset, size_t size) {
-    Block **slot = slot_for(inode, offset);
-    if (*slot == NULL && (*slot = obtain_block(inode, slot - inode->blocks)) == NULL)
-        return ENOMEM;
-    send_gathered(inode);
-    Transfer transfer = {(*slot)->bytes, size, (int64_t)offset, 0};
-    Status status = mount_read(inode->mount, handle, &transfer);
-    (*slot)->offset = offset;
-    (*slot)->size = transfer.count;
-    return status;
-}
-
-static Status read_blocks(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
-    while (transfer->count < transfer->size && transfer->offset + transfer->count < file_size) {
-        uint64_t position = transfer->offset + transfer->count;
-        uint64_t start = align_down(position, BLOCK_SIZE);
-        size_t size = MIN(BLOCK_SIZE, file_size - start);
-        Block **slot = slot_for(inode, start);
-        if (*slot == NULL || (*slot)->offset != start || (*slot)->size != size)
-            RETURN_IF_FAILED(load_block(inode, handle, start, size));
-        size_t skipped = position - start;
-        if (skipped >= (*slot)->size) // the host has shortened the file
-            break;
-        size_t count = MIN((*slot)->size - skipped, transfer->size - transfer->count);
-        memcpy((char *)transfer->buffer + transfer->count, (*slot)->bytes + skipped, count);
-        transfer->count += count;
-    }
-    return STATUS_OK;
-}
-
-// Reading straight through takes fewer requests this way, and leaves no blocks that will not be read again.
-static bool continues_long_run(Inode *inode, const Transfer *transfer) {
-    if ((uint64_t)transfer->offset != inode->run_end)
-        inode->run_start = transfer->offset;
-    inode->run_end = transfer->offset + transfer->size;
-    if (transfer->offset - inode->run_start < RUN_BEFORE_STRETCH)
-        return false;
-    if (inode->stretch == NULL && !is_cache_full() && (inode->stretch = malloc(sizeof(Stretch))) != NULL) {
-        inode->stretch->offset = inode->stretch->size = 0;
-        block_count += STRETCH_SIZE / BLOCK_SIZE;
-    }
-    return inode->stretch != NULL;
-}
-
-static Status read_stretch(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
-    Stretch *stretch = inode->stretch;
-    uint64_t position = transfer->offset;
-    if (position < stretch->offset || position + transfer->size > stretch->offset + stretch->size) {
-        send_gathered(inode);
-        Transfer ahead = {stretch->bytes, MIN(STRETCH_SIZE, file_size - position), transfer->offset, 0};
-        Status status = mount_read(inode->mount, handle, &ahead);
-        stretch->offset = position;
-        stretch->size = ahead.count;
-        RETURN_IF_FAILED(status);
-    }
-    transfer->count = MIN(transfer->size, stretch->offset + stretch->size - position);
-    memcpy(transfer->buffer, stretch->bytes + (position - stretch->offset), transfer->count);
-    return STATUS_OK;
-}
-
-static Status read_cached(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
-    return (continues_long_run(inode, transfer) ? read_stretch : read_blocks)(inode, handle, transfer,
-                                                                              file_size);
-}
-
-static void update_blocks(Inode *inode, const Transfer *written) {
-    drop_stretch(inode);
-    for (size_t done = 0; done < written->count;) {
-        uint64_t position = written->offset + done;
-        size_t skipped = position % BLOCK_SIZE;
-        size_t count = MIN(BLOCK_SIZE - skipped, written->count - done);
-        Block *block = *slot_for(inode, position);
-        // A write that leaves a gap makes the block shorter than the file says, so it is read again.
-        if (block != NULL && block->offset == position - skipped && skipped <= block->size) {
-            memcpy(block->bytes + skipped, (char *)written->buffer + done, count);
-            block->size = MAX(block->size, skipped + count);
-        }
-        done += count;
-    }
-}
-
 // Attributes
 
 static Status refresh(Inode *inode, FileHandle handle, Spoilage spoilage) {
     if (inode->is_nameless || (is_cached(inode) && freshness_holds(&inode->stamp, spoilage)))
         return STATUS_OK;
-    send_gathered(inode);
+    inode_send_gathered(inode);
     Stamp stamp = freshness_stamp();
     struct stat attributes;
     Status status = MOUNT_CALL(inode->mount, get_open_attributes, handle, &attributes);
@@ -294,7 +152,7 @@ static Status refresh(Inode *inode, FileHandle handle, Spoilage spoilage) {
     if (!freshness_holds(&inode->stamp, SPOILED_BY_HOST) &&
         (attributes.st_size != inode->attributes.st_size ||
          memcmp(&attributes.st_mtim, &inode->attributes.st_mtim, sizeof attributes.st_mtim) != 0))
-        drop_blocks(inode);
+        read_cache_drop(inode);
     inode->attributes = attributes;
     inode->stamp = stamp;
     return STATUS_OK;
@@ -319,25 +177,25 @@ static Status resize_nameless(Inode *inode, FileHandle handle, uint64_t size) {
     RETURN_IF_FAILED(pager_write_back(&inode->paged, 0, SIZE_MAX));
     uint64_t old_size = inode->attributes.st_size;
     uint64_t end = MAX(size, old_size);
-    char *zeros = calloc(1, BLOCK_SIZE);
+    char *zeros = calloc(1, GATHERING_SIZE);
     Status status = zeros == NULL ? ENOMEM : STATUS_OK;
     for (uint64_t offset = size > old_size ? size - 1 : size; status == STATUS_OK && offset < end;
-         offset += BLOCK_SIZE)
+         offset += GATHERING_SIZE)
         status = mount_write(inode->mount, handle,
-                             &(Transfer){zeros, MIN(BLOCK_SIZE, end - offset), (int64_t)offset, 0});
+                             &(Transfer){zeros, MIN(GATHERING_SIZE, end - offset), (int64_t)offset, 0});
     free(zeros);
     return status;
 }
 
 Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change) {
-    send_gathered(inode);
+    inode_send_gathered(inode);
     if (!inode->is_nameless)
         RETURN_IF_FAILED(MOUNT_CALL(inode->mount, change_open_attributes, handle, change));
     else
         RETURN_IF_FAILED(change->fields == CHANGE_SIZE ? resize_nameless(inode, handle, change->size)
                                                        : ENOENT);
     if (change->fields & CHANGE_SIZE) {
-        drop_blocks(inode);
+        read_cache_drop(inode);
         inode->attributes.st_size = (off_t)change->size;
         pager_resize(&inode->paged, change->size);
     }
@@ -360,11 +218,11 @@ Status inode_read(Inode *inode, FileHandle handle, Transfer *transfer) {
         return STATUS_OK;
     Transfer within = {transfer->buffer, MIN(transfer->size, (size_t)(size - transfer->offset)),
                        transfer->offset, 0};
-    bool is_direct = within.size >= BLOCK_SIZE || within.size == (size_t)size;
+    bool is_direct = within.size >= READ_CACHE_BLOCK_SIZE || within.size == (size_t)size;
     if (is_direct)
-        send_gathered(inode);
+        inode_send_gathered(inode);
     Status status =
-        is_direct ? mount_read(inode->mount, handle, &within) : read_cached(inode, handle, &within, size);
+        is_direct ? mount_read(inode->mount, handle, &within) : read_cache_read(inode, handle, &within, size);
     transfer->count = within.count;
     return status;
 }
@@ -378,7 +236,7 @@ Status inode_write(Inode *inode, FileHandle handle, Transfer *transfer) {
         status = write_gathering(inode, handle, transfer);
     else
         status = mount_write(inode->mount, handle, transfer);
-    update_blocks(inode, transfer);
+    read_cache_note_write(inode, transfer);
     if (transfer->count > 0)
         inode->attributes.st_size =
             MAX(inode->attributes.st_size, (off_t)(transfer->offset + transfer->count));
@@ -388,7 +246,7 @@ Status inode_write(Inode *inode, FileHandle handle, Transfer *transfer) {
 
 Status inode_stop_caching(Inode *inode, FileHandle handle) {
     RETURN_IF_FAILED(inode_flush(inode));
-    drop_blocks(inode);
+    read_cache_drop(inode);
     int64_t size;
     RETURN_IF_FAILED(inode_size(inode, handle, &size));
     pager_resize(&inode->paged, size);
@@ -433,7 +291,7 @@ void inode_release(Inode *inode) {
     mutex_lock(&table_lock);
     if (--inode->users == 0) {
         *link_to(inode->mount, inode->number) = inode->next;
-        drop_blocks(inode);
+        read_cache_drop(inode);
         free(inode);
     }
     mutex_unlock(&table_lock);

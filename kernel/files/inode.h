@@ -49,6 +49,8 @@ Status inode_write(Inode *inode, FileHandle handle, Transfer *transfer);
 Status inode_size(Inode *inode, FileHandle handle, int64_t *size);
 Status inode_get_attributes(Inode *inode, FileHandle handle, struct stat *attributes);
 Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change);
+// Tells whether there were any. A failure is kept for later.
+bool inode_send_gathered(Inode *inode);
 // Sends the gathered writes, and reports any failure that has not been reported.
 Status inode_flush(Inode *inode);
 // Leaves the contents to the driver alone, as the pager needs.
