@@ -108,7 +108,8 @@ ResolvedCall resolve_dispatch(Class *referenced, Method *method) {
     ResolvedCall call = {.kind = CALL_VIRTUAL, .method = method, .table_index = method->table_index};
     if (class_is_interface(referenced))
         call.receiver_class = referenced;
-    if (method_is_final(method) || method->table_index == NO_TABLE_INDEX) {
+    // No array overrides anything.
+    if (method_is_final(method) || method->table_index == NO_TABLE_INDEX || class_is_array(referenced)) {
         call.kind = CALL_DIRECT;
         call.table_index = NO_TABLE_INDEX;
     } else if (class_is_interface(method->holder) && class_is_interface(referenced)) {

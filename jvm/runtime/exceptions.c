@@ -6,6 +6,7 @@
 #include "jvm/linker/describe.h"
 #include "jvm/linker/initialize.h"
 #include "jvm/linker/load.h"
+#include "jvm/linker/loader.h"
 #include "jvm/linker/members.h"
 #include "jvm/runtime/strings.h"
 #include "kernel/panic.h"
@@ -16,6 +17,7 @@
 
 // As in HotSpot, the first few OutOfMemoryErrors have a stack trace, and later ones share one without.
 enum { TRACED_ERROR_COUNT = 4 };
+enum { KEPT_CAST_LIMIT = 64 };
 
 const char *const out_of_memory_messages[] = {
     [OUT_OF_HEAP] = "Java heap space",
@@ -93,24 +95,29 @@ static Method *constructor_of(const Class *class, const char *descriptor) {
     panic("%s has no constructor %s", class->name->text, descriptor);
 }
 
-// If making the exception fails, that failure is what is thrown.
-static void throw_formatted(JavaThread *thread, const char *class_name, Handle cause, const char *format,
-                            va_list arguments) {
-    thread->exception = 0;
-    Handle message = handle_new(thread, format ? format_message(thread, format, arguments) : 0);
+// If making the exception or its message has failed, that failure is what is thrown.
+static void construct_and_throw(JavaThread *thread, const char *class_name, Handle cause,
+                                const Ref *message) {
     Class *class = thread->exception ? NULL : class_load_named(thread, &boot_loader, class_name);
     if (!class || !class_initialize(thread, class))
         return;
     Handle exception = handle_new(thread, allocate_instance(thread, class));
     if (!*exception)
         return;
-    Method *constructor = constructor_of(class, format ? "(" J_STRING ")V" : "()V");
+    Method *constructor = constructor_of(class, *message ? "(" J_STRING ")V" : "()V");
     CALL(thread, constructor, value_ref(*exception), value_ref(*message));
     if (thread->exception)
         return;
     if (cause)
         SET_REF(*exception, Throwable, cause, *cause);
     thread->exception = *exception;
+}
+
+static void throw_formatted(JavaThread *thread, const char *class_name, Handle cause, const char *format,
+                            va_list arguments) {
+    thread->exception = 0;
+    construct_and_throw(thread, class_name, cause,
+                        handle_new(thread, format ? format_message(thread, format, arguments) : 0));
 }
 
 void throw_new(JavaThread *thread, const char *class_name, const char *format, ...) {
@@ -129,9 +136,50 @@ void throw_wrapped(JavaThread *thread, const char *class_name, const char *forma
     va_end(arguments);
 }
 
+// Wording a failed cast takes longer than all the rest of throwing, so the first messages are kept.
+static struct {
+    SpinLock lock;
+    unsigned count;
+    struct {
+        const Class *class, *wanted; // never unloaded
+        const Ref *message;
+    } entries[KEPT_CAST_LIMIT];
+} casts;
+
+// A hidden class's own loader counts as permanent for a while.
+static bool is_permanent(const Class *class) {
+    return class->loader->is_permanent && class->loader->host == class->loader;
+}
+
+static const Ref *find_cast_message(const Class *class, const Class *wanted) {
+    unsigned count = __atomic_load_n(&casts.count, __ATOMIC_ACQUIRE); // partner: keep_cast_message
+    for (unsigned i = 0; i < count; i++)
+        if (casts.entries[i].class == class && casts.entries[i].wanted == wanted)
+            return casts.entries[i].message;
+    return NULL;
+}
+
+static void keep_cast_message(const Class *class, const Class *wanted, Ref message) {
+    SPIN_GUARD(&casts.lock);
+    const Ref *root = casts.count < KEPT_CAST_LIMIT ? root_add(&roots_strong, message) : NULL;
+    if (!root)
+        return;
+    casts.entries[casts.count] = (typeof(casts.entries[0])){class, wanted, root};
+    __atomic_store_n(&casts.count, casts.count + 1, __ATOMIC_RELEASE); // partner: find_cast_message
+}
+
 void throw_class_cast(JavaThread *thread, const Class *class, const Class *wanted) {
+    const Ref *message = find_cast_message(class, wanted);
+    if (message) {
+        HANDLE_SCOPE(thread);
+        construct_and_throw(thread, "java/lang/ClassCastException", NULL, handle_new(thread, *message));
+        return;
+    }
+    bool are_permanent = is_permanent(class) && is_permanent(wanted);
     THROW(thread, ClassCastException, "class %s cannot be cast to class %s (%s)", names_class(class).text,
           names_class(wanted).text, describe_places(class, wanted).text);
+    if (are_permanent && exception_is(thread, "java/lang/ClassCastException"))
+        keep_cast_message(class, wanted, GET_REF(thread->exception, Throwable, detailMessage));
 }
 
 bool exception_is(const JavaThread *thread, const char *class_name) {
