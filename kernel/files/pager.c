@@ -20,6 +20,7 @@ enum {
     SLOT_COUNT = 65536,
     SHARE_OF_MEMORY = 4,
     FEWEST_RESIDENT_CHUNKS = 16, // more than one instruction can need
+    RUN_CHUNKS = 7,              // the most that one 9p request carries
 };
 
 typedef enum { CHUNK_ABSENT, CHUNK_CLEAN, CHUNK_DIRTY } ChunkState;
@@ -174,21 +175,39 @@ static uintptr_t allocate_frames(void) {
     return frames;
 }
 
-static Status load_chunk(Window *window, size_t chunk, Protection protection) {
-    uintptr_t frames = allocate_frames();
-    if (frames == 0)
+// Whether the program seems to be reading straight on, and the next chunks are all wanted and within the
+// file.
+static bool may_read_ahead(const Window *window, size_t chunk) {
+    if (chunk < 2 || window->chunks[chunk - 1] == CHUNK_ABSENT || window->chunks[chunk - 2] == CHUNK_ABSENT ||
+        chunk + RUN_CHUNKS > MIN(window->chunk_count, window->file->size / CHUNK_SIZE) || holds_too_much())
+        return false;
+    for (size_t i = 1; i < RUN_CHUNKS; i++)
+        if (window->chunks[chunk + i] != CHUNK_ABSENT)
+            return false;
+    return true;
+}
+
+// Leaves what it has loaded marked as clean.
+static Status load_chunks(Window *window, size_t chunk, Protection protection) {
+    bool wants_run = protection == PROTECT_READ && may_read_ahead(window, chunk);
+    uintptr_t frames = wants_run ? physical_allocate(RUN_CHUNKS * CHUNK_SIZE, SMALL_PAGE_SIZE) : 0;
+    size_t count = frames != 0 ? RUN_CHUNKS : 1, size = count * CHUNK_SIZE;
+    if (frames == 0 && (frames = allocate_frames()) == 0)
         return ENOMEM;
     char *contents = physical_to_pointer(frames);
     Transfer transfer = chunk_transfer(window, chunk, contents);
+    transfer.size += size - CHUNK_SIZE;
     Status status = mount_read(window->file->mount, window->handle, &transfer);
-    memset(contents + transfer.count, 0, CHUNK_SIZE - transfer.count);
+    memset(contents + transfer.count, 0, size - transfer.count);
     if (status == STATUS_OK)
-        status = virtual_install(chunk_start(window, chunk), frames, CHUNK_SIZE, protection);
-    if (status == STATUS_OK)
-        resident_chunks++;
-    else
-        physical_free(frames, CHUNK_SIZE);
-    return status;
+        status = virtual_install(chunk_start(window, chunk), frames, size, protection);
+    if (status != STATUS_OK) {
+        physical_free(frames, size);
+        return status;
+    }
+    memset(window->chunks + chunk, CHUNK_CLEAN, count);
+    resident_chunks += count;
+    return STATUS_OK;
 }
 
 // The instruction cannot be abandoned, so it gets zeros, and its thread is told.
@@ -205,7 +224,7 @@ static Status allow_access(Window *window, uint64_t offset, bool is_write) {
     ChunkState state = MAX(window->chunks[chunk], is_write ? CHUNK_DIRTY : CHUNK_CLEAN);
     Protection protection = state == CHUNK_DIRTY ? PROTECT_READ | PROTECT_WRITE : PROTECT_READ;
     bool was_absent = window->chunks[chunk] == CHUNK_ABSENT;
-    RETURN_IF_FAILED(was_absent ? load_chunk(window, chunk, protection)
+    RETURN_IF_FAILED(was_absent ? load_chunks(window, chunk, protection)
                                 : protect_backed(window, chunk, protection));
     window->chunks[chunk] = state;
     if (offset % CHUNK_SIZE >= backed_size(window, chunk))

@@ -40,3 +40,17 @@ create_with_umask() {
 test_new_files_follow_the_umask() {
     on_both_ports create_with_umask
 }
+
+empty_once_mapped() {
+    timeout 60 bash -c 'until [[ -e mapped ]]; do sleep 0.1; done'
+    : >"$1"
+}
+
+# Linux itself maps a file that the program may not change, and answers with SIGBUS.
+test_the_host_shortens_a_file_that_is_mapped_hosted() {
+    mkdir work
+    echo contents >data
+    cd work || return
+    run --hosted -cp "$classes" Mapper ../data < <(empty_once_mapped ../data)
+    expect_success java.lang.InternalError
+}

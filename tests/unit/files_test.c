@@ -247,6 +247,22 @@ TEST(a_mapping_is_paged_in_on_demand_and_keeps_to_its_share_of_memory) {
     close_and_remove(file, "/remote/large");
 }
 
+TEST(a_mapping_that_is_read_straight_through_is_loaded_in_runs) {
+    enum { CHUNK = 64 * KIB, CHUNK_COUNT = 40, SIZE = CHUNK_COUNT * CHUNK, STORED = 20 };
+    File *file = create_remote("/remote/scanned");
+    REQUIRE(file != NULL);
+    for (size_t i = 0; i < CHUNK_COUNT; i++)
+        write_at(file, &i, sizeof i, i * CHUNK);
+    size_t *mapped, stride = CHUNK / sizeof *mapped;
+    REQUIRE(mapping_create(file, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, 0, (void **)&mapped) == STATUS_OK);
+    mapped[STORED * stride] = 0;
+    for (size_t i = 0; i < CHUNK_COUNT; i++)
+        CHECK_EQUAL(mapped[i * stride], i == STORED ? 0 : i);
+    CHECK(read_count < CHUNK_COUNT / 2);
+    CHECK_EQUAL(mapping_remove(mapped, SIZE), STATUS_OK);
+    close_and_remove(file, "/remote/scanned");
+}
+
 TEST(a_private_mapping_leaves_the_file_alone_and_can_be_written_from) {
     File *file = create_remote("/remote/private");
     REQUIRE(file != NULL);
