@@ -41,6 +41,10 @@ test_failures_are_recorded() {
     sweep "${one[@]}" --collectors Epsilon,Shenandoah --multiples 40 --dir first -cp "$classes" Churn
     expect_json '[.configurations[] | [.collector, .failed, .overhead == null]] == [["Epsilon", 0, false], ["Shenandoah", 1, true]]
         and .runs[1].failure == "this JVM has no collector Shenandoah"'
+    echo -Xmx100m >options
+    sweep "${one[@]}" --on hosted,hotspot --collectors Serial --multiples 5 --dir third @options -cp "$classes" Churn
+    expect_status 1
+    (($(grep --count '"failure": "another option has set the heap to 100M"' "$out") == 2)) || fail "expected the heap's size"
     sweep "${one[@]}" --collectors Serial --multiples 5 --timeout 1 --dir second -cp "$classes" Probe wait
     expect_status 1
     grep --quiet '"failure": "timed out"' "$out" || fail "expected a timeout"

@@ -120,6 +120,7 @@ static void read_message(GcLog *log, LogLine *line) {
     case MESSAGE_SAFEPOINT: read_safepoint(log, line->body); break;
     case MESSAGE_COLLECTOR: read_collector(log, line->body); break;
     case MESSAGE_REGION_SIZE: scan_size(&line->body, &log->heap.region_size); break;
+    case MESSAGE_HEAP_LIMIT: scan_size(&line->body, &log->heap_limit); break;
     case MESSAGE_WINDOW_BEGINS:
     case MESSAGE_WINDOW_ENDS: read_mark(log, line); break;
     case MESSAGE_WINDOW: read_window(log, line->body); break;
@@ -207,6 +208,7 @@ GcLog *gc_log_read(const char *path, Scope scope) {
     GcLog *log = allocate_zeroed(sizeof *log);
     log->path = path;
     log->scope = scope;
+    log->heap_limit = NAN;
     log->notes = json_array();
     log->noise = json_object();
     log->activity = activity_create();

@@ -17,6 +17,7 @@ typedef struct {
     const char *path;
     char *error; // if there is one, the rest is incomplete
     char *collector;
+    double heap_limit;
     json_t *notes, *noise;
     uint64_t damaged_line_count;
 

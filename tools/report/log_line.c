@@ -173,6 +173,7 @@ static bool parse_message(const Line *line, const char *message, LogLine *parsed
         [MESSAGE_RELOCATION_STALL] = "Relocation Stall (",
         [MESSAGE_COLLECTOR] = "Using ",
         [MESSAGE_REGION_SIZE] = "Heap Region Size: ",
+        [MESSAGE_HEAP_LIMIT] = "Heap Max Capacity: ",
         [MESSAGE_SAFEPOINT] = "Safepoint \"",
         [MESSAGE_EXIT] = "Heap",
         [MESSAGE_WINDOW_BEGINS] = "Measured window begins",

@@ -11,6 +11,7 @@ typedef enum {
     MESSAGE_SAFEPOINT, // up to here they are events, and the rest are about the whole run
     MESSAGE_COLLECTOR,
     MESSAGE_REGION_SIZE,
+    MESSAGE_HEAP_LIMIT,
     MESSAGE_EXIT,
     MESSAGE_WINDOW_BEGINS,
     MESSAGE_WINDOW_ENDS,

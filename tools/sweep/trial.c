@@ -95,9 +95,16 @@ static char *describe_status(int status, const char *output_path) {
     return description;
 }
 
+// An argument file, or an edit on the stick, can override the sweep's size. A JVM rounds it only a little.
+static bool had_another_heap(const json_t *result, const GcLog *log) {
+    double wanted = member_number(result, "heap_mb") * MIB;
+    return fabs(log->heap_limit - wanted) > fmax(8 * MIB, wanted / 20);
+}
+
 // NULL for a run that can be counted.
-static char *find_failure(const char *collector, const Ending *ending, const GcLog *log,
+static char *find_failure(const json_t *result, const Ending *ending, const GcLog *log,
                           const char *output_path) {
+    const char *collector = member_text(result, "collector");
     if (ending->has_timed_out)
         return text_format("timed out");
     if (ending->status == NO_EXIT_STATUS)
@@ -108,6 +115,8 @@ static char *find_failure(const char *collector, const Ending *ending, const GcL
         return text_format("%s", log->error);
     if (!log->collector || strcmp(log->collector, collector) != 0)
         return text_format("this JVM has no collector %s", collector);
+    if (had_another_heap(result, log))
+        return text_format("another option has set the heap to %.0fM", log->heap_limit / MIB);
     if (!log->has_exit_line || log->damaged_line_count > 0)
         return text_format("%s is incomplete", log->path);
     return NULL;
@@ -126,7 +135,7 @@ static void put_measurements(json_t *result, const GcLog *log, const char *failu
 
 void trial_conclude(json_t *result, Ending ending, const char *log_path, const char *output_path) {
     GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL}); // HotSpot's logs have no marks
-    char *failure = find_failure(member_text(result, "collector"), &ending, log, output_path);
+    char *failure = find_failure(result, &ending, log, output_path);
     json_object_set_new(result, "exit_status",
                         ending.status == NO_EXIT_STATUS ? json_null() : json_integer(ending.status));
     json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
