@@ -23,12 +23,13 @@ static bool try_to_hold(Thread **holder, Thread *self) {
 bool spin_try_lock(SpinLock *lock) {
     Thread *self = thread_current();
     thread_defer_preemption(self);
+    ((KernelThread *)self)->spin_locks_held++; // early, since a core may be frozen at any instruction
     if (UNLIKELY(!try_to_hold(&lock->holder, self))) {
         ASSERT(lock->holder != self);
+        ((KernelThread *)self)->spin_locks_held--;
         thread_allow_preemption(self);
         return false;
     }
-    ((KernelThread *)self)->spin_locks_held++;
     return true;
 }
 
@@ -41,6 +42,7 @@ void spin_unlock(SpinLock *lock) {
     Thread *self = thread_current();
     ASSERT(lock->holder == self);
     __atomic_store_n(&lock->holder, NULL, __ATOMIC_RELEASE); // partner: try_to_hold
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);                 // partner: the interrupt that freezes this core
     ((KernelThread *)self)->spin_locks_held--;
     thread_allow_preemption(self);
 }

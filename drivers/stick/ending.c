@@ -1,5 +1,6 @@
 #include "drivers/stick/ending.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -60,10 +61,13 @@ static void wait_for_enter(int status_without_it) {
 // The user may put the stick back, or make room on it at another computer.
 static void save_or_keep_on_screen(void) {
     static CharacterDevice screen = {.write = show};
-    for (bool is_first = true; results_save() != STATUS_OK; is_first = false) {
+    Status status;
+    for (bool is_first = true; (status = results_save()) != STATUS_OK; is_first = false) {
         time_limit_cancel();
         if (is_first)
             results_show_unsaved(&screen);
+        if (status == ENOSPC)
+            say("\n`ibrik image --room SIZE` makes a stick with more room.\n");
         if (launcher_role == LAUNCHER_AS_STREAMS) {
             power_ending = POWER_OFF;
             system_stop(1);
@@ -100,9 +104,11 @@ static void finish_after_panic(int status) {
     if (panic_has_begun() && !has_status) {
         record_status(status);
         time_limit_cancel(); // its interrupt would only halt this core
-        const char *outcome = results_save_after_panic() == STATUS_OK
-                                  ? "The results so far are on the stick.\n"
-                                  : "The results could not be saved.\n";
+        Status saved = results_save_after_panic();
+        const char *outcome =
+            saved == STATUS_OK ? "The results so far are on the stick.\n"
+            : saved == EBUSY   ? "The results could not be saved: the panic came within a lock or a save.\n"
+                               : "The results could not be saved: the stick is full, missing or failing.\n";
         panic_write(outcome, strlen(outcome));
     }
     time_limit_cancel();

@@ -16,6 +16,8 @@
 #define INIT_DELAY (10 * MILLISECOND)
 #define SECOND_START_UP_DELAY (200 * MICROSECOND)
 #define START_TIMEOUT (3 * SECOND)
+#define FREEZE_TIMEOUT (2 * SECOND)
+#define FREEZE_PERIOD (100 * MICROSECOND)
 
 // The head of trampoline.asm.
 typedef struct {
@@ -31,7 +33,8 @@ _Static_assert(offsetof(Trampoline, cr3) == 16 && sizeof(Trampoline) == 48, "sha
 
 extern const char trampoline_start[], trampoline_end[];
 
-atomic_bool cpus_are_frozen;
+atomic_bool cpus_are_freezing, cpus_are_frozen;
+static atomic_bool has_frozen[CPU_LIMIT];
 static uint32_t apic_ids[CPU_LIMIT];
 
 void cpus_enter(Core *core, DescriptorTables *tables) {
@@ -134,11 +137,35 @@ void machine_wake_cpu(unsigned index, UNUSED const volatile uint32_t *woken) {
     machine_interrupt_cpu(index);
 }
 
+void cpus_take_freeze(void) {
+    if (!cpus_are_frozen && kernel_thread_current()->spin_locks_held > 0)
+        return;
+    has_frozen[cpu_current()->index] = true;
+    processor_halt_forever();
+}
+
+// Returns whether any still ran.
+static bool ask_others_to_freeze(void) {
+    bool has_asked = false;
+    for (unsigned index = 0; index < cpu_count(); index++) {
+        if (index != cpu_current()->index && !has_frozen[index]) {
+            apic_send(apic_ids[index], APIC_NMI);
+            has_asked = true;
+        }
+    }
+    return has_asked;
+}
+
+// A core may first leave its spin locks, since results can be saved after a panic only if none is held.
 void machine_freeze_other_cpus(void) {
     interrupts_disable();
-    if (atomic_exchange(&cpus_are_frozen, true) || turns_are_taken)
+    if (atomic_exchange(&cpus_are_freezing, true) || turns_are_taken || cpu_count() == 1) {
+        cpus_are_frozen = true;
         return;
-    for (unsigned index = 0; index < cpu_count(); index++)
-        if (index != cpu_current()->index)
-            apic_send(apic_ids[index], APIC_NMI);
+    }
+    for (uint64_t end = clock_monotonic() + FREEZE_TIMEOUT;
+         clock_monotonic() < end && ask_others_to_freeze();)
+        time_delay(FREEZE_PERIOD);
+    cpus_are_frozen = true;
+    ask_others_to_freeze();
 }

@@ -19,7 +19,10 @@ void cpus_enter(Core *core, DescriptorTables *tables);
 void cpus_enable_apic(void);
 uint32_t cpus_apic_id(unsigned index);
 void cpus_interrupt(unsigned index, unsigned vector);
-extern atomic_bool cpus_are_frozen;
+// From the start of machine_freeze_other_cpus, and from its end.
+extern atomic_bool cpus_are_freezing, cpus_are_frozen;
+// For the NMI that asks a core to freeze. Returns if it is to be asked again.
+void cpus_take_freeze(void);
 
 // Silences every interrupt line that the firmware left open.
 void device_mask_all_lines(void);

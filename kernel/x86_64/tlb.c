@@ -40,7 +40,7 @@ void machine_end_wait(void) {
 }
 
 static bool is_behind(unsigned index) {
-    return !tlbs[index].is_waiting && tlbs[index].generation != generation && !cpus_are_frozen;
+    return !tlbs[index].is_waiting && tlbs[index].generation != generation && !cpus_are_freezing;
 }
 
 static void shoot_down(const char *start, size_t size) {

@@ -50,8 +50,8 @@ static void take_page_fault(InterruptFrame *frame) {
 static void take_exception(InterruptFrame *frame) {
     if (frame->vector == VECTOR_PAGE_FAULT) {
         take_page_fault(frame);
-    } else if (frame->vector == VECTOR_NMI && cpus_are_frozen) {
-        processor_halt_forever();
+    } else if (frame->vector == VECTOR_NMI && cpus_are_freezing) {
+        cpus_take_freeze();
     } else if (frame->vector == VECTOR_GENERAL_PROTECTION &&
                frame->rip == (uintptr_t)msr_try_read_instruction) {
         frame->rip = (uintptr_t)msr_try_read_failure;

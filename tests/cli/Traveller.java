@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -61,6 +62,23 @@ public final class Traveller {
         }
     }
 
+    /** Keeps other cores within the kernel's locks for most of their time. */
+    private static void startScribblers() throws InterruptedException {
+        CountDownLatch rounds = new CountDownLatch(100);
+        for (int i = 0; i < 3; i++) {
+            Thread scribbler = new Thread(() -> {
+                try (FileChannel file = FileChannel.open(Files.createTempFile(null, null), StandardOpenOption.WRITE)) {
+                    for (ByteBuffer bytes = ByteBuffer.allocateDirect(1 << 20);; rounds.countDown()) file.write(bytes.clear(), 0);
+                } catch (IOException e) {
+                    throw new java.io.UncheckedIOException(e);
+                }
+            });
+            scribbler.setDaemon(true);
+            scribbler.start();
+        }
+        rounds.await();
+    }
+
     private static void take(String step) throws Exception {
         String[] parts = step.split("=", 2);
         String value = parts.length > 1 ? parts[1] : "";
@@ -82,6 +100,7 @@ public final class Traveller {
             case "exit" -> System.exit(Integer.parseInt(value));
             case "sleep" -> Thread.sleep(Long.MAX_VALUE);
             case "library" -> System.loadLibrary(value);
+            case "scribble" -> startScribblers();
             case "freeze" -> freeze();
             case "reset" -> reset();
             case "crash" -> crash();

@@ -72,7 +72,7 @@ test_a_mistake_made_in_notepad_stays_on_the_screen_with_its_line() {
 test_a_sweep_outlives_runs_that_crash_and_reset_and_powers_off() {
     build_saboteur
     "$ibrik" sweep --image stick.img --min-heap 16M --collectors Serial --multiples 1,2,3 --repetitions 1 \
-        -Djava.library.path=native -cp "$classes" Traveller library=saboteur say=run 16M:crash 32M:reset >/dev/null
+        -Djava.library.path=native -cp "$classes" Traveller library=saboteur say=run 16M:scribble 16M:crash 32M:reset >/dev/null
     capture boot_pc stick.img </dev/null
     expect_status 0
     expect_on_screen '[3/3] booted-Serial-' 'The sweep has no run left'
@@ -85,6 +85,19 @@ test_a_sweep_outlives_runs_that_crash_and_reset_and_powers_off() {
     capture "$ibrik" sweep --merge home --json
     cmp direct "$out" || fail "expected the same summary from the copy"
     grep --quiet '^\[run\]' home/runs/booted-Serial-16M-1.out || fail "expected the output from before the crash"
+    rm stick.img
+}
+
+slow_test_results_are_saved_after_a_panic_beside_busy_cores() {
+    build_saboteur
+    make_stick -Djava.library.path=native -cp "$classes" Traveller library=saboteur write=proof scribble crash
+    local medium folder=0
+    for medium in usb nvme ahci; do
+        run --image stick.img --medium $medium --cpus 4 --memory 512M
+        expect_status 134
+        expect_saved 000$((++folder))/files/proof written
+        expect_saved 000$folder/status.txt 134
+    done
     rm stick.img
 }
 
@@ -132,7 +145,7 @@ slow_test_results_that_cannot_be_saved_keep_the_pc_on() {
     make_stick --power-off --room 1M -cp "$classes" Traveller write=small.txt fill=30
     run --image stick.img
     expect_status 1
-    grep --quiet 'full' "$err" || fail "expected to hear that the stick is full"
+    grep --quiet --null-data 'is full.*--room SIZE' "$err" || fail "expected to hear that the stick is full, and what helps"
     expect_saved 0001/files/small.txt written
     boot_pc_until 'Not all results are saved' stick.img
     rm stick.img
