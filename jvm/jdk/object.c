@@ -1,5 +1,7 @@
 // Object, String, and the bits of floating-point numbers.
 #include "jvm/classfile/names.h"
+#include "jvm/heap/array_copy.h"
+#include "jvm/heap/barrier.h"
 #include "jvm/heap/intern.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/linker/subtype.h"
@@ -22,6 +24,27 @@ BUILTIN(clone_object) {
         return value_ref(allocate_clone(thread, &arguments[0].ref));
     THROW(thread, CloneNotSupportedException, "%s", names_class(class).text);
     return VALUE_VOID;
+}
+
+// Null if it might need a collection, a poll or an exception.
+static Ref clone_quickly(Ref original) {
+    const Class *class = ref_class(original);
+    if (class_is_array(class))
+        return array_length(original) <= ARRAY_SHORT_LENGTH
+                   ? array_copy_of_short(original, 0, array_length(original))
+                   : 0;
+    if (class->layout != LAYOUT_INSTANCE || class->has_finalizer ||
+        !class_itable_row(class, LOADED_CLASS(Cloneable)))
+        return 0;
+    Ref copy = allocate_in_tlab(class, class->instance_size);
+    if (copy)
+        barrier_clone(copy, original);
+    return copy;
+}
+
+BUILTIN(clone_leaf) {
+    Ref copy = clone_quickly(arguments[0].ref);
+    return copy ? value_ref(copy) : INTRINSIC_DECLINED;
 }
 
 BUILTIN(wait_for_notification) {
@@ -66,6 +89,7 @@ static const Builtin object_builtins[] = {
     {"notifyAll", "()V", notify_all},
     {0},
 };
+static const Builtin object_leaves[] = {{"clone", "()" J_OBJECT, clone_leaf}, {0}};
 static const Builtin system_builtins[] = {{"identityHashCode", "(" J_OBJECT ")I", identity_hash_code}, {0}};
 static const Builtin string_builtins[] = {{"intern", "()" J_STRING, intern}, {0}};
 static const Builtin utf16_builtins[] = {{"isBigEndian", "()Z", is_big_endian}, {0}};
@@ -76,6 +100,7 @@ static const Builtin double_builtins[] = {
 
 void object_natives_start(void) {
     builtins_register("java/lang/Object", object_builtins);
+    leaves_register("java/lang/Object", object_leaves);
     builtins_register("java/lang/System", system_builtins);
     builtins_register("java/lang/String", string_builtins);
     builtins_register("java/lang/StringUTF16", utf16_builtins);

@@ -135,12 +135,6 @@ BUILTIN(copy_of_range_leaf) {
     return copy_quickly(arguments[0].ref, arguments[1].i, (int64_t)arguments[2].i - arguments[1].i);
 }
 
-BUILTIN(clone_leaf) {
-    Ref original = arguments[0].ref;
-    return class_is_array(ref_class(original)) ? copy_quickly(original, 0, array_length(original))
-                                               : INTRINSIC_DECLINED;
-}
-
 LEAF_IF(vectorized_mismatch, arguments[6].i <= ARRAY_SHORT_LENGTH)
 LEAF_IF(equals, array_is_short(arguments[0].ref))
 LEAF_IF(fill_all, array_is_short(arguments[0].ref))
@@ -176,7 +170,6 @@ static const Builtin arrays_leaves[] = {
 };
 // clang-format on
 
-static const Builtin object_leaves[] = {{"clone", "()" J_OBJECT, clone_leaf}, {0}};
 static const Builtin support_leaves[] = {
     {"vectorizedMismatch", "(" J_OBJECT "J" J_OBJECT "JII)I", vectorized_mismatch_leaf}, {0}};
 
@@ -187,7 +180,6 @@ static const Builtin support_intrinsics[] = {
 
 void array_intrinsics_start(void) {
     leaves_register("java/util/Arrays", arrays_leaves);
-    leaves_register("java/lang/Object", object_leaves);
     leaves_register("jdk/internal/util/ArraysSupport", support_leaves);
     intrinsics_register("java/util/Arrays", arrays_intrinsics);
     intrinsics_register("jdk/internal/util/ArraysSupport", support_intrinsics);
