@@ -35,12 +35,19 @@ static void save_values(JavaThread *thread, const CompiledCode *code, const Safe
     }
 }
 
+// An array's first field is its length.
+static Ref allocate_object(JavaThread *thread, const SavedValue *object) {
+    Class *class = (Class *)(uintptr_t)object->location.index;
+    return class_is_array(class) ? allocate_array(thread, class, object[1].value.i)
+                                 : allocate_instance(thread, class);
+}
+
 // Without memory the objects stay null, and OutOfMemoryError is pending.
 static void allocate_objects(JavaThread *thread, SavedValue *saved, unsigned count) {
     for (SavedValue *object = saved; object < saved + count && !thread->exception; object++) {
         ValueLocation location = object->location;
         if (object->handle && location.whereabouts == NEW_OBJECT)
-            *object->handle = allocate_instance(thread, (Class *)(uintptr_t)location.index);
+            *object->handle = allocate_object(thread, object);
         else if (location.whereabouts == SAME_OBJECT)
             object->handle = saved[location.index].handle;
     }

@@ -2,6 +2,7 @@
 // reference is never allocated: its fields become values, and states describe how to make it after all.
 // No other thread can lock it either, so how often it is locked becomes one more field.
 #include "jvm/compiler/ir.h"
+#include "jvm/heap/object.h"
 
 #include <string.h>
 
@@ -22,8 +23,14 @@ typedef struct {
     Node *description; // of the object as it is now, or NULL if a store has outdated that
 } Replacement;
 
+// An element at a constant index is as good as a field.
+static bool is_element(const Node *node) {
+    return (node->kind == NODE_LOAD_ELEMENT || node->kind == NODE_STORE_ELEMENT) &&
+           node_is_constant(node->inputs[1]) && (uint64_t)node->inputs[1]->number < FIELD_LIMIT;
+}
+
 static bool is_field_access(const Node *node) {
-    return node->kind == NODE_LOAD_FIELD || node->kind == NODE_STORE_FIELD;
+    return node->kind == NODE_LOAD_FIELD || node->kind == NODE_STORE_FIELD || is_element(node);
 }
 
 static bool is_monitor(const Node *node) {
@@ -31,6 +38,11 @@ static bool is_monitor(const Node *node) {
 }
 
 static FieldShape shape_of(const Node *access) {
+    if (is_element(access)) {
+        size_t size = type_size(access->memory_type);
+        return (FieldShape){(uint16_t)(array_base_offset(size) + size * (size_t)access->inputs[1]->number),
+                            access->memory_type};
+    }
     return is_monitor(access) ? (FieldShape){LOCK_COUNT_FIELD, TYPE_INT}
                               : (FieldShape){(uint16_t)access->number, access->memory_type};
 }
@@ -97,6 +109,7 @@ static bool rewrite_load(Node *load, Node *value) {
                                                     : OP_int_to_short;
     load->kind = NODE_UNARY;
     load->is_volatile = false;
+    load->input_count = 1;
     load->inputs[0] = value;
     return true;
 }
@@ -120,6 +133,8 @@ static bool rewrite_node(Replacement *replacement, Node *node) {
         for (unsigned i = 0; i < candidate->field_count; i++)
             replacement->values[i] =
                 graph_constant(replacement->graph, stack_type(candidate->fields[i].type), VALUE_VOID);
+        if (node->kind == NODE_NEW_ARRAY)
+            replacement->values[0] = node->inputs[1];
         return false;
     }
     if (node->input_count == 0 || node->inputs[0] != replacement->allocation) {
@@ -132,10 +147,10 @@ static bool rewrite_node(Replacement *replacement, Node *node) {
         rewrite_monitor(replacement, node);
         return true;
     }
-    if (node->kind == NODE_LOAD_FIELD)
+    if (node->kind == NODE_LOAD_FIELD || node->kind == NODE_LOAD_ELEMENT)
         return rewrite_load(node, replacement->values[field_index(candidate, node)]);
-    if (node->kind == NODE_STORE_FIELD) {
-        replacement->values[field_index(candidate, node)] = node->inputs[1];
+    if (is_field_access(node)) {
+        replacement->values[field_index(candidate, node)] = node->inputs[node->input_count - 1];
         replacement->description = NULL;
     }
     return false;
@@ -180,9 +195,18 @@ static void replace(Graph *graph, Node *allocation, Candidate *candidate) {
             phi->inputs[i] = replacement.values_after[phi->block->predecessors.items[i]->index][phi->number];
 }
 
-// Its referent would become a strong root.
-static bool is_weak_reference(const Node *allocation) {
-    return ((const Class *)allocation->inputs[0]->number)->layout == LAYOUT_WEAK_REFERENCE;
+// NULL unless it could be replaced. A Reference's referent would become a strong root. An array's first field
+// is its length.
+static Candidate *candidate_for(Graph *graph, const Node *node) {
+    if (node->kind == NODE_NEW_INSTANCE &&
+        ((const Class *)node->inputs[0]->number)->layout != LAYOUT_WEAK_REFERENCE)
+        return SCRATCH(graph, Candidate, 1);
+    if (node->kind != NODE_NEW_ARRAY || !node_is_constant(node->inputs[1]) ||
+        (uint64_t)node->inputs[1]->number >= FIELD_LIMIT)
+        return NULL;
+    Candidate *candidate = SCRATCH(graph, Candidate, 1);
+    candidate->fields[candidate->field_count++] = (FieldShape){ARRAY_LENGTH_OFFSET, TYPE_INT};
+    return candidate;
 }
 
 bool escape_analysis(Graph *graph) {
@@ -190,8 +214,8 @@ bool escape_analysis(Graph *graph) {
     NodeList allocations = {0};
     FOR_EACH (block, graph->blocks)
         FOR_EACH (node, block->nodes)
-            if (node->kind == NODE_NEW_INSTANCE && !is_weak_reference(node))
-                candidates[(*APPEND(graph, allocations) = node)->id] = SCRATCH(graph, Candidate, 1);
+            if ((candidates[node->id] = candidate_for(graph, node)))
+                *APPEND(graph, allocations) = node;
     FOR_EACH (block, graph->blocks) {
         note_uses(candidates, block->phis);
         note_uses(candidates, block->nodes);

@@ -3,7 +3,7 @@
 import java.util.function.LongSupplier;
 
 /**
- * Millions of objects and lambdas fit in a heap that is never collected, because compiled code does not make them.
+ * Millions of objects, arrays and lambdas fit in a heap that is never collected, because compiled code does not make them.
  * Deoptimisation does make them, so it may not be forced here.
  */
 public class Allocations {
@@ -17,7 +17,8 @@ public class Allocations {
         long sum = 0;
         for (int i = 0; i < 20_000_000; i++) {
             Pair pair = new Pair(i, 0).plus(new Pair(0, 1));
-            LongSupplier total = () -> pair.left() + pair.right();
+            long[] both = {pair.left(), pair.right()};
+            LongSupplier total = () -> both[0] + both[1];
             sum += total.getAsLong();
         }
         System.out.println(sum);

@@ -51,6 +51,16 @@ public class Shortcuts {
         return depth == 0 ? null : new Node(grow(depth - 1, n), n == 4000 ? Long.parseLong("5") : n % 2, grow(depth - 1, n));
     }
 
+    /** The arrays exist only once the rare branch is taken. */
+    static int unescaped(int n) {
+        byte[] bytes = {(byte) n, 0, 3};
+        char[] chars = {(char) -n};
+        double[] reals = {n / 4.0, 0};
+        Object[] all = {bytes, chars, null, reals};
+        bytes[1] += (byte) (n >> 3);
+        return n == 4500 ? Arrays.deepToString(all).hashCode() : bytes[1] + chars[0] + (int) reals[0] + all.length;
+    }
+
     static String caller() {
         return MethodHandles.lookup().lookupClass().getName();
     }
@@ -66,7 +76,7 @@ public class Shortcuts {
         for (int n = 0; n < 5000; n++) {
             Object plain = new Object(), shown = n < 3000 ? "text" : n % 2 == 0 ? n : new Key(n, "k");
             long[] results = {floating(EDGES[n % 10], EDGES[n / 10 % 10]), bits(n * 0x9e3779b97f4a7c15L),
-                arrays(n % 500 == 499 ? 40_000 : 1 + n % 70), grow(3, n).hashCode() + (plain.hashCode() - System.identityHashCode(plain)),
+                arrays(n % 500 == 499 ? 40_000 : 1 + n % 70), grow(3, n).hashCode() + unescaped(n) + (plain.hashCode() - System.identityHashCode(plain)),
                 ((String) TO_STRING.invokeExact(shown) + Other.caller() + new Key(n % 3, "k").equals(shown)).hashCode()};
             for (int i = 0; i < hashes.length; i++)
                 hashes[i] = hashes[i] * 31 + results[i];
