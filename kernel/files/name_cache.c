@@ -70,6 +70,12 @@ static void ask_driver(Name *facts, const char *path) {
     facts->attributes.st_dev = mount->device;
 }
 
+// Gathered writes may still be here, or may have been sent by another thread since the driver was asked.
+static bool has_missed_writes(const Name *facts) {
+    return inode_flush_if_open(facts->mount, &facts->attributes) ||
+           (facts->mount->is_writable && facts->mount->file_system->is_remote && !freshness_holds(&facts->stamp, SPOILED_BY_CHANGES));
+}
+
 Status name_cache_get_attributes(Mount *mount, const char *path, bool is_passing, struct stat *attributes) {
     Name facts = {.mount = mount};
     spin_lock(&lock);
@@ -81,7 +87,7 @@ Status name_cache_get_attributes(Mount *mount, const char *path, bool is_passing
 
     if (!is_known) {
         ask_driver(&facts, path);
-        if (facts.status == STATUS_OK && inode_flush_if_open(mount, &facts.attributes))
+        if (facts.status == STATUS_OK && has_missed_writes(&facts))
             ask_driver(&facts, path);
         bool exists = facts.status == STATUS_OK;
         if (mount->file_system->is_remote ? exists || facts.status == ENOENT

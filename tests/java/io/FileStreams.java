@@ -10,6 +10,7 @@ public class FileStreams {
     public static void main(String[] arguments) throws Exception {
         Places.inEach(directory -> {
             streams(new File(directory.toFile(), "text"));
+            growing(new File(directory.toFile(), "growing"));
             randomAccess(new File(directory.toFile(), "random"));
             nameless(new File(directory.toFile(), "nameless"));
             names(directory.toFile());
@@ -37,6 +38,18 @@ public class FileStreams {
         Places.show("directory", () -> new FileOutputStream(file.getParentFile()));
         Places.show("missing parent", () -> new FileOutputStream(new File(file, "child")));
         Places.show("long name", () -> new FileInputStream(new File(file.getParent(), "x".repeat(300))));
+    }
+
+    /** Small writes are sent on in the background, which may happen while the length is being asked for. */
+    private static void growing(File file) throws IOException {
+        int wrong = 0;
+        try (FileOutputStream output = new FileOutputStream(file)) {
+            for (int length = 1; length <= 1500; length++) {
+                output.write(length);
+                wrong += file.length() == length ? 0 : 1;
+            }
+        }
+        Show.value("wrong lengths", wrong + " " + file.delete());
     }
 
     private static void randomAccess(File name) throws IOException {
