@@ -52,11 +52,12 @@ static Node *build_value(Builder *builder) {
     const Instruction *instruction = &builder->source->instruction;
     Operation operation = builder->source->operation;
     BasicType type = builder->source->type;
-    Node *left = operation_traits(operation) & READS_B ? OPERAND(builder, b) : NULL;
+    if (operation == OP_load_root)
+        return build_known_root(builder); // its `b` is no slot
+    Node *left = OPERAND(builder, b);
     switch (operation) {
     case OP_move: return left->type == type ? left : BUILD(builder, REINTERPRET, type, 0, left);
     case OP_constant: return graph_constant(builder->graph, type, instruction->wide);
-    case OP_load_root: return build_known_root(builder);
     case OP_multiply_high: return BUILD(builder, MULTIPLY_HIGH, type, 0, left, OPERAND(builder, c));
     case OP_compare_long:
     case OP_compare_float:
