@@ -3,7 +3,9 @@
 #include "jvm/collectors/z/director.h"
 #include "jvm/heap/fatal.h"
 #include "jvm/heap/layout.h"
+#include "jvm/options/options.h"
 #include "jvm/threads/lazy_roots.h"
+#include "kernel/panic.h"
 
 #include <stdlib.h>
 
@@ -223,6 +225,14 @@ static void relocate_concurrently(UNUSED unsigned thread) {
         evacuate(chosen.items[i]);
 }
 
+static void verify_forwarded(const Region *region) {
+    size_t end = end_word(region);
+    for (size_t word = region_first_ref(region); (word = mark_bits_find(word, end, true)) < end; word++)
+        if (!z_forwarded(word))
+            panic("heap verification: relocation has ended, and the object at %p has not moved",
+                  (void *)ref_object(word));
+}
+
 // The program may still be compacting a region. Until it is done, that looks like one that stays, whose marks
 // the next cycle would clear.
 size_t z_relocate_all(void) {
@@ -230,6 +240,8 @@ size_t z_relocate_all(void) {
     for (unsigned rounds = 0;
          chosen.copied_count + __atomic_load_n(&chosen.in_place_count, __ATOMIC_ACQUIRE) < chosen.count;)
         cpu_relax(&rounds);
+    for (size_t i = 0; options.verify_during_gc && i < chosen.count; i++, z_poll())
+        verify_forwarded(chosen.items[i]->region);
     z_addresses_flush();
     return chosen.in_place_count;
 }
