@@ -9,7 +9,7 @@
 
 #include <emmintrin.h>
 
-enum { LARGEST_BUFFER = 32 * KIB, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
+enum { LARGEST_BUFFER = 32 * KIB, BYTES_AHEAD = 512, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
 
 static Evacuation plan;
 static bool are_survivors_full, has_failed;
@@ -44,7 +44,7 @@ ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
 }
 
 ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, .keeps_loaders = plan.survivors == NULL};
+    return (Tracing){worker, worker->top, .keeps_loaders = plan.survivors == NULL, .moves_objects = true};
 }
 
 static char *take_memory(Worker *worker, Space *space, Request *request) {
@@ -213,6 +213,7 @@ ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
         !(copy = OUT_OF_LINE(tracing, allocate_old_slowly(worker, object, size))))
         return OUT_OF_LINE(tracing, strand(worker, object, header));
 
+    prefetch_to_write(copy + BYTES_AHEAD);
     copy_body(copy, (const char *)ref_object(object), size);
     if (UNLIKELY(!claim(worker, object, header,
                         (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {

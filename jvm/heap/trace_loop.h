@@ -17,6 +17,7 @@ typedef struct {
     Worker *worker;
     Task *top;
     bool keeps_loaders;
+    bool moves_objects;
     bool is_concurrent; // trace_drain returns early, with its tasks on the stack, when the core is wanted
 } Tracing;
 
@@ -43,12 +44,23 @@ ALWAYS_INLINE Ref *task_slot(Task task) {
     return (Ref *)((task & ((UINT64_C(1) << TASK_COUNT_SHIFT) - 1)) * sizeof(Ref));
 }
 
+// An atomic instruction waits until the core owns its line, and those of all earlier stores. A processor
+// without this instruction takes it for a no-op.
+ALWAYS_INLINE void prefetch_to_write(const void *address) {
+    __asm__("prefetchw (%0)" : : "r"(address));
+}
+
 // The next line holds the rest of many an object, and often what was allocated along with it.
 // With few items queued, the trace is following a list, whose next links were probably allocated near by.
-ALWAYS_INLINE void trace_prefetch(Ref object, size_t queued) {
+ALWAYS_INLINE void trace_prefetch(const Tracing *tracing, Ref object, size_t queued) {
     const char *address = (const char *)ref_object(object);
-    __builtin_prefetch(address);
-    __builtin_prefetch(address + 64);
+    if (tracing->moves_objects) {
+        prefetch_to_write(address);
+        prefetch_to_write(address + 64);
+    } else {
+        __builtin_prefetch(address);
+        __builtin_prefetch(address + 64);
+    }
     if (queued < TRACE_QUEUE_SIZE / 8) {
         __builtin_prefetch(address - TRACE_LIST_DISTANCE);
         __builtin_prefetch(address + TRACE_LIST_DISTANCE);
@@ -120,7 +132,7 @@ ALWAYS_INLINE void trace_drain(Tracing *tracing) {
                     goto leave;
                 continue;
             }
-            trace_prefetch(tracer_object(task), added - taken);
+            trace_prefetch(tracing, tracer_object(task), added - taken);
             queue[added++ % TRACE_QUEUE_SIZE] = task;
         }
         if (added == taken || (UNLIKELY(taken % TRACE_SHARING_INTERVAL == 0) && !trace_look_around(tracing)))
