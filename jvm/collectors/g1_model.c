@@ -16,13 +16,17 @@ typedef struct {
     size_t count;
 } History;
 
-static History fixed_time, time_of_work, time_of_eden_region, eden_survival, cycle_time;
-static double survivor_survival, marginal_survival;
+static History fixed_time, time_of_work, time_of_eden_region, eden_survival, marginal_survival, cycle_time;
+static double survivor_survival;
 static double period, pause_time, old_growth; // decaying averages, for each pause
 static uint64_t last_pause_end;
 
 static void record(History *history, double value) {
     history->values[history->count++ % HISTORY] = value;
+}
+
+static double newest(const History *history) {
+    return history->values[(history->count - 1) % HISTORY];
 }
 
 // The second highest value, so that one disturbed pause is soon forgotten; or the newest, if that is higher.
@@ -34,15 +38,14 @@ static double forecast(const History *history, double before_any) {
         second = MAX(second, MIN(highest, history->values[i]));
         highest = MAX(highest, history->values[i]);
     }
-    return MAX(second, history->values[(history->count - 1) % HISTORY]);
+    return MAX(second, newest(history));
 }
 
 // The median of the last three.
 static double usual(const History *history, double before_any) {
     if (history->count < 3)
         return forecast(history, before_any);
-    double a = history->values[(history->count - 1) % HISTORY],
-           b = history->values[(history->count - 2) % HISTORY],
+    double a = newest(history), b = history->values[(history->count - 2) % HISTORY],
            c = history->values[(history->count - 3) % HISTORY];
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
@@ -60,8 +63,8 @@ static void learn_lifetimes(const G1Sample *sample) {
         survivor_survival = share(sample->from_survivors, sample->survivor_bytes);
     else if (eden_survival.count == 0)
         survivor_survival = 1;
-    marginal_survival =
-        share(2 * sample->from_older, sample->from_newer + sample->from_older) * survivor_survival;
+    record(&marginal_survival,
+           share(2 * sample->from_older, sample->from_newer + sample->from_older) * survivor_survival);
     record(&eden_survival, share(sample->from_newer + sample->from_older, regions_bytes(sample->eden)));
 }
 
@@ -125,8 +128,10 @@ double g1_model_survivor_survival(void) {
     return survivor_survival;
 }
 
+// The survivors are those that were reached first, which is no fair sample, so one low figure is not
+// believed.
 double g1_model_marginal_survival(void) {
-    return marginal_survival;
+    return MAX(usual(&marginal_survival, 1), newest(&marginal_survival));
 }
 
 double g1_model_overhead(void) {

@@ -13,10 +13,13 @@
 #define SMALLEST_REGION MIB
 #define LARGEST_REGION (32 * MIB)
 #define GOAL_SHARE 0.7 // of the goal that a pause may be planned to take
-#define BRIEF_SHARE 0.05
+#define BRIEF_SHARE 0.03
 #define LEAST_BRIEF_TIME (5.0 * MILLISECOND)
-#define SURVIVAL_WORTH_GROWING 0.6 // marginal
-#define SURVIVAL_WORTH_SHRINKING 0.8
+// At a marginal survival of m, twice the Eden makes a pause 1 + m times as long, and their total (1 + m) / 2
+// times. The total gains more than the pause loses while 1 + m is under the square root of 2.
+#define SURVIVAL_WORTH_GROWING 0.41
+#define SURVIVAL_WORTH_SHRINKING 0.6
+#define SURVIVAL_WORTH_PROMOTING 0.8
 #define SURVIVAL_MARGIN 1.25
 #define PRESSURE_OF_ROOMY_HEAP 0.25
 enum {
@@ -244,7 +247,7 @@ static size_t eden_wanted(void) {
 // changes.
 static size_t survivors_wanted(void) {
     size_t count = g1_limits.eden / options.survivor_ratio;
-    if (g1_model_survivor_survival() > SURVIVAL_WORTH_SHRINKING && !options.is_set.survivor_ratio)
+    if (g1_model_survivor_survival() > SURVIVAL_WORTH_PROMOTING && !options.is_set.survivor_ratio)
         count /= SURVIVOR_SAMPLE_RATIO;
     return MIN(count, (size_t)(longest_time() / 4 / g1_model_time(regions.size, 0)));
 }
