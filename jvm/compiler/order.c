@@ -168,7 +168,8 @@ void graph_join_blocks(Graph *graph) {
     FOR_EACH (block, graph->blocks) {
         if (block->dominator && !block->dominator->nodes.count)
             block->dominator = block->dominator->dominator;
-        if (block->predecessors.count == 1 && block->dominator->successors.count == 1 && !block->phis.count) {
+        if (block->dominator && block->predecessors.count == 1 && block->dominator->successors.count == 1 &&
+            !block->phis.count) {
             absorb(graph, block->dominator, block);
             continue;
         }
