@@ -73,7 +73,8 @@ static void ask_driver(Name *facts, const char *path) {
 // Gathered writes may still be here, or may have been sent by another thread since the driver was asked.
 static bool has_missed_writes(const Name *facts) {
     return inode_flush_if_open(facts->mount, &facts->attributes) ||
-           (facts->mount->is_writable && facts->mount->file_system->is_remote && !freshness_holds(&facts->stamp, SPOILED_BY_CHANGES));
+           (facts->mount->is_writable && facts->mount->file_system->is_remote &&
+            !freshness_holds(&facts->stamp, SPOILED_BY_CHANGES));
 }
 
 Status name_cache_get_attributes(Mount *mount, const char *path, bool is_passing, struct stat *attributes) {
