@@ -2,6 +2,7 @@
 
 #include "jvm/compiler/compiled_code.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/heap/tlab.h"
 #include "jvm/interpreter/arithmetic.h"
 #include "jvm/linker/subtype.h"
 #include "jvm/runtime/boxes.h"
@@ -36,7 +37,9 @@ static Class *class_argument(const JavaThread *thread, unsigned index) {
 }
 
 Value runtime_new_instance(JavaThread *thread) {
-    return value_ref(allocate_instance(thread, class_argument(thread, 0)));
+    Ref instance = allocate_instance(thread, class_argument(thread, 0));
+    tlab_defer_cards(instance);
+    return value_ref(instance);
 }
 
 Value runtime_new_array(JavaThread *thread) {

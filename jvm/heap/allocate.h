@@ -9,6 +9,7 @@
 typedef struct {
     char *top, *end; // zeroed and free
     char *limit;     // from `end` to here it is not zeroed yet
+    Ref owes_cards;  // see tlab_defer_cards
 } Tlab;
 
 static inline Tlab *tlab_current(void) {

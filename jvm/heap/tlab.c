@@ -27,7 +27,18 @@ void tlab_start(void) {
         zeroed_ahead = align_down(MIN(zeroed_ahead, options.pretenure_size_threshold), OBJECT_ALIGNMENT);
 }
 
+static void dirty_owed_cards(const Tlab *tlab) {
+    if (tlab->owes_cards)
+        cards_dirty(ref_object(tlab->owes_cards), ref_class(tlab->owes_cards)->instance_size);
+}
+
+void tlab_defer_cards(Ref instance) {
+    dirty_owed_cards(tlab_current());
+    tlab_current()->owes_cards = barrier_kind & BARRIER_CARD ? instance : 0;
+}
+
 static void retire(Tlab *tlab) {
+    dirty_owed_cards(tlab);
     space_return(tlab->top, tlab->limit);
     *tlab = (Tlab){0};
 }
@@ -43,7 +54,7 @@ static bool refill(Tlab *tlab, size_t size) {
     if (!memory)
         return false;
     retire(tlab);
-    *tlab = (Tlab){memory, memory, memory + request.size};
+    *tlab = (Tlab){.top = memory, .end = memory, .limit = memory + request.size};
     return true;
 }
 

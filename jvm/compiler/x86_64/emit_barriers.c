@@ -140,6 +140,10 @@ static bool stores_into_new_object(const Generator *generator, const Node *store
     return true;
 }
 
+bool initializes_instance(const Generator *generator, const Node *store) {
+    return store->inputs[0]->kind == NODE_NEW_INSTANCE && stores_into_new_object(generator, store);
+}
+
 // As satb_log does, for the reference in rax. Jumps to `full` if there is no room.
 static void emit_logging(Generator *generator, CodeLabel full) {
     Assembler *assembler = &generator->assembler;

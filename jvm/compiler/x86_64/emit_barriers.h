@@ -12,3 +12,5 @@ void emit_before_store(Generator *generator, const Node *store, Place place);
 void emit_before_update(Generator *generator, const Node *update, Place place, Register scratch);
 // It takes rcx too.
 void emit_after_store(Generator *generator, Place place, const Node *value);
+// Whether the store needs no card; see tlab_defer_cards.
+bool initializes_instance(const Generator *generator, const Node *store);

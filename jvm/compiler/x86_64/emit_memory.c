@@ -80,7 +80,8 @@ static void emit_store(Generator *generator, const Node *node) {
     Place place = accessed_place(generator, node);
     emit_before_store(generator, node, place);
     ASSEMBLE(generator, encodings[node->memory_type].store, reg, place);
-    emit_after_store(generator, place, value);
+    if (!initializes_instance(generator, node))
+        emit_after_store(generator, place, value);
 }
 
 static void emit_compare_and_set(Generator *generator, Node *node) {
