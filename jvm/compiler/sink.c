@@ -1,5 +1,8 @@
 // Moves an allocation down to the first store into it. Bytecode makes an object before it works out the
-// constructor's arguments; made afterward, it need not be kept across their calls.
+// constructor's arguments; made afterward, it takes no register meanwhile, and its stores need no barrier.
+//
+// It stays in front of a call that yields an object. A tree whose nodes come before their children is walked
+// toward rising addresses, which the processor prefetches best.
 #include "jvm/compiler/ir.h"
 
 enum { SINKING_LIMIT = 48 }; // allocations in a graph
@@ -35,7 +38,12 @@ static bool is_left_alone(const Sinking *sinking, const Node *node) {
 static bool covers_block(Sinking *sinking, const Block *block) {
     if (comes_after_store(sinking, block))
         return true;
+    bool is_past_allocation = block != sinking->allocation->block;
     FOR_EACH (node, block->nodes) {
+        is_past_allocation |= node == sinking->allocation;
+        if (!sinking->store && is_past_allocation && node->kind == NODE_CALL && !block->is_cold &&
+            node->type == TYPE_REFERENCE)
+            return false;
         if (sinking->store && !is_left_alone(sinking, node))
             return false;
         if (!sinking->store && uses(node, sinking->allocation))
