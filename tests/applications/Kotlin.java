@@ -3,7 +3,7 @@
 // class-path: /usr/share/kotlin/kotlinc/lib/trove4j.jar /usr/share/kotlin/kotlinc/lib/annotations-13.0.jar
 // slow
 // own-process
-// rounds: 12
+// rounds: 36
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
