@@ -34,7 +34,7 @@ public class NoMemoryLeft {
 
     static int takeAll(Unsafe unsafe, long[] blocks) {
         int count = 0;
-        for (long size = 1 << 20; size > 1 << 14; size /= 2) {
+        for (long size = 1 << 20; size > 16; size /= 2) {
             try {
                 for (;;) {
                     long block = unsafe.allocateMemory(size);
@@ -64,8 +64,13 @@ public class NoMemoryLeft {
         recurse(2);
         descend(100_000);
         Runnable report = () -> System.out.println("with memory again: it ran");
+        // A method's first call needs metaspace, so what runs once the memory is gone runs now.
+        Thread rehearsal = new Thread(() -> {});
+        tryToStart(rehearsal);
+        rehearsal.join();
+        unsafe.freeMemory(unsafe.allocateMemory(1));
         Thread refused = new Thread(null, report, "refused", 3 << 20);
-        long[] blocks = new long[10_000];
+        long[] blocks = new long[200_000];
 
         int count = takeAll(unsafe, blocks);
         recurse(Integer.MAX_VALUE);
