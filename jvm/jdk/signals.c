@@ -69,13 +69,26 @@ static void note_signal(int number) {
         thread_unpark(waiter);
 }
 
+// With less than this, a handler's thread may start and then die, which its dispatcher does not hear of.
+static bool has_memory_for_handler(void) {
+    void *volatile room = malloc(1 * MIB);
+    bool has_room = room != NULL;
+    free(room);
+    return has_room;
+}
+
 static void dispatch_signal(JavaThread *thread, int number) {
+    bool may_fail = asks_to_end(number) && !has_memory_for_handler();
+    if (may_fail)
+        system_print(2,
+                     "Warning: little memory is left to handle signal %d; send it again to end the program\n",
+                     number);
     if (number == SIGQUIT)
         thread_dump_print();
     else
         CALL_KNOWN(thread, Signal, dispatch, value_int(number));
     if (asks_to_end(number))
-        note_outcome_of_request(number, thread->exception);
+        note_outcome_of_request(number, thread->exception || may_fail);
     if (thread->exception)
         system_print(2, "Warning: %s occurred dispatching signal %d to its handler%s\n",
                      names_class(ref_class(exception_take(thread))).text, number,
