@@ -56,7 +56,6 @@ bool should_inline(const Translator *translator, const Method *callee, unsigned 
                    const Join *join) {
     uint32_t size = callee->code.length;
     uint32_t depth = translator->current->depth;
-    // Many links of one chain of method handles run the same method, so forced inlining is no recursion.
     BasicType result = join->type;
     bool is_forced = callee->flags & METHOD_FORCE_INLINE && size <= FORCED_SIZE && !translator->is_cold;
     bool is_wanted = is_forced || size <= TRIVIAL_SIZE
@@ -66,6 +65,7 @@ bool should_inline(const Translator *translator, const Method *callee, unsigned 
     // A method handle may drop a result, and only the JDK's checks tie its types to its target's.
     bool fits = callee->argument_slots == argument_slots &&
                 (result == TYPE_VOID || stack_type(result) == stack_type(callee->return_type));
+    // Many links of one chain of method handles run the same method, so forced inlining is no recursion.
     return is_wanted && fits && (is_forced || times_active(translator, callee) <= SELF_INLINING_LIMIT) &&
            can_inline(translator, callee);
 }
