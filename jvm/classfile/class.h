@@ -35,21 +35,21 @@ typedef struct {
     uint16_t count, bootstrap_count;
     uint8_t *tags; // JVM_CONSTANT_*; resolution changes neither tags nor entries
     Constant *entries;
-    void **resolved; // the linker's cache
+    void **resolved; // the linker's cache; it ends with the last entry that can be resolved
     BootstrapMethod *bootstraps;
 } ConstantPool;
 
 struct Field {
     Class *holder;
-    Symbol *name, *descriptor, *generic_signature;
+    Symbol *name, *descriptor;
     uint16_t access, constant_value_index;
     BasicType type;
-    bool is_injected;      // added by the JVM, and hidden from reflection
-    bool is_stable;        // @Stable in a privileged class
-    bool is_contended;     // @Contended in a privileged class
-    bool is_assigned_once; // the translator has found no store outside the class initializer
-    uint32_t offset;       // in the instance, or in the holder's mirror if static
-    Bytes annotations, type_annotations;
+    bool is_injected;          // added by the JVM, and hidden from reflection
+    bool is_stable;            // @Stable in a privileged class
+    bool is_contended;         // @Contended in a privileged class
+    bool is_assigned_once;     // the translator has found no store outside the class initializer
+    uint32_t offset;           // in the instance, or in the holder's mirror if static
+    const uint8_t *attributes; // see attributes.h
 };
 
 typedef struct {
@@ -74,25 +74,24 @@ struct Method {
     const struct Instruction *entry;
     const void *compiled_entry; // what compiled code calls
     Class *holder;
-    Symbol *name, *descriptor, *generic_signature;
+    Symbol *name, *descriptor;
     uint16_t access, flags;
     uint16_t argument_slots; // with the receiver; long and double count twice
     BasicType return_type;
     bool is_overridden;    // by a linked class
     bool is_assumed_final; // by compiled code
-    int32_t table_index;   // in the vtable, or in the interface's row of the itable if the holder is one
-
     uint16_t max_stack, max_locals, handler_count;
+    int32_t table_index; // in the vtable, or in the interface's row of the itable if the holder is one
     Bytes code;
     ExceptionHandler *handlers;
-    // Attribute bodies as in the class file, already checked for format.
-    Bytes stack_map_table, checked_exceptions, parameters;
-    Bytes annotations, parameter_annotations, type_annotations, annotation_default;
-    Bytes line_numbers, local_variables; // see debug_tables.h
+    const uint8_t *attributes; // see attributes.h
 
     // Set on the stand-in that fills a table slot for which method selection fails: a call throws this.
-    const char *failure_class, *failure_message;
-    void *native_function;
+    const char *failure_class;
+    union {
+        const char *failure_message;
+        void *native_function;
+    };
     const struct JniShape *jni_shape; // filled in on first use
     struct Translation *translation;  // the interpreter's
 };
@@ -174,8 +173,8 @@ struct Class {
     const Ref *initialization_error; // of a CLASS_ERRONEOUS class, or NULL
     uint32_t mirror_size, static_reference_count;
     FieldSpace field_space;
-    uint32_t method_index_mask;
-    uint16_t *method_index; // a hash table of positions in `methods`, counted from 1
+    // Hash tables of positions in `methods` and in `fields`, counted from 1; see members.c.
+    uint16_t *method_index, *field_index;
     bool needs_verification;
     bool has_default_methods; // an interface that declares one
     Class **interfaces;

@@ -1,6 +1,7 @@
 // What the parts of the parser share. Their messages, and the order of their checks, are HotSpot's.
 #pragma once
 
+#include "jvm/classfile/attributes.h"
 #include "jvm/classfile/parser.h"
 
 typedef struct {
@@ -20,9 +21,6 @@ typedef struct {
     size_t key_capacity;
     Refusal refusal;
 } Parser;
-
-// The class-file versions that changed the format.
-enum { JAVA_1_4 = 48, JAVA_5, JAVA_6, JAVA_7, JAVA_8, JAVA_9, JAVA_11 = 55, JAVA_12, JAVA_16 = 60, JAVA_17 };
 
 static inline bool parse_since(const Parser *parser, unsigned version) {
     return parser->class->major_version >= version;

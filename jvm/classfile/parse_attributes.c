@@ -1,30 +1,5 @@
 #include "jvm/classfile/parse_attributes.h"
 
-static const struct {
-    const char *name;
-    AttributeOwner owners;
-    uint8_t since;
-    bool may_repeat;
-} rules[] = {
-#define X(name, owners, since, may_repeat) {#name, owners, since, may_repeat},
-    ATTRIBUTES(X)
-#undef X
-};
-
-// Interned when first needed, and kept for ever. Threads that race store the same pointer.
-static const Symbol *names[ATTRIBUTE_UNKNOWN];
-
-static AttributeKind find_kind(Parser *parser, const Symbol *name, AttributeOwner owner) {
-    for (AttributeKind kind = 0; kind < ATTRIBUTE_UNKNOWN; kind++) {
-        if (UNLIKELY(!names[kind]))
-            names[kind] = class_require_memory(&parser->refusal, symbol_from(rules[kind].name));
-        if (names[kind] == name)
-            return rules[kind].owners & owner && parse_since(parser, rules[kind].since) ? kind
-                                                                                        : ATTRIBUTE_UNKNOWN;
-    }
-    return ATTRIBUTE_UNKNOWN;
-}
-
 // The words in which HotSpot's messages differ from owner to owner.
 typedef struct {
     const char *noun, *suffix, *bad_name;
@@ -43,13 +18,13 @@ static Wording wording(AttributeOwner owner) {
 
 static void check_not_repeated(Parser *parser, AttributeList *list) {
     AttributeKind kind = list->kind;
-    bool is_repeated = list->seen >> kind & 1 && !rules[kind].may_repeat;
+    bool is_repeated = list->seen >> kind & 1 && !attribute_rules[kind].may_repeat;
     list->seen |= 1U << kind;
     if (LIKELY(!is_repeated))
         return;
     PARSE_CHECK(parser, kind != ATTRIBUTE_ConstantValue, "Duplicate ConstantValue attribute");
     bool names_owner = kind == ATTRIBUTE_Signature || kind >= ATTRIBUTE_AnnotationDefault;
-    PARSE_CHECK(parser, false, "Multiple %s attributes%s", rules[kind].name,
+    PARSE_CHECK(parser, false, "Multiple %s attributes%s", attribute_rules[kind].name,
                 names_owner ? wording(list->owner).suffix : "");
 }
 
@@ -69,18 +44,18 @@ static Symbol *read_signature(Parser *parser, AttributeOwner owner, uint32_t len
 static bool read_common(Parser *parser, AttributeList *list) {
     switch (list->kind) {
     case ATTRIBUTE_Signature:
-        *list->generic_signature = read_signature(parser, list->owner, list->length);
+        list->generic_signature = read_signature(parser, list->owner, list->length);
         return true;
     case ATTRIBUTE_RuntimeVisibleAnnotations:
-        *list->annotations = parse_bytes(parser, list->length);
+        list->annotations = parse_bytes(parser, list->length);
         return true;
     case ATTRIBUTE_RuntimeVisibleTypeAnnotations:
-        *list->type_annotations = parse_bytes(parser, list->length);
+        list->type_annotations = parse_bytes(parser, list->length);
         return true;
     case ATTRIBUTE_Synthetic:
     case ATTRIBUTE_Deprecated:
-        PARSE_CHECK(parser, list->length == 0, "Invalid %s %s attribute length %u", rules[list->kind].name,
-                    wording(list->owner).noun, list->length);
+        PARSE_CHECK(parser, list->length == 0, "Invalid %s %s attribute length %u",
+                    attribute_rules[list->kind].name, wording(list->owner).noun, list->length);
         list->is_synthetic |= list->kind == ATTRIBUTE_Synthetic;
         return true;
     case ATTRIBUTE_SourceDebugExtension:
@@ -99,7 +74,7 @@ bool parse_next_attribute(Parser *parser, AttributeList *list) {
         list->length = parse_u4(parser);
         PARSE_CHECK(parser, parse_is(parser, name_index, JVM_CONSTANT_Utf8), "%s index %u",
                     wording(list->owner).bad_name, name_index);
-        list->kind = find_kind(parser, pool_utf8(&parser->class->pool, name_index), list->owner);
+        list->kind = attribute_kind(parser->class, pool_utf8(&parser->class->pool, name_index), list->owner);
         if (list->kind != ATTRIBUTE_UNKNOWN)
             check_not_repeated(parser, list);
         if (list->kind <= ATTRIBUTE_StackMapTable || !read_common(parser, list))

@@ -48,14 +48,15 @@ static void read_permitted_subclasses(Parser *parser) {
 
 static void read_record(Parser *parser) {
     for (unsigned count = parse_u2(parser); count > 0; count--) {
-        Field component = {0};
-        component.name = PARSE_UTF8(parser, "Invalid constant pool index %u for name in Record attribute");
-        parse_check_field_name(parser, component.name);
-        component.descriptor =
+        const Symbol *name =
+            PARSE_UTF8(parser, "Invalid constant pool index %u for name in Record attribute");
+        parse_check_field_name(parser, name);
+        const Symbol *descriptor =
             PARSE_UTF8(parser, "Invalid constant pool index %u for descriptor in Record attribute");
-        parse_check_field_descriptor(parser, component.name, component.descriptor);
+        parse_check_field_descriptor(parser, name, descriptor);
         // A component has only the common attributes, so one step passes them all.
-        parse_next_attribute(parser, &ATTRIBUTES_OF(parser, OF_COMPONENT, &component));
+        AttributeList list = parse_attribute_list(parser, OF_COMPONENT);
+        parse_next_attribute(parser, &list);
     }
 }
 
@@ -166,12 +167,15 @@ static void read_attribute(Parser *parser, AttributeKind kind, uint32_t length, 
 void parse_class_attributes(Parser *parser) {
     Class *class = parser->class;
     Postponed postponed = {0};
-    AttributeList list = ATTRIBUTES_OF(parser, OF_CLASS, class);
+    AttributeList list = parse_attribute_list(parser, OF_CLASS);
     while (parse_next_attribute(parser, &list))
         read_attribute(parser, list.kind, list.length, &postponed);
     read_all_postponed(parser, class, &postponed);
     PARSE_CHECK(parser, class->pool.bootstraps || parser->bootstraps_used == 0,
                 "Missing BootstrapMethods attribute");
     class->access |= list.is_synthetic ? JVM_ACC_SYNTHETIC : 0;
+    class->generic_signature = list.generic_signature;
+    class->annotations = list.annotations;
+    class->type_annotations = list.type_annotations;
     class->is_contended = parse_marks(parser, class->annotations) & MARK_CONTENDED;
 }

@@ -3,28 +3,6 @@
 #include "jvm/classfile/descriptor.h"
 #include "jvm/classfile/parse_attributes.h"
 
-#include <string.h>
-
-// The entries of all of a method's tables of one kind. Nearly always there is one table, and no copy.
-typedef struct {
-    Bytes entries;
-    size_t room; // of the copy
-} Table;
-
-static void table_append(Parser *parser, Table *table, Bytes more) {
-    Bytes *entries = &table->entries;
-    if (LIKELY(entries->length == 0)) {
-        *entries = more;
-        return;
-    }
-    if (entries->length + more.length > table->room) {
-        table->room = 2 * ((size_t)entries->length + more.length);
-        entries->data = memcpy(PARSE_NEW(parser, uint8_t, table->room), entries->data, entries->length);
-    }
-    memcpy((uint8_t *)entries->data + entries->length, more.data, more.length);
-    entries->length += more.length;
-}
-
 static void read_handlers(Parser *parser, Method *method) {
     method->handler_count = parse_u2(parser);
     if (method->handler_count == 0)
@@ -51,12 +29,11 @@ static Bytes read_entries(Parser *parser, const char *table_name, uint32_t lengt
     return parse_bytes(parser, size);
 }
 
-static Bytes read_line_numbers(Parser *parser, const Method *method, uint32_t length) {
+static void read_line_numbers(Parser *parser, const Method *method, uint32_t length) {
     Bytes entries = read_entries(parser, "LineNumberTable attribute", length, LINE_NUMBER_ENTRY_SIZE);
     for (uint32_t at = 0; parser->is_strict && at < entries.length; at += LINE_NUMBER_ENTRY_SIZE)
         PARSE_CHECK(parser, bytes_u2(entries.data + at) < method->code.length,
                     "Invalid pc in LineNumberTable");
-    return entries;
 }
 
 static const char *variable_table_name(bool is_generic) {
@@ -83,11 +60,12 @@ static void check_variable(Parser *parser, const Method *method, LocalVariable l
     PARSE_CHECK(parser, local.slot + size <= method->max_locals, "Invalid index %u in %s", local.slot, table);
 }
 
-static Bytes read_variables(Parser *parser, const Method *method, uint32_t length, bool is_generic) {
+// Returns how many there are.
+static size_t read_variables(Parser *parser, const Method *method, uint32_t length, bool is_generic) {
     Bytes entries = read_entries(parser, variable_table_name(is_generic), length, LOCAL_VARIABLE_ENTRY_SIZE);
     for (uint32_t at = 0; parser->is_strict && at < entries.length; at += LOCAL_VARIABLE_ENTRY_SIZE)
         check_variable(parser, method, local_variable_at(entries.data + at), is_generic);
-    return entries;
+    return entries.length / LOCAL_VARIABLE_ENTRY_SIZE;
 }
 
 static Key variable_key(LocalVariable local, bool is_generic) {
@@ -96,9 +74,11 @@ static Key variable_key(LocalVariable local, bool is_generic) {
                  is_generic};
 }
 
-static void add_variable_keys(Parser *parser, Bytes entries, bool is_generic) {
-    for (uint32_t at = 0; at < entries.length; at += LOCAL_VARIABLE_ENTRY_SIZE) {
-        LocalVariable local = local_variable_at(entries.data + at);
+static void add_variable_keys(Parser *parser, const Method *method, bool is_generic) {
+    DebugTable table = debug_table_open(method, is_generic ? ATTRIBUTE_LocalVariableTypeTable
+                                                           : ATTRIBUTE_LocalVariableTable);
+    for (const uint8_t *entry; (entry = debug_table_next(&table));) {
+        LocalVariable local = local_variable_at(entry);
         const char *name = pool_utf8(&parser->class->pool, local.name_index)->text;
         if (is_generic && !parse_keys_contain(parser, variable_key(local, false)))
             PARSE_FAIL(parser, "LVTT entry for '%s' in class file %s does not match any LVT entry", name,
@@ -109,26 +89,24 @@ static void add_variable_keys(Parser *parser, Bytes entries, bool is_generic) {
     }
 }
 
-static void read_code_attributes(Parser *parser, Method *method) {
-    Table lines = {0}, variables = {0}, generic_variables = {0};
-    AttributeList list = {.owner = OF_CODE, .remaining = parse_u2(parser)};
+static void read_code_attributes(Parser *parser, const Method *method) {
+    size_t variable_count = 0, generic_count = 0;
+    AttributeList list = parse_attribute_list(parser, OF_CODE);
     while (parse_next_attribute(parser, &list)) {
         if (list.kind == ATTRIBUTE_LineNumberTable)
-            table_append(parser, &lines, read_line_numbers(parser, method, list.length));
+            read_line_numbers(parser, method, list.length);
         else if (list.kind == ATTRIBUTE_LocalVariableTable)
-            table_append(parser, &variables, read_variables(parser, method, list.length, false));
+            variable_count += read_variables(parser, method, list.length, false);
         else if (list.kind == ATTRIBUTE_LocalVariableTypeTable)
-            table_append(parser, &generic_variables, read_variables(parser, method, list.length, true));
+            generic_count += read_variables(parser, method, list.length, true);
         else
-            method->stack_map_table = parse_bytes(parser, list.length);
+            parse_bytes(parser, list.length);
     }
-    method->line_numbers = lines.entries;
-    method->local_variables = variables.entries;
-    if (parser->is_strict && parse_since(parser, JAVA_5) && variables.entries.length > 0) {
-        parse_keys_clear(parser, (variables.entries.length + generic_variables.entries.length) /
-                                     LOCAL_VARIABLE_ENTRY_SIZE);
-        add_variable_keys(parser, variables.entries, false);
-        add_variable_keys(parser, generic_variables.entries, true);
+    if (parser->is_strict && parse_since(parser, JAVA_5) && variable_count > 0) {
+        parse_keys_clear(parser, variable_count + generic_count);
+        add_variable_keys(parser, method, false);
+        if (generic_count > 0)
+            add_variable_keys(parser, method, true);
     }
 }
 

@@ -43,12 +43,13 @@ static void read_field(Parser *parser, Field *field) {
     parse_check_field_descriptor(parser, field->name, field->descriptor);
     field->type = descriptor_type(field->descriptor->text[0]);
 
+    field->attributes = parser->at;
     AttributeList list =
-        ATTRIBUTES_OF(parser, field->access & JVM_ACC_STATIC ? OF_STATIC_FIELD : OF_FIELD, field);
+        parse_attribute_list(parser, field->access & JVM_ACC_STATIC ? OF_STATIC_FIELD : OF_FIELD);
     while (parse_next_attribute(parser, &list))
         read_constant_value(parser, field, list.length);
     field->access |= list.is_synthetic ? JVM_ACC_SYNTHETIC : 0;
-    uint32_t marks = parse_marks(parser, field->annotations);
+    uint32_t marks = parse_marks(parser, list.annotations);
     field->is_stable = marks & MARK_STABLE;
     field->is_contended = marks & MARK_CONTENDED;
 }
@@ -66,46 +67,43 @@ void parse_fields(Parser *parser) {
         check_unique(parser, "field", class->fields[i].name, class->fields[i].descriptor);
 }
 
-static Bytes read_checked_exceptions(Parser *parser, uint32_t length) {
-    const uint8_t *start = parser->at;
+static void read_checked_exceptions(Parser *parser, uint32_t length) {
     unsigned count = parse_u2(parser);
     parse_expect(parser, (size_t)2 * count);
     for (unsigned i = 0; i < count; i++)
         PARSE_INDEX(parser, Class, "Exception name has bad type at constant pool %u");
     PARSE_CHECK(parser, length == 2 + 2 * count, "Exceptions attribute has wrong length");
-    return parse_bytes_since(parser, start);
 }
 
 // Reflection checks the contents, and throws MalformedParametersException.
-static Bytes read_parameters(Parser *parser, uint32_t length) {
+static void read_parameters(Parser *parser, uint32_t length) {
     parse_expect(parser, 1);
     if (length != 1U + 4 * *parser->at)
         PARSE_FAIL(parser, "Invalid MethodParameters method attribute length %u in class file", length);
-    return parse_bytes(parser, length);
+    parse_bytes(parser, length);
 }
 
 static void read_method_attributes(Parser *parser, Method *method) {
     bool has_code = !(method->access & (JVM_ACC_NATIVE | JVM_ACC_ABSTRACT));
-    AttributeList list = ATTRIBUTES_OF(parser, OF_METHOD, method);
+    method->attributes = parser->at;
+    AttributeList list = parse_attribute_list(parser, OF_METHOD);
     while (parse_next_attribute(parser, &list)) {
         if (list.kind == ATTRIBUTE_Code) {
             PARSE_CHECK(parser, has_code, "Code attribute in native or abstract methods");
             parse_code(parser, method, list.length);
         } else if (list.kind == ATTRIBUTE_Exceptions) {
-            method->checked_exceptions = read_checked_exceptions(parser, list.length);
+            read_checked_exceptions(parser, list.length);
         } else if (list.kind == ATTRIBUTE_MethodParameters) {
-            method->parameters = read_parameters(parser, list.length);
-        } else if (list.kind == ATTRIBUTE_AnnotationDefault) {
-            method->annotation_default = parse_bytes(parser, list.length);
+            read_parameters(parser, list.length);
         } else {
-            method->parameter_annotations = parse_bytes(parser, list.length);
+            parse_bytes(parser, list.length);
         }
     }
     PARSE_CHECK(parser, method->code.data || !has_code,
                 "Absent Code attribute in method that is not native or abstract");
     method->access |= list.is_synthetic ? JVM_ACC_SYNTHETIC : 0;
     method->flags =
-        (uint16_t)parse_marks(parser, method->annotations) | (parser->source->is_hidden ? METHOD_HIDDEN : 0);
+        (uint16_t)parse_marks(parser, list.annotations) | (parser->source->is_hidden ? METHOD_HIDDEN : 0);
 }
 
 static void read_method(Parser *parser, Method *method) {

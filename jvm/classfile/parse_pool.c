@@ -216,16 +216,24 @@ static void check_names(Parser *parser, const ConstantPool *pool) {
     }
 }
 
+// Compilers leave most Utf8 entries to the end.
+static unsigned resolvable_count(const ConstantPool *pool) {
+    unsigned count = pool->count;
+    while (count > 0 && pool->tags[count - 1] == TAG_RAW_UTF8)
+        count--;
+    return count;
+}
+
 void parse_pool(Parser *parser) {
     ConstantPool *pool = &parser->class->pool;
     pool->count = parse_u2(parser);
     PARSE_CHECK(parser, pool->count > 0, "Illegal constant pool size 0");
     // One more entry than the file has, for a hidden class's name.
     size_t room = pool->count + 1;
-    pool->entries = (Constant *)PARSE_NEW(parser, char, room *(sizeof(Constant) + sizeof(void *) + 1));
-    pool->resolved = (void **)(pool->entries + room);
-    pool->tags = (uint8_t *)(pool->resolved + room);
+    pool->entries = (Constant *)PARSE_NEW(parser, char, (sizeof(Constant) + 1) * room);
+    pool->tags = (uint8_t *)(pool->entries + room);
     read_entries(parser, pool);
+    pool->resolved = PARSE_NEW(parser, void *, resolvable_count(pool));
     if (parser->module_tag)
         return;
     intern_symbols(parser, pool);

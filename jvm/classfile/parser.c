@@ -118,6 +118,7 @@ static void rename_hidden(Parser *parser, Class *class) {
 }
 
 static void read_class(Parser *parser, Class *class) {
+    class_require_memory(&parser->refusal, attributes_intern_names() ? class : NULL);
     read_header(parser, class);
     parse_pool(parser);
     if (!parser->source->bytes_outlive_class)

@@ -16,14 +16,14 @@ typedef struct BuiltinTable {
 } BuiltinTable;
 
 // By class name. Written only before Java code runs.
-static SymbolMap builtin_tables, intrinsic_tables, leaf_tables;
+static AddressMap builtin_tables, intrinsic_tables, leaf_tables;
 
-static void add_table(SymbolMap *tables, const char *class_name, const Builtin *builtins) {
+static void add_table(AddressMap *tables, const char *class_name, const Builtin *builtins) {
     Symbol *name = symbol_from(class_name);
     BuiltinTable *table = malloc(sizeof *table);
     ASSERT(name && table);
-    *table = (BuiltinTable){builtins, symbol_map_get(tables, name)};
-    ASSERT(symbol_map_put(tables, name, table));
+    *table = (BuiltinTable){builtins, address_map_get(tables, name)};
+    ASSERT(address_map_put(tables, name, table));
 }
 
 void builtins_register(const char *class_name, const Builtin *builtins) {
@@ -38,10 +38,11 @@ void leaves_register(const char *class_name, const Builtin *leaves) {
     add_table(&leaf_tables, class_name, leaves);
 }
 
-static BuiltinFunction find_registered(SymbolMap *tables, const Method *method) {
+static BuiltinFunction find_registered(AddressMap *tables, const Method *method) {
     if (method->holder->loader != &boot_loader)
         return NULL;
-    for (const BuiltinTable *table = symbol_map_get(tables, method->holder->name); table; table = table->next)
+    for (const BuiltinTable *table = address_map_get(tables, method->holder->name); table;
+         table = table->next)
         for (const Builtin *builtin = table->builtins; builtin->name; builtin++)
             if (symbol_equals(method->name, builtin->name) &&
                 symbol_equals(method->descriptor, builtin->descriptor))

@@ -1,5 +1,4 @@
 #include "jvm/invoke/constants.h"
-#include "jvm/threads/java_stack.h"
 
 #include "jvm/classfile/descriptor.h"
 #include "jvm/classfile/names.h"
@@ -12,6 +11,7 @@
 #include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/runtime/boxes.h"
+#include "jvm/threads/java_stack.h"
 
 static Class *load_accessible(JavaThread *thread, Class *accessor, const char *descriptor) {
     Class *class = class_load_descriptor(thread, accessor->loader, descriptor);
@@ -74,8 +74,6 @@ Ref invoke_method_handle_constant(JavaThread *thread, Class *holder, unsigned in
     if (!member_reference_read(thread, holder, entry->method_handle.member_index, &member) ||
         !check_tag(thread, holder, index, &member) ||
         !check_member(thread, &member, entry->method_handle.kind))
-        return 0;
-    if (!check_member(thread, &member, entry->method_handle.kind))
         return 0;
     Handle type = handle_new(thread, resolve_type(thread, holder, member.descriptor));
     Handle name = handle_new(thread, *type ? resolve_string(thread, member.name) : 0);

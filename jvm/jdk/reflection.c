@@ -1,5 +1,6 @@
 #include "jvm/jdk/reflection.h"
 
+#include "jvm/classfile/attributes.h"
 #include "jvm/classfile/descriptor.h"
 #include "jvm/jdk/natives.h"
 #include "jvm/linker/initialize.h"
@@ -42,7 +43,7 @@ static Ref parameter_types(JavaThread *thread, const Method *method) {
 
 static Ref exception_types(JavaThread *thread, const Method *method) {
     HANDLE_SCOPE(thread);
-    Bytes list = method->checked_exceptions;
+    Bytes list = MEMBER_ATTRIBUTE(method, Exceptions);
     int32_t count = list.data ? bytes_u2_at(list, 0) : 0;
     Handle types = handle_new(thread, natives_new_array(thread, LOADED_CLASS(Class), count));
     for (int32_t i = 0; i < count && !thread->exception; i++)
@@ -52,17 +53,18 @@ static Ref exception_types(JavaThread *thread, const Method *method) {
 }
 
 // Method and Constructor have these fields in common, but each declares its own.
-#define FILL_EXECUTABLE(kind)                                                                          \
-    do {                                                                                               \
-        SET_REF(*result, kind, clazz, class_mirror(method->holder));                                   \
-        KNOWN_FIELD(int32_t, *result, kind, slot) = (int32_t)(method - method->holder->methods);       \
-        KNOWN_FIELD(int32_t, *result, kind, modifiers) = method->access & METHOD_FLAGS;                \
-        SET_REF(*result, kind, parameterTypes, parameter_types(thread, method));                       \
-        SET_REF(*result, kind, exceptionTypes, exception_types(thread, method));                       \
-        SET_REF(*result, kind, signature, natives_interned_symbol(thread, method->generic_signature)); \
-        SET_REF(*result, kind, annotations, natives_byte_array(thread, method->annotations));          \
-        SET_REF(*result, kind, parameterAnnotations,                                                   \
-                natives_byte_array(thread, method->parameter_annotations));                            \
+#define FILL_EXECUTABLE(kind)                                                                              \
+    do {                                                                                                   \
+        SET_REF(*result, kind, clazz, class_mirror(method->holder));                                       \
+        KNOWN_FIELD(int32_t, *result, kind, slot) = (int32_t)(method - method->holder->methods);           \
+        KNOWN_FIELD(int32_t, *result, kind, modifiers) = method->access & METHOD_FLAGS;                    \
+        SET_REF(*result, kind, parameterTypes, parameter_types(thread, method));                           \
+        SET_REF(*result, kind, exceptionTypes, exception_types(thread, method));                           \
+        SET_REF(*result, kind, signature, natives_interned_symbol(thread, MEMBER_SIGNATURE(method)));      \
+        SET_REF(*result, kind, annotations,                                                                \
+                natives_byte_array(thread, MEMBER_ATTRIBUTE(method, RuntimeVisibleAnnotations)));          \
+        SET_REF(*result, kind, parameterAnnotations,                                                       \
+                natives_byte_array(thread, MEMBER_ATTRIBUTE(method, RuntimeVisibleParameterAnnotations))); \
     } while (0)
 
 static void fill_constructor(JavaThread *thread, Handle result, const Method *method) {
@@ -74,7 +76,8 @@ static void fill_method(JavaThread *thread, Handle result, const Method *method)
     const char *return_type = descriptor_result(method->descriptor->text);
     SET_REF(*result, Method, name, natives_interned_symbol(thread, method->name));
     SET_REF(*result, Method, returnType, type_of(thread, method->holder, return_type));
-    SET_REF(*result, Method, annotationDefault, natives_byte_array(thread, method->annotation_default));
+    SET_REF(*result, Method, annotationDefault,
+            natives_byte_array(thread, MEMBER_ATTRIBUTE(method, AnnotationDefault)));
 }
 
 Ref reflection_new_executable(JavaThread *thread, Method *method) {
@@ -98,8 +101,9 @@ Ref reflection_new_field(JavaThread *thread, Field *field) {
     KNOWN_FIELD(bool, *result, Field, trustedFinal) = field_is_trusted_final(field);
     SET_REF(*result, Field, name, natives_interned_symbol(thread, field->name));
     SET_REF(*result, Field, type, type_of(thread, field->holder, field->descriptor->text));
-    SET_REF(*result, Field, signature, natives_interned_symbol(thread, field->generic_signature));
-    SET_REF(*result, Field, annotations, natives_byte_array(thread, field->annotations));
+    SET_REF(*result, Field, signature, natives_interned_symbol(thread, MEMBER_SIGNATURE(field)));
+    SET_REF(*result, Field, annotations,
+            natives_byte_array(thread, MEMBER_ATTRIBUTE(field, RuntimeVisibleAnnotations)));
     return thread->exception ? 0 : *result;
 }
 
@@ -159,7 +163,8 @@ static Ref new_parameter(JavaThread *thread, Handle executable, int32_t index, c
 }
 
 BUILTIN(get_parameters) {
-    const uint8_t *attribute = reflection_method_of(arguments[0].ref)->parameters.data;
+    const uint8_t *attribute =
+        MEMBER_ATTRIBUTE(reflection_method_of(arguments[0].ref), MethodParameters).data;
     if (!attribute)
         return value_ref(0);
     Handle result =
@@ -170,11 +175,13 @@ BUILTIN(get_parameters) {
 }
 
 BUILTIN(get_executable_type_annotations) {
-    return value_ref(natives_byte_array(thread, reflection_method_of(arguments[0].ref)->type_annotations));
+    return value_ref(natives_byte_array(
+        thread, MEMBER_ATTRIBUTE(reflection_method_of(arguments[0].ref), RuntimeVisibleTypeAnnotations)));
 }
 
 BUILTIN(get_field_type_annotations) {
-    return value_ref(natives_byte_array(thread, reflection_field_of(arguments[0].ref)->type_annotations));
+    return value_ref(natives_byte_array(
+        thread, MEMBER_ATTRIBUTE(reflection_field_of(arguments[0].ref), RuntimeVisibleTypeAnnotations)));
 }
 
 typedef struct {
@@ -183,24 +190,16 @@ typedef struct {
 } RecordComponent;
 
 // Reads a record_component_info (JVMS 4.7.30), and steps over it.
-static RecordComponent read_component(const ConstantPool *pool, const uint8_t **cursor) {
-    const uint8_t *at = *cursor;
-    RecordComponent component = {.name = pool_utf8(pool, bytes_u2(at)),
-                                 .descriptor = pool_utf8(pool, bytes_u2(at + 2))};
-    unsigned attribute_count = bytes_u2(at + 4);
-    for (at += 6; attribute_count; attribute_count--) {
-        const Symbol *name = pool_utf8(pool, bytes_u2(at));
-        Bytes body = {at + 6, bytes_u4(at + 2)};
-        if (symbol_equals(name, "Signature"))
-            component.signature = pool_utf8(pool, bytes_u2_at(body, 0));
-        else if (symbol_equals(name, "RuntimeVisibleAnnotations"))
-            component.annotations = body;
-        else if (symbol_equals(name, "RuntimeVisibleTypeAnnotations"))
-            component.type_annotations = body;
-        at = body.data + body.length;
-    }
-    *cursor = at;
-    return component;
+static RecordComponent read_component(const Class *class, const uint8_t **cursor) {
+    const uint8_t *at = *cursor, *attributes = at + 4;
+    *cursor = attributes_end(attributes);
+    return (RecordComponent){
+        .name = pool_utf8(&class->pool, bytes_u2(at)),
+        .descriptor = pool_utf8(&class->pool, bytes_u2(at + 2)),
+        .signature = attributes_signature(class, attributes),
+        .annotations = attributes_find(class, attributes, ATTRIBUTE_RuntimeVisibleAnnotations),
+        .type_annotations = attributes_find(class, attributes, ATTRIBUTE_RuntimeVisibleTypeAnnotations),
+    };
 }
 
 static Ref accessor_of(JavaThread *thread, const Class *class, const RecordComponent *component) {
@@ -238,7 +237,7 @@ BUILTIN(get_record_components) {
     Handle result =
         handle_new(thread, natives_new_array(thread, KNOWN_CLASS(thread, RecordComponent), count));
     for (int32_t i = 0; i < count && !thread->exception; i++)
-        SET_ELEMENT(*result, i, new_component(thread, class, read_component(&class->pool, &cursor)));
+        SET_ELEMENT(*result, i, new_component(thread, class, read_component(class, &cursor)));
     return value_ref(*result);
 }
 

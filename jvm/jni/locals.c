@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-enum { SLOTS_IN_CHUNK = 63 };
+enum { FIRST_CHUNK_SLOTS = 63 };
 
-// All but the newest are full.
+// All but the newest are full. Each is twice as large as the one before, so that there are few to search.
 typedef struct LocalChunk {
     struct LocalChunk *previous;
-    LocalSlot slots[SLOTS_IN_CHUNK];
+    size_t count;
+    LocalSlot slots[];
 } LocalChunk;
 
 typedef struct PushedFrame {
@@ -15,13 +16,14 @@ typedef struct PushedFrame {
 } PushedFrame;
 
 bool locals_grow(Locals *locals) {
-    LocalChunk *chunk = malloc(sizeof *chunk);
+    size_t count = locals->chunk ? 2 * locals->chunk->count : FIRST_CHUNK_SLOTS;
+    LocalChunk *chunk = malloc(sizeof *chunk + count * sizeof(LocalSlot));
     if (!chunk)
         return false;
-    chunk->previous = locals->chunk;
+    *chunk = (LocalChunk){locals->chunk, count};
     locals->chunk = chunk;
     locals->top = chunk->slots;
-    locals->end = chunk->slots + SLOTS_IN_CHUNK;
+    locals->end = chunk->slots + count;
     return true;
 }
 
@@ -60,7 +62,7 @@ void locals_unwind(Locals *locals, const Locals *mark) {
 }
 
 static LocalSlot *top_of(const Locals *locals, LocalChunk *chunk) {
-    return chunk == locals->chunk ? locals->top : chunk->slots + SLOTS_IN_CHUNK;
+    return chunk == locals->chunk ? locals->top : chunk->slots + chunk->count;
 }
 
 static bool contains(const Locals *locals, const void *address) {

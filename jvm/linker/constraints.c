@@ -1,3 +1,5 @@
+// The loaders that agree on a name form a set, and the sets of one name are disjoint: a union-find forest,
+// into which each loader's `constraints` point. So no step costs more with the number of loaders.
 #include "jvm/linker/constraints.h"
 
 #include "jvm/linker/failure.h"
@@ -5,25 +7,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A set of loaders that agree on a name. The sets of one name are disjoint.
 typedef struct Constraint {
-    struct Constraint *next; // for the same name
-    Class *class;            // NULL until one of them has loaded it
-    const Loader **loaders;
-    size_t count;
+    struct Constraint *parent; // NULL in the one that stands for the set
+    size_t reference_count;    // from loaders and from children
+    size_t weight;             // how many loaders have ever joined it; the lighter of two becomes the child
+    // NULL until one of the loaders has loaded it. Its defining loader is in the set, to clear this if it
+    // dies.
+    Class *class;
 } Constraint;
 
 typedef enum { AGREED, VIOLATED, NO_MEMORY } Outcome;
 
-// Holds a reference to each key.
-static SymbolMap constraints;
-
 static Constraint *find(const Loader *loader, const Symbol *name) {
-    for (Constraint *set = symbol_map_get(&constraints, name); set; set = set->next)
-        for (size_t i = 0; i < set->count; i++)
-            if (set->loaders[i] == loader)
-                return set;
-    return NULL;
+    Constraint *set = address_map_get(&loader->constraints, name);
+    while (set && set->parent)
+        set = set->parent;
+    return set;
+}
+
+static Constraint *find_or_create(Loader *loader, Symbol *name) {
+    Constraint *set = find(loader, name);
+    if (set)
+        return set;
+    set = malloc(sizeof(Constraint));
+    if (!set || !address_map_put(&loader->constraints, name, set)) {
+        free(set);
+        return NULL;
+    }
+    symbol_retain(name);
+    *set = (Constraint){.reference_count = 1, .weight = 1};
+    return set;
+}
+
+// The caller has checked that they do not mean different classes. NULL when memory has run out.
+static Constraint *unite(Loader *first, Loader *second, Symbol *name) {
+    Constraint *one = find_or_create(first, name), *other = find_or_create(second, name);
+    if (!one || !other || one == other)
+        return one ? other : NULL;
+    Constraint *root = one->weight >= other->weight ? one : other, *child = root == one ? other : one;
+    child->parent = root;
+    root->reference_count++;
+    root->weight += child->weight;
+    root->class = root->class ?: child->class;
+    return root;
+}
+
+static bool bind(Loader *loader, Class *class) {
+    Constraint *set = unite(loader, class->loader, class->name);
+    if (set)
+        set->class = class;
+    return set;
 }
 
 Class *constraints_required_class(const Loader *loader, const Symbol *name) {
@@ -31,68 +64,24 @@ Class *constraints_required_class(const Loader *loader, const Symbol *name) {
     return set ? set->class : NULL;
 }
 
-void constraints_note_loaded(const Loader *loader, Class *class) {
-    Constraint *set = find(loader, class->name);
-    if (set)
-        set->class = class;
+bool constraints_note_loaded(Loader *loader, Class *class) {
+    return !find(loader, class->name) || bind(loader, class);
 }
 
-static Constraint *create_empty(Symbol *name) {
-    Constraint *others = symbol_map_get(&constraints, name);
-    Constraint *set = calloc(1, sizeof(Constraint));
-    if (!set || !symbol_map_put(&constraints, name, set)) {
-        free(set);
-        return NULL;
-    }
-    if (!others)
-        symbol_retain(name);
-    set->next = others;
-    return set;
-}
-
-static bool append(Constraint *set, const Loader *const *members, size_t count) {
-    const Loader **larger = realloc(set->loaders, (set->count + count) * sizeof(Loader *));
-    if (!larger)
-        return false;
-    memcpy(larger + set->count, members, count * sizeof(Loader *));
-    set->loaders = larger;
-    set->count += count;
-    return true;
-}
-
-// Moves `loader`, and all that already agree with it, into `set`.
-static bool absorb(Constraint *set, const Loader *loader, const Symbol *name) {
-    Constraint *own = find(loader, name);
-    if (!own)
-        return append(set, &loader, 1);
-    if (own == set)
-        return true;
-    if (!append(set, own->loaders, own->count))
-        return false;
-    own->count = 0;
-    return true;
-}
-
-static Class *meaning(const Loader *loader, const Symbol *name) {
-    return symbol_map_get(&loader->name_space, name) ?: constraints_required_class(loader, name);
-}
-
-static Outcome agree_locked(Symbol *name, const Loader *first, const Loader *second) {
-    Class *first_class = meaning(first, name);
-    Class *second_class = meaning(second, name);
+static Outcome agree_locked(Symbol *name, Loader *first, Loader *second) {
+    Class *first_loaded = address_map_get(&first->name_space, name);
+    Class *second_loaded = address_map_get(&second->name_space, name);
+    Class *first_class = first_loaded ?: constraints_required_class(first, name);
+    Class *second_class = second_loaded ?: constraints_required_class(second, name);
     if (first_class && second_class && first_class != second_class)
         return VIOLATED;
-    if (symbol_map_get(&first->name_space, name) && symbol_map_get(&second->name_space, name))
+    if (first_loaded && second_loaded)
         return AGREED;
-    Constraint *set = find(first, name) ?: find(second, name) ?: create_empty(name);
-    if (!set)
-        return NO_MEMORY;
-    set->class = first_class ?: second_class;
-    return absorb(set, first, name) && absorb(set, second, name) ? AGREED : NO_MEMORY;
+    Class *class = first_class ?: second_class;
+    return (!class || bind(first, class)) && unite(first, second, name) ? AGREED : NO_MEMORY;
 }
 
-static bool agree(JavaThread *thread, const char *text, size_t length, const Loader *first,
-                  const Loader *second) {
+static bool agree(JavaThread *thread, const char *text, size_t length, Loader *first, Loader *second) {
     // Only the JDK defines these, each once, so no two loaders can differ.
     if (strncmp(text, "java/", strlen("java/")) == 0)
         return true;
@@ -132,37 +121,21 @@ bool constraints_add(JavaThread *thread, const Symbol *descriptor, const Class *
     return true;
 }
 
-// Whether the set still constrains anything.
-static bool purge(Constraint *set) {
-    size_t kept = 0;
-    for (size_t i = 0; i < set->count; i++)
-        if (!set->loaders[i]->is_dying)
-            set->loaders[kept++] = set->loaders[i];
-    set->count = kept;
-    if (set->class && set->class->loader->is_dying)
-        set->class = NULL;
-    return kept >= 2;
+static void release(Constraint *set) {
+    while (set && --set->reference_count == 0) {
+        Constraint *parent = set->parent;
+        free(set);
+        set = parent;
+    }
 }
 
-static Constraint *purge_all(Constraint *first) {
-    for (Constraint **link = &first; *link;) {
-        Constraint *set = *link;
-        if (purge(set)) {
-            link = &set->next;
-        } else {
-            *link = set->next;
-            free(set->loaders);
-            free(set);
-        }
+void constraints_forget(Loader *loader) {
+    FOR_EACH_SLOT(slot, &loader->constraints) {
+        Constraint *set = find(loader, slot->key);
+        if (set->class && set->class->loader == loader)
+            set->class = NULL;
+        release(slot->value);
+        symbol_release(slot->key);
     }
-    return first;
-}
-
-void constraints_forget_dying(void) {
-    FOR_EACH_SLOT(slot, &constraints) {
-        slot->value = purge_all(slot->value);
-        if (!slot->value)
-            symbol_release(slot->key);
-    }
-    symbol_map_remove_null_values(&constraints);
+    address_map_destroy(&loader->constraints);
 }

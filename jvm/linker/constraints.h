@@ -12,8 +12,7 @@ bool constraints_add(JavaThread *thread, const Symbol *descriptor, const Class *
 
 // Under linker_lock. The class that `loader` is bound to mean by `name`, or NULL.
 Class *constraints_required_class(const Loader *loader, const Symbol *name);
-// Under linker_lock, once `loader` has the class in its name space.
-void constraints_note_loaded(const Loader *loader, Class *class);
-
-// In the stopped world.
-void constraints_forget_dying(void);
+// Under linker_lock, before `loader` gets the class in its name space. False when memory has run out.
+bool constraints_note_loaded(Loader *loader, Class *class);
+// Under linker_lock, for a loader that is dying.
+void constraints_forget(Loader *loader);

@@ -135,7 +135,7 @@ static bool build(JavaThread *thread, Draft *draft) {
     well_known_inject_fields(draft->row, class);
     prepare_methods(class);
     if (!join_package(thread, class) ||
-        !succeeded_or_out_of_memory(thread, class_index_methods(class, &draft->arena)) ||
+        !succeeded_or_out_of_memory(thread, class_index_members(class, &draft->arena)) ||
         !supertypes_load(thread, class, &draft->arena))
         return false;
     classify(class, draft->row);

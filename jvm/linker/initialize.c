@@ -1,5 +1,4 @@
 #include "jvm/linker/initialize.h"
-#include "jvm/threads/java_stack.h"
 
 #include "jvm/classfile/names.h"
 #include "jvm/compiler/hierarchy.h"
@@ -10,6 +9,7 @@
 #include "jvm/linker/resolve.h"
 #include "jvm/linker/tables.h"
 #include "jvm/runtime/strings.h"
+#include "jvm/threads/java_stack.h"
 #include "jvm/verifier/verifier.h"
 
 #include <stdlib.h>

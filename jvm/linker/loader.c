@@ -8,11 +8,6 @@
 
 #include <stdlib.h>
 
-typedef struct Dependency {
-    const Loader *loader;
-    struct Dependency *next;
-} Dependency;
-
 static const Ref null_object;
 
 SpinLock linker_lock;
@@ -100,15 +95,9 @@ void loader_add_class(Class *class) {
 
 // Under linker_lock.
 static bool add_dependency(Loader *loader, const Class *class) {
-    for (Dependency *known = loader->dependencies; known; known = known->next)
-        if (known->loader == class->loader)
-            return true;
-    Dependency *dependency = ARENA_NEW(&loader->arena, Dependency, 1);
-    if (!dependency || !root_add(&loader->roots, class_mirror(class)))
-        return false;
-    *dependency = (Dependency){class->loader, loader->dependencies};
-    loader->dependencies = dependency;
-    return true;
+    AddressMap *known = &loader->dependencies;
+    return address_map_get(known, class->loader) || (root_add(&loader->roots, class_mirror(class)) &&
+                                                     address_map_put(known, class->loader, class->loader));
 }
 
 bool loader_depend_on(JavaThread *thread, Loader *loader, const Class *class) {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "jvm/classfile/arena.h"
-#include "jvm/linker/symbol_map.h"
+#include "jvm/linker/address_map.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/handles.h"
 
@@ -27,12 +27,13 @@ struct Loader {
 
     // Guarded by linker_lock.
     Loader *next;
-    Class *classes;       // those it defined, array classes included, linked by `next_in_loader`
-    SymbolMap name_space; // Class: those it defined or initiated, but no array or hidden class
-    SymbolMap packages;   // Package
+    Class *classes;        // those it defined, array classes included, linked by `next_in_loader`
+    AddressMap name_space; // Class: those it defined or initiated, but no array or hidden class
+    AddressMap packages;   // Package
     struct Module *modules;
     struct Module *unnamed_module;
-    struct Dependency *dependencies;
+    AddressMap dependencies; // by Loader: those that it keeps alive
+    AddressMap constraints;  // by name; see constraints.c
 };
 
 // Guards the tables of all loaders, modules and constraints. Nothing that can collect is called under it.

@@ -4,49 +4,91 @@
 #include "jvm/linker/loader.h"
 #include "jvm/linker/subtype.h"
 
-Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    for (unsigned i = 0; i < class->field_count; i++) {
-        Field *field = &class->fields[i];
-        if (field->name == name && field->descriptor == descriptor && !field->is_injected)
-            return field;
-    }
-    return NULL;
+// Fields or methods, as their hash table sees them.
+typedef struct {
+    uint16_t *slots;
+    unsigned count;
+    const char *first_name; // each member has its descriptor right after its name
+    size_t member_size;
+} Index;
+
+_Static_assert(offsetof(Field, descriptor) == offsetof(Field, name) + sizeof(Symbol *) &&
+                   offsetof(Method, descriptor) == offsetof(Method, name) + sizeof(Symbol *),
+               "an Index reads both as a pair");
+
+static Index field_index(const Class *class) {
+    return (Index){class->field_index, class->field_count, (const char *)&class->fields->name, sizeof(Field)};
 }
 
-Field *class_lookup_field(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    Field *field = NULL;
-    for (; class && !field; class = class->super) {
-        field = class_declared_field(class, name, descriptor);
-        for (unsigned i = 0; !field && i < class->interface_count; i++)
-            field = class_lookup_field(class->interfaces[i], name, descriptor);
-    }
-    return field;
+static Index method_index(const Class *class) {
+    return (Index){class->method_index, class->method_count, (const char *)&class->methods->name,
+                   sizeof(Method)};
 }
 
-// The method's slot in the index, or the free one where it belongs.
-static uint16_t *probe(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    for (uint32_t hash = symbol_address_hash(name) ^ symbol_address_hash(descriptor);; hash++) {
-        uint16_t *slot = &class->method_index[hash & class->method_index_mask];
-        if (!*slot ||
-            (class->methods[*slot - 1].name == name && class->methods[*slot - 1].descriptor == descriptor))
+// A power of two that leaves the table at most half full.
+static uint32_t capacity_for(unsigned count) {
+    return 1U << (32 - __builtin_clz(2 * count - 1));
+}
+
+static Symbol *const *key_at(Index index, unsigned position) {
+    return (Symbol *const *)(index.first_name + (position - 1) * index.member_size);
+}
+
+// The member's slot, or the free one where it belongs.
+ALWAYS_INLINE uint16_t *probe(Index index, const Symbol *name, const Symbol *descriptor) {
+    uint32_t mask = capacity_for(index.count) - 1;
+    for (uint32_t hash = address_hash(name) ^ address_hash(descriptor) >> 1;; hash++) {
+        uint16_t *slot = &index.slots[hash & mask];
+        if (!*slot || (key_at(index, *slot)[0] == name && key_at(index, *slot)[1] == descriptor))
             return slot;
     }
 }
 
-bool class_index_methods(Class *class, Arena *arena) {
-    uint32_t capacity = 4;
-    while (capacity < 2U * class->method_count)
-        capacity *= 2;
-    class->method_index = ARENA_NEW(arena, uint16_t, capacity);
-    class->method_index_mask = capacity - 1;
-    for (unsigned i = 0; class->method_index && i < class->method_count; i++)
-        *probe(class, class->methods[i].name, class->methods[i].descriptor) = i + 1;
-    return class->method_index;
+// Of two alike, such as a field and an injected one, the first stays. NULL when memory has run out.
+static uint16_t *build_index(Index index, Arena *arena) {
+    index.slots = ARENA_NEW(arena, uint16_t, capacity_for(index.count));
+    for (unsigned position = index.count; index.slots && position > 0; position--)
+        *probe(index, key_at(index, position)[0], key_at(index, position)[1]) = position;
+    return index.slots;
+}
+
+bool class_index_members(Class *class, Arena *arena) {
+    return (!class->field_count || (class->field_index = build_index(field_index(class), arena))) &&
+           (!class->method_count || (class->method_index = build_index(method_index(class), arena)));
+}
+
+Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor) {
+    unsigned position = class->field_count ? *probe(field_index(class), name, descriptor) : 0;
+    return position && !class->fields[position - 1].is_injected ? &class->fields[position - 1] : NULL;
 }
 
 Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
-    unsigned position = class->method_count ? *probe(class, name, descriptor) : 0;
+    unsigned position = class->method_count ? *probe(method_index(class), name, descriptor) : 0;
     return position ? &class->methods[position - 1] : NULL;
+}
+
+static bool has_field(const Class *interface, const Symbol *name, const Symbol *descriptor) {
+    for (uint32_t row = 0; row < interface->itable_length; row++)
+        if (class_declared_field(interface->itable[row].interface, name, descriptor))
+            return true;
+    return class_declared_field(interface, name, descriptor);
+}
+
+// Goes only where the field is: the paths through a lattice of interfaces can be exponentially many.
+static const Class *next_to_search(const Class *class, const Symbol *name, const Symbol *descriptor) {
+    for (unsigned i = 0; i < class->interface_count; i++)
+        if (has_field(class->interfaces[i], name, descriptor))
+            return class->interfaces[i];
+    return class->super;
+}
+
+Field *class_lookup_field(const Class *class, const Symbol *name, const Symbol *descriptor) {
+    for (; class; class = next_to_search(class, name, descriptor)) {
+        Field *field = class_declared_field(class, name, descriptor);
+        if (field)
+            return field;
+    }
+    return NULL;
 }
 
 static Method *virtual_method_of_row(const Class *class, uint32_t row, const Symbol *name,

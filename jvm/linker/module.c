@@ -38,7 +38,7 @@ void modules_start(void) {
 
 Package *package_create(Loader *loader, Symbol *name, Module *module) {
     Package *package = ARENA_NEW(&loader->arena, Package, 1);
-    if (!package || !symbol_map_put(&loader->packages, name, package))
+    if (!package || !address_map_put(&loader->packages, name, package))
         return NULL;
     package->name = symbol_retain(name);
     package->module = module;
@@ -53,7 +53,7 @@ Package *package_of_class_name(Loader *loader, const char *class_name) {
     spin_lock(&linker_lock);
     bool is_early = loader == &boot_loader && !modules_have_java_base;
     Package *package =
-        symbol_map_get(&loader->packages, name)
+        address_map_get(&loader->packages, name)
             ?: package_create(loader, name, is_early ? &module_java_base : loader->unnamed_module);
     spin_unlock(&linker_lock);
     return package;
@@ -62,7 +62,7 @@ Package *package_of_class_name(Loader *loader, const char *class_name) {
 Package *package_find(Loader *loader, const char *name, size_t length) {
     SCOPED_SYMBOL symbol = symbol_intern(name, length);
     spin_lock(&linker_lock);
-    Package *package = symbol_map_get(&loader->packages, symbol);
+    Package *package = address_map_get(&loader->packages, symbol);
     spin_unlock(&linker_lock);
     return package;
 }
@@ -74,51 +74,35 @@ Module *module_of_boot_class(const Symbol *class_name) {
 }
 
 static bool set_contains(const ModuleSet *set, const Module *module) {
-    for (uint32_t i = 0; i < set->count; i++)
-        if (set->members[i] == module)
-            return true;
-    return false;
-}
-
-static bool set_contains_locking(const ModuleSet *set, const Module *module) {
-    spin_lock(&linker_lock);
-    bool is_member = set_contains(set, module);
-    spin_unlock(&linker_lock);
-    return is_member;
+    SPIN_GUARD(&linker_lock);
+    return address_map_get(set, module);
 }
 
 bool module_set_add(ModuleSet *set, Module *module) {
-    if (set_contains(set, module))
-        return true;
-    if (set->count == set->capacity) {
-        uint32_t capacity = MAX(2 * set->capacity, 4);
-        Module **members = realloc(set->members, capacity * sizeof(Module *));
-        if (!members)
-            return false;
-        *set = (ModuleSet){members, set->count, capacity};
-    }
-    set->members[set->count++] = module;
-    return true;
+    return address_map_put(set, module, module);
 }
 
 bool module_reads(const Module *module, const Module *other) {
     return module == other || !module->name || other == &module_java_base ||
-           (!other->name && module->reads_all_unnamed) || set_contains_locking(&module->reads, other);
+           (!other->name && module->reads_all_unnamed) || set_contains(&module->reads, other);
 }
 
 bool package_is_exported_to(const Package *package, const Module *module) {
     const Module *owner = package->module;
     return owner == module || !owner->name || owner->is_open || package->is_exported ||
-           (!module->name && package->is_exported_to_unnamed) ||
-           set_contains_locking(&package->exported_to, module);
+           (!module->name && package->is_exported_to_unnamed) || set_contains(&package->exported_to, module);
 }
 
 static void set_forget_dying(ModuleSet *set) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < set->count; i++)
-        if (!set->members[i]->loader->is_dying)
-            set->members[kept++] = set->members[i];
-    set->count = kept;
+    bool has_dying = false;
+    FOR_EACH_SLOT(slot, set) {
+        if (((Module *)slot->key)->loader->is_dying) {
+            slot->value = NULL;
+            has_dying = true;
+        }
+    }
+    if (has_dying)
+        address_map_remove_null_values(set);
 }
 
 void modules_forget_dying(void) {
@@ -133,14 +117,14 @@ void modules_forget_dying(void) {
 
 void modules_destroy(Loader *loader) {
     for (Module *module = loader->modules; module; module = module->next) {
-        free(module->reads.members);
+        address_map_destroy(&module->reads);
         free(module->version);
         free(module->location);
         symbol_release(module->name);
     }
     FOR_EACH_SLOT(slot, &loader->packages) {
-        free(((Package *)slot->value)->exported_to.members);
+        address_map_destroy(&((Package *)slot->value)->exported_to);
         symbol_release(slot->key);
     }
-    symbol_map_destroy(&loader->packages);
+    address_map_destroy(&loader->packages);
 }

@@ -4,11 +4,8 @@
 
 #include "jvm/linker/loader.h"
 
-// Its members are not kept alive: unloading removes them.
-typedef struct {
-    struct Module **members;
-    uint32_t count, capacity;
-} ModuleSet;
+// Each member maps to itself. They are not kept alive: unloading removes them.
+typedef AddressMap ModuleSet;
 
 typedef struct Module {
     Symbol *name;             // NULL for an unnamed module

@@ -100,7 +100,7 @@ static bool is_defined(const Declaration *declaration) {
 static Package *find_taken_package(const Declaration *declaration) {
     Package *taken = NULL;
     for (size_t i = 0; i < declaration->package_count && !taken; i++)
-        taken = symbol_map_get(&declaration->loader->packages, declaration->packages[i]);
+        taken = address_map_get(&declaration->loader->packages, declaration->packages[i]);
     return taken;
 }
 
@@ -124,7 +124,7 @@ static bool install(Declaration *declaration, Ref object, bool is_open) {
     KNOWN_FIELD(Module *, object, Module, record) = module;
     for (size_t i = 0; i < declaration->package_count; i++) {
         Symbol *name = declaration->packages[i];
-        if (!symbol_map_get(&loader->packages, name) && !package_create(loader, name, module))
+        if (!address_map_get(&loader->packages, name) && !package_create(loader, name, module))
             return false;
     }
     return true;
@@ -193,7 +193,7 @@ static Package *package_to_export(JavaThread *thread, const Value *arguments) {
     if (!name)
         return NULL;
     spin_lock(&linker_lock);
-    Package *package = symbol_map_get(&module->loader->packages, name);
+    Package *package = address_map_get(&module->loader->packages, name);
     spin_unlock(&linker_lock);
     if (package && package->module == module)
         return package;
@@ -243,8 +243,9 @@ static Value get_system_package_names(JavaThread *thread, Value *arguments UNUSE
     spin_lock(&linker_lock);
     const char **names = malloc(boot_loader.packages.count * sizeof(char *));
     FOR_EACH_SLOT(slot, &boot_loader.packages) {
-        if (names && slot->key->length && ((Package *)slot->value)->boot_source)
-            names[count++] = slot->key->text;
+        const Package *package = slot->value;
+        if (names && package->name->length && package->boot_source)
+            names[count++] = package->name->text;
     }
     spin_unlock(&linker_lock);
     Ref array = or_out_of_memory(thread, names) ? string_array_from_utf8(thread, names, count) : 0;

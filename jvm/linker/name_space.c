@@ -12,22 +12,23 @@ typedef struct {
 
 Class *name_space_find(const Loader *loader, const Symbol *name) {
     spin_lock(&linker_lock);
-    Class *class = symbol_map_get(&loader->name_space, name);
+    Class *class = address_map_get(&loader->name_space, name);
     spin_unlock(&linker_lock);
     return class;
 }
 
 // Under linker_lock.
 static Claim claim_name(Loader *loader, Class *class) {
-    Class *existing = symbol_map_get(&loader->name_space, class->name);
+    Class *existing = address_map_get(&loader->name_space, class->name);
     if (existing)
         return (Claim){.holder = existing};
     Class *required = constraints_required_class(loader, class->name);
     if (required && required != class)
         return (Claim){.required = required};
-    if (!symbol_map_put(&loader->name_space, class->name, class))
+    // In this order, a failure leaves no constraint bound to a class that is then thrown away.
+    if (!address_map_make_room(&loader->name_space) || !constraints_note_loaded(loader, class))
         return (Claim){0};
-    constraints_note_loaded(loader, class);
+    address_map_put(&loader->name_space, class->name, class);
     return (Claim){.holder = class};
 }
 

@@ -3,7 +3,6 @@
 #include "jvm/linker/load.h"
 
 #include "jvm/heap/fatal.h"
-#include "jvm/invoke/member_name.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/boot_path.h"
 #include "jvm/linker/initialize.h"
@@ -29,7 +28,6 @@ static void link_early_classes(JavaThread *thread) {
 
 void linker_start(JavaThread *thread, const char *java_home) {
     module_natives_start();
-    invoke_start();
     well_known_start();
     modules_start();
     boot_path_start(thread, java_home);

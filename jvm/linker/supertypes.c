@@ -1,5 +1,4 @@
 #include "jvm/linker/supertypes.h"
-#include "jvm/threads/java_stack.h"
 
 #include "jvm/linker/access.h"
 #include "jvm/linker/describe.h"
@@ -8,6 +7,7 @@
 #include "jvm/linker/members.h"
 #include "jvm/linker/name_space.h"
 #include "jvm/linker/subtype.h"
+#include "jvm/threads/java_stack.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #include "jvm/linker/access.h"
 #include "jvm/linker/constraints.h"
 #include "jvm/linker/describe.h"
+#include "jvm/linker/loader.h"
 #include "jvm/linker/members.h"
 #include "jvm/runtime/exceptions.h"
 
-#include "jvm/linker/loader.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +51,13 @@ static Method *declared_virtual(const Class *class, const Method *model) {
     return method && method_is_virtual(method) ? method : NULL;
 }
 
+static Method *declared_by_a_class(const Class *class, const Method *model) {
+    Method *method = NULL;
+    for (; class && !method; class = class->super)
+        method = declared_virtual(class, model);
+    return method;
+}
+
 static Method *select_default(Class *class, const Method *model) {
     Method *rival = NULL;
     Method *method = class_lookup_in_superinterfaces(class, model->name, model->descriptor, &rival);
@@ -62,9 +69,7 @@ static Method *select_default(Class *class, const Method *model) {
 
 // What invokeinterface runs. NULL when memory has run out.
 static Method *select_for_interface(Class *class, const Method *model) {
-    Method *method = NULL;
-    for (const Class *holder = class; holder && !method; holder = holder->super)
-        method = declared_virtual(holder, model);
+    Method *method = declared_by_a_class(class, model);
     if (!method)
         return select_default(class, model);
     if (method->access & JVM_ACC_PUBLIC)
@@ -151,24 +156,29 @@ static void add_own_slots(Vtable *table) {
     }
 }
 
-static int32_t find_slot(Method *const *slots, uint32_t length, const Method *model) {
-    for (int32_t i = (int32_t)length - 1; i >= 0; i--)
-        if (slots[i]->name == model->name && slots[i]->descriptor == model->descriptor)
+// These slots come last.
+int32_t tables_interface_slot(const Class *class, const Method *method) {
+    for (int32_t i = (int32_t) class->vtable_length - 1; i >= 0; i--)
+        if (class->vtable[i]->name == method->name && class->vtable[i]->descriptor == method->descriptor)
             return i;
     return NO_TABLE_INDEX;
 }
 
-int32_t tables_interface_slot(const Class *class, const Method *method) {
-    return find_slot(class->vtable, class->vtable_length, method);
+static bool is_in_earlier_row(const Class *class, uint32_t row, const Method *model) {
+    while (row--)
+        if (declared_virtual(class->itable[row].interface, model))
+            return true;
+    return false;
 }
 
+// A stand-in for an inaccessible method needs no slot: invokevirtual resolves to that method itself.
 static void add_interface_slots(Vtable *table) {
     const Class *class = table->class;
     for (uint32_t row = inherited_row_count(class); row < class->itable_length; row++) {
         for (uint32_t i = 0; i < class->itable[row].interface->vtable_length; i++) {
             Method *selected = class->itable[row].methods[i];
-            if (is_from_interface(selected) &&
-                find_slot(table->slots, table->length, selected) == NO_TABLE_INDEX)
+            if (is_from_interface(selected) && !declared_by_a_class(class, selected) &&
+                !is_in_earlier_row(class, row, selected))
                 table->slots[table->length++] = selected;
         }
     }

@@ -11,7 +11,8 @@
 
 void loader_destroy(Loader *loader) {
     modules_destroy(loader);
-    symbol_map_destroy(&loader->name_space);
+    address_map_destroy(&loader->name_space);
+    address_map_destroy(&loader->dependencies);
     root_table_destroy(&loader->roots);
     for (Class *class = loader->classes; class; class = class->next_in_loader) {
         if (!class_is_array(class)) {
@@ -63,10 +64,10 @@ static Loader *gather_dying(void) {
 Loader *loaders_unlink_dead(void) {
     SPIN_GUARD(&linker_lock);
     Loader *dying = gather_dying();
-    if (dying) {
-        constraints_forget_dying();
+    for (Loader *loader = dying; loader; loader = loader->next)
+        constraints_forget(loader);
+    if (dying)
         modules_forget_dying();
-    }
     return dying;
 }
 

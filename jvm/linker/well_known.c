@@ -30,7 +30,7 @@ static const Row rows[KNOWN_COUNT] = {
 
 KnownValue well_known[KNOWN_COUNT];
 static Symbol *names[KNOWN_COUNT], *descriptors[KNOWN_COUNT];
-static SymbolMap rows_by_class_name;
+static AddressMap rows_by_class_name;
 
 void well_known_start(void) {
     for (KnownRow row = 0; row < KNOWN_COUNT; row++) {
@@ -38,14 +38,14 @@ void well_known_start(void) {
         bool succeeded =
             names[row] &&
             (rows[row].descriptor ? (descriptors[row] = symbol_from(rows[row].descriptor)) != NULL
-                                  : symbol_map_put(&rows_by_class_name, names[row], (void *)&rows[row]));
+                                  : address_map_put(&rows_by_class_name, names[row], (void *)&rows[row]));
         if (!succeeded)
             fatal_at_start("Out of memory for the well-known classes");
     }
 }
 
 KnownRow well_known_row(const Symbol *class_name) {
-    const Row *row = symbol_map_get(&rows_by_class_name, class_name);
+    const Row *row = address_map_get(&rows_by_class_name, class_name);
     return row ? row - rows : KNOWN_COUNT;
 }
 

@@ -43,9 +43,10 @@ static void check_handler_table(Checker *checker, const Method *method) {
     }
 }
 
-static void check_variable_table(Checker *checker, Bytes table) {
-    for (uint32_t at = 0; at < table.length; at += LOCAL_VARIABLE_ENTRY_SIZE) {
-        LocalVariable local = local_variable_at(table.data + at);
+static void check_variable_table(Checker *checker, const Method *method) {
+    DebugTable table = debug_table_open(method, ATTRIBUTE_LocalVariableTable);
+    for (const uint8_t *entry; (entry = debug_table_next(&table));) {
+        LocalVariable local = local_variable_at(entry);
         check_boundary(checker, local.start, "local variable table start_pc", local.start);
         check_boundary(checker, local.start + local.length, "local variable table length", local.length);
     }
@@ -82,8 +83,9 @@ static void check_code(Checker *checker, MethodState *now) {
 
 static void check_method(Checker *checker, const Method *method) {
     MethodState *now = &checker->now;
-    size_t size = method->code.length + method->stack_map_table.length +
-                  method->handler_count * sizeof(ExceptionHandler);
+    Bytes stack_map =
+        attributes_find(method->holder, method_code_attributes(method), ATTRIBUTE_StackMapTable);
+    size_t size = method->code.length + stack_map.length + method->handler_count * sizeof(ExceptionHandler);
     *now = (MethodState){.method = method, .step_limit = STEPS_PER_BYTE * size};
     now->locals = CHECKER_NEW(checker, &now->arena, Type, method->max_locals + method->max_stack);
     now->stack = now->locals + method->max_locals;
@@ -91,8 +93,8 @@ static void check_method(Checker *checker, const Method *method) {
     now->starts_instruction = CHECKER_NEW(checker, &now->arena, bool, method->code.length + 1);
     find_instructions(checker, now);
     check_handler_table(checker, method);
-    check_variable_table(checker, method->local_variables);
-    DeclaredFrame entry = stack_map_read(checker);
+    check_variable_table(checker, method);
+    DeclaredFrame entry = stack_map_read(checker, stack_map);
     frame_become(checker, &entry);
     check_code(checker, now);
     arena_destroy(&now->arena);

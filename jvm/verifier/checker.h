@@ -107,7 +107,7 @@ void frame_check_branch(Checker *checker, int32_t target);
 void frame_check_handlers(Checker *checker);
 
 // stack_map.c: fills in `frame_at`, and returns the frame at the method's entry.
-DeclaredFrame stack_map_read(Checker *checker);
+DeclaredFrame stack_map_read(Checker *checker, Bytes table);
 
 // instructions.c: false if the next instruction cannot be reached from this one.
 bool instruction_check(Checker *checker);

@@ -1,5 +1,6 @@
 #include "jvm/verifier/inference.h"
 
+#include "jvm/classfile/attributes.h"
 #include "jvm/jni/entry.h"
 #include "jvm/jni/native.h"
 #include "jvm/linker/access.h"
@@ -84,7 +85,8 @@ JVM_FUNCTION(jint, JVM_GetFieldIxModifiers, JNIEnv *env, jclass mirror, jint ind
     }
 
 static jint checked_exception_count(const Method *method) {
-    return method->checked_exceptions.data ? bytes_u2_at(method->checked_exceptions, 0) : 0;
+    Bytes list = MEMBER_ATTRIBUTE(method, Exceptions);
+    return list.data ? bytes_u2_at(list, 0) : 0;
 }
 
 METHOD_QUERY(jint, JVM_GetMethodIxModifiers, method->access)
@@ -109,7 +111,7 @@ JVM_FUNCTION(void, JVM_GetMethodIxExceptionIndexes, JNIEnv *env, jclass mirror, 
              unsigned short *indexes) {
     const Method *method = &class_of(env, mirror)->methods[index];
     for (jint i = 0; i < checked_exception_count(method); i++)
-        indexes[i] = bytes_u2_at(method->checked_exceptions, 1 + i);
+        indexes[i] = bytes_u2_at(MEMBER_ATTRIBUTE(method, Exceptions), 1 + i);
 }
 
 typedef struct {

@@ -109,7 +109,7 @@ static void read_frames(Checker *checker, Bytes rest, DeclaredFrame frame) {
     require(checker, rest.length == 0, "wrong attribute size");
 }
 
-DeclaredFrame stack_map_read(Checker *checker) {
+DeclaredFrame stack_map_read(Checker *checker, Bytes table) {
     const Method *method = checker->now.method;
     const Signature *signature = checker_signature(checker, method->descriptor);
     checker->now.result = signature->result;
@@ -120,7 +120,7 @@ DeclaredFrame stack_map_read(Checker *checker) {
             append(checker, NULL, entry.is_this_uninitialized ? KIND_UNINITIALIZED_THIS : checker->this_type);
     for (unsigned i = 0; i < signature->parameter_count; i++)
         entry.locals = append(checker, entry.locals, signature->parameters[i]);
-    if (method->stack_map_table.length > 0)
-        read_frames(checker, method->stack_map_table, entry);
+    if (table.length > 0)
+        read_frames(checker, table, entry);
     return entry;
 }

@@ -124,9 +124,16 @@ TEST(names_are_written_as_in_java) {
 }
 
 TEST(line_numbers_come_in_any_order) {
-    Method method = {.line_numbers = BYTES(0, 9, 0, 30, 0, 2, 0, 10, 0, 5, 0, 20)};
+    REQUIRE(attributes_intern_names());
+    Constant entries[] = {{0}, {.utf8 = symbol_from("LineNumberTable")}};
+    Class class = {.pool.entries = entries};
+    Bytes code = BYTES(JVM_OPC_return, 0, 0, 0, 2,                        // no handlers, and two tables
+                       0, 1, 0, 0, 0, 10, 0, 2, 0, 9, 0, 30, 0, 2, 0, 10, //
+                       0, 1, 0, 0, 0, 6, 0, 1, 0, 5, 0, 20);
+    Method method = {.holder = &class, .code = {code.data, 1}};
     CHECK_EQUAL(method_line_number(&method, 1), LINE_UNKNOWN);
     CHECK_EQUAL(method_line_number(&method, 2), 10);
     CHECK_EQUAL(method_line_number(&method, 8), 20);
     CHECK_EQUAL(method_line_number(&method, 99), 30);
+    symbol_release(entries[1].utf8);
 }
