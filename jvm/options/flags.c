@@ -23,9 +23,6 @@ const FlagRow options_collectors[] = {
         {0},
 };
 
-// They only guard other flags, which need no guard here.
-static const char unlocking_flags[] = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
-
 void options_set_defaults(Options *parsed) {
     *parsed = (Options){
 #define X(type, flag, field, initial, ...) .field = (initial),
@@ -47,14 +44,7 @@ bool options_parse_size(const char *text, uint64_t *size) {
     return unit && !text[1] && !__builtin_mul_overflow(*size, KIB << 10 * (unit - units), size);
 }
 
-typedef struct {
-    const char *text; // all that follows -XX:
-    const char *name;
-    char sign;         // '+', '-' or NUL
-    const char *value; // NULL if there is no '='
-} Setting;
-
-static void check_form(Parser *parser, const Setting *setting, bool is_switch) {
+void options_check_form(Parser *parser, const FlagSetting *setting, bool is_switch) {
     if (is_switch && !setting->sign)
         options_fail(parser, "Missing +/- setting for VM option '%s'", setting->text);
     if (!is_switch && setting->sign)
@@ -63,7 +53,7 @@ static void check_form(Parser *parser, const Setting *setting, bool is_switch) {
         options_fail(parser, "Improperly specified VM option '%s'", setting->text + is_switch);
 }
 
-static bool parse_value(Parser *parser, const FlagRow *row, const Setting *setting, void *field) {
+static bool parse_value(Parser *parser, const FlagRow *row, const FlagSetting *setting, void *field) {
     char *end;
     switch (row->type) {
     case FLAG_BOOLEAN: *(bool *)field = setting->sign == '+'; return true;
@@ -78,17 +68,17 @@ static bool parse_value(Parser *parser, const FlagRow *row, const Setting *setti
     }
 }
 
-static void set_flag(Parser *parser, const FlagRow *row, const Setting *setting) {
-    check_form(parser, setting, row->type == FLAG_BOOLEAN);
+static void set_flag(Parser *parser, const FlagRow *row, const FlagSetting *setting) {
+    options_check_form(parser, setting, row->type == FLAG_BOOLEAN);
     if (!parse_value(parser, row, setting, (char *)parser->parsed + row->offset))
         options_fail(parser, "Improperly specified VM option '%s': it takes a number from %llu to %llu",
                      setting->text, (unsigned long long)row->least, (unsigned long long)row->greatest);
     ((bool *)parser->parsed)[row->is_set_offset] = true;
 }
 
-static void choose_collector(Parser *parser, const Setting *setting, CollectorChoice choice) {
+static void choose_collector(Parser *parser, const FlagSetting *setting, CollectorChoice choice) {
     Options *parsed = parser->parsed;
-    check_form(parser, setting, true);
+    options_check_form(parser, setting, true);
     // ParNew is the young collector of CMS, and many command lines name both.
     if (choice == COLLECTOR_par_new && parsed->collector == COLLECTOR_cms)
         return;
@@ -102,41 +92,13 @@ static void choose_collector(Parser *parser, const Setting *setting, CollectorCh
     }
 }
 
-static void warn(Parser *parser, const char *text) {
-    options_add(parser, &parser->parsed->notices, options_format(parser, "Ibrik warning: %s", text));
-}
-
-// Returns false if HotSpot does not know it either.
-static bool apply_foreign(Parser *parser, const Setting *setting) {
-    const char *name = setting->name;
-    bool is_switch = options_has_word(options_foreign_switches, name);
-    if (options_has_word("PermSize MaxPermSize", name)) {
-        warn(parser, options_format(parser, "ignoring option %s; support was removed in 8.0", setting->text));
-    } else if (strcmp(name, "UseShenandoahGC") == 0) {
-        check_form(parser, setting, true);
-        if (setting->sign == '+')
-            warn(parser, options_format(parser, "-XX:+%s is not implemented, and selects nothing", name));
-    } else if (options_has_word("PrintGC PrintGCDetails", name)) {
-        check_form(parser, setting, true);
-        if (setting->sign == '+')
-            options_apply_log(parser, strcmp(name, "PrintGC") == 0 ? "gc" : "gc*");
-    } else if (is_switch || options_has_word(options_foreign_values, name)) {
-        check_form(parser, setting, is_switch);
-        if (!options_has_word(unlocking_flags, name))
-            options_ignore(parser, options_format(parser, "-XX:%s", setting->text));
-    } else {
-        return false;
-    }
-    return true;
-}
-
 static const FlagRow *find_row(const FlagRow *row, const char *name) {
     while (row->name && strcmp(row->name, name) != 0)
         row++;
     return row->name ? row : NULL;
 }
 
-static char *describe_unrecognized(Parser *parser, const Setting *setting) {
+static char *describe_unrecognized(Parser *parser, const FlagSetting *setting) {
     Suggestion suggestion = {.misspelt = setting->name};
     for (const FlagRow *row = options_flags; row->name; row++)
         options_consider(&suggestion, row->name);
@@ -157,12 +119,12 @@ static char *describe_unrecognized(Parser *parser, const Setting *setting) {
 void options_apply_flag(Parser *parser, const char *text) {
     char sign = (char)(*text == '+' || *text == '-' ? *text : 0);
     const char *name = text + (sign != 0), *end = name + strcspn(name, "=:");
-    Setting setting = {text, options_copy(parser, name, end - name), sign, *end ? end + 1 : NULL};
+    FlagSetting setting = {text, options_copy(parser, name, end - name), sign, *end ? end + 1 : NULL};
     const FlagRow *row;
     if ((row = find_row(options_flags, setting.name)))
         set_flag(parser, row, &setting);
     else if ((row = find_row(options_collectors, setting.name)))
         choose_collector(parser, &setting, row - options_collectors);
-    else if (!apply_foreign(parser, &setting) && !parser->unrecognized)
+    else if (!options_apply_foreign_flag(parser, &setting) && !parser->unrecognized)
         parser->unrecognized = describe_unrecognized(parser, &setting);
 }

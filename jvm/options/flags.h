@@ -20,6 +20,9 @@
     X(SIZE, MaxHeapSize, max_heap_size, 0, 0, ANY, "the largest heap, as -Xmx")                              \
     X(SIZE, InitialHeapSize, initial_heap_size, 0, 0, ANY, "the first size of the heap, as -Xms")            \
     X(REAL, MaxRAMPercentage, max_ram_percentage, 50, 0, 100, "the largest heap as a share of memory")       \
+    X(REAL, InitialRAMPercentage, initial_ram_percentage, 0, 0, 100,                                         \
+      "the first size of the heap as such a share")                                                          \
+    X(SIZE, MaxRAM, max_ram, 0, 0, ANY, "the memory that those are shares of, if not the machine's")         \
     X(SIZE, NewSize, new_size, 0, 0, ANY, "the first size of the young generation")                          \
     X(SIZE, MaxNewSize, max_new_size, 0, 0, ANY, "the largest young generation")                             \
     X(NUMBER, NewRatio, new_ratio, 2, 1, UINT32_MAX, "the old generation's size over the young one's")       \

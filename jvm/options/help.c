@@ -55,7 +55,7 @@ static void print_options(Page *page, EntryPrinter *print_entry) {
         sprintf(end, "%s%s%s", around_value[row->form][0], row->value_name ?: "", around_value[row->form][1]);
         print_entry(page, synopsis, row->description);
     }
-    print_entry(page, "@FILE", "read more arguments from FILE");
+    print_entry(page, "@FILE, -XX:VMOptionsFile=FILE", "read more arguments from FILE");
 }
 
 static void print_collectors(Page *page, EntryPrinter *print_entry) {
@@ -76,7 +76,7 @@ static void describe_default(const FlagRow *row, char *text, size_t size) {
     *text = '\0';
     if (row->type == FLAG_BOOLEAN && *(const bool *)field)
         snprintf(text, size, " (default on)");
-    else if (row->type == FLAG_REAL)
+    else if (row->type == FLAG_REAL && *(const double *)field != 0)
         snprintf(text, size, " (default %g)", *(const double *)field);
     else if (number && row->type == FLAG_SIZE && number % MIB == 0)
         snprintf(text, size, " (default %llum)", number / MIB);
@@ -119,6 +119,11 @@ static const char notes[] =
     "A SIZE is in bytes, or ends in k, m, g or t. Without -cp, the class path is CLASSPATH, or else the\n"
     "working directory. Options are read from JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the command line and\n"
     "_JAVA_OPTIONS, in that order, and later ones win.\n\n"
+    "Java 8's flags for the GC log become an -Xlog: PrintGC, PrintGCDetails, PrintGCDateStamps, "
+    "PrintHeapAtGC,\n"
+    "PrintTenuringDistribution and PrintGCApplicationStoppedTime. AlwaysTenure, NeverTenure, "
+    "AutoBoxCacheMax\n"
+    "and ParallelCMSThreads work too, and CrashOnOutOfMemoryError is taken for ExitOnOutOfMemoryError.\n"
     "HotSpot's other flags are accepted, and one warning lists them. So is a flag that selects\n"
     "Shenandoah, which is not implemented. Agents (-javaagent, -agentlib, -agentpath) are refused.\n";
 

@@ -16,8 +16,8 @@ static const char tag_names[] =
     "indy init inlining install interpreter itables jfr jit jni jvmci jvmti lambda library liveness load "
     "loader logging malloc map mark marking membername memops metadata metaspace methodcomparator "
     "methodhandles mirror mmu module monitorinflation monitormismatch nestmates nmethod nmt noise normalize "
-    "numa "
-    "objecttagging obsolete oldobject oom oopmap oops oopstorage os owner pagesize parser patch path perf "
+    "numa objecttagging obsolete oldobject oom oopmap oops oopstorage os owner pagesize parser patch path "
+    "perf "
     "periodic phases plab placeholders preorder preview promotion protectiondomain ptrqueue purge record "
     "redefine ref refine region reloc remset resolve safepoint sampling scavenge sealed setting smr "
     "stackbarrier stackmap stacktrace stackwalk start startup startuptime state stats streaming "
@@ -72,6 +72,14 @@ static char *take_part(Parser *parser, const char **text, const char *fallback) 
     return end == part ? strcpy(part, fallback) : part;
 }
 
+void options_add_log(Parser *parser, TextList selections, const char *output, const char *decorators) {
+    check_names(parser, "decorator", decorators, ',', decorator_names);
+    LogSelection common = {.output = options_format(parser, "%s", output),
+                           .decorators = options_format(parser, "%s", decorators)};
+    for (size_t i = 0; i < selections.count; i++)
+        add_selection(parser, selections.items[i], common);
+}
+
 void options_apply_log(Parser *parser, const char *text) {
     text = text ? text : "";
     if (strcmp(text, "disable") == 0) {
@@ -87,10 +95,7 @@ void options_apply_log(Parser *parser, const char *text) {
     char *decorators = take_part(parser, &text, "uptime,level,tags");
     if (strncmp(output, "file=", strlen("file=")) == 0)
         output += strlen("file=");
-    check_names(parser, "decorator", decorators, ',', decorator_names);
-    for (size_t i = 0; i < selections.count; i++)
-        add_selection(parser, selections.items[i],
-                      (LogSelection){.output = output, .decorators = decorators});
+    options_add_log(parser, selections, output, decorators);
 }
 
 // Whether each tag of `part` is in `whole`.

@@ -45,17 +45,30 @@ static const char *take(TextList *list) {
     return list->count ? (list->count--, *list->items++) : NULL;
 }
 
+static bool is_at_sign_special(const Parser *parser, const Source *source) {
+    return source->is_for_launcher && parser->expands_argument_files;
+}
+
+// The file of further arguments that the word stands for, or NULL.
+static const char *file_named_by(const Parser *parser, const Source *source, const char *word) {
+    static const char flag[] = "-XX:VMOptionsFile=";
+    bool is_programs = parser->parsed->main && !source->variable;
+    if (!is_programs && strncmp(word, flag, strlen(flag)) == 0)
+        return word + strlen(flag);
+    return is_at_sign_special(parser, source) && word[0] == '@' && word[1] && word[1] != '@' ? word + 1
+                                                                                             : NULL;
+}
+
 static const char *take_expanded(Parser *parser, Source *source) {
     while (!source->file.words.count) {
         const char *word = take(&source->words);
-        if (word)
-            parser->place = NULL;
-        if (!word || !source->is_for_launcher || !parser->expands_argument_files || word[0] != '@' ||
-            !word[1])
-            return word;
-        if (word[1] == '@')
-            return word + 1;
-        source->file = options_read_argument_file(parser, word + 1);
+        if (!word)
+            return NULL;
+        parser->place = NULL;
+        const char *file = file_named_by(parser, source, word);
+        if (!file)
+            return word + (is_at_sign_special(parser, source) && strncmp(word, "@@", 2) == 0);
+        source->file = options_read_argument_file(parser, file);
     }
     parser->place = take(&source->file.places);
     return take(&source->file.words);
@@ -107,11 +120,23 @@ static const char *separate_value(Parser *parser, Source *source, const OptionRo
     return value;
 }
 
+// The last, zeroed row if there is none.
+static const OptionRow *find_row(const char *option, const char **value) {
+    const OptionRow *row = options_table;
+    while (row->names && !row_matches(row, option, value))
+        row++;
+    return row;
+}
+
+void options_apply_instead(Parser *parser, const char *option) {
+    const char *value = NULL;
+    const OptionRow *row = find_row(option, &value);
+    row->apply(parser, row, value);
+}
+
 static void apply_option(Parser *parser, Source *source, const char *option) {
     const char *value = NULL;
-    const OptionRow *row = options_table;
-    while (row->names && !row_matches(row, option, &value))
-        row++;
+    const OptionRow *row = find_row(option, &value);
     if (!row->names || (row->reader == FOR_LAUNCHER && !source->is_for_launcher)) {
         note_unrecognized(parser, source, option);
         return;
@@ -235,6 +260,11 @@ static void parse(Parser *parser, TextList words) {
     apply_command_line(parser, words);
     apply_variable(parser, "_JAVA_OPTIONS", false);
     check_whole(parser);
+    options_apply_old_log_flags(parser);
+    if (parser->compiles_at_once) {
+        parser->parsed->background_compilation = false;
+        parser->parsed->compile_threshold = 0;
+    }
     set_launch_properties(parser);
     if (parser->ignored.count)
         options_add(parser, &parser->parsed->notices,

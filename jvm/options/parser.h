@@ -16,8 +16,11 @@ typedef struct {
     const char *place;      // where in an @argument file that is, as "FILE, line N: "; otherwise NULL
     const char *class_path; // before its wildcards are expanded
     bool expands_argument_files;
-    TextList ignored;   // the names of HotSpot's options that mean nothing here
-    char *unrecognized; // the complaint about the first unknown option, which a later flag may excuse
+    bool compiles_at_once;    // -Xcomp
+    const char *old_log_file; // -Xloggc
+    unsigned old_log_flags;   // -XX:+PrintGCDetails and its kin, as foreign.c numbers them
+    TextList ignored;         // the names of HotSpot's options that mean nothing here
+    char *unrecognized;       // the complaint about the first unknown option, which a later flag may excuse
 } Parser;
 
 typedef enum {
@@ -114,6 +117,23 @@ void options_set_property(Parser *parser, const char *name, const char *value);
 // Notes an option for the one line that lists those that have no effect.
 void options_ignore(Parser *parser, const char *option);
 
+// Applies one of the JVM's options in place of the one being parsed, which is the one that the program sees.
+void options_apply_instead(Parser *parser, const char *option);
+
+typedef struct {
+    const char *text; // all that follows -XX:
+    const char *name;
+    char sign;         // '+', '-' or NUL
+    const char *value; // NULL if there is no '='
+} FlagSetting;
+
+// Fails unless a switch has a sign, and any other flag a value.
+void options_check_form(Parser *parser, const FlagSetting *setting, bool is_switch);
+// Returns false if HotSpot does not know it either.
+bool options_apply_foreign_flag(Parser *parser, const FlagSetting *setting);
+// After all options, since these flags come in any order.
+void options_apply_old_log_flags(Parser *parser);
+
 void options_set_defaults(Options *parsed);
 // `text` is what follows -XX:.
 void options_apply_flag(Parser *parser, const char *text);
@@ -121,3 +141,5 @@ void options_apply_flag(Parser *parser, const char *text);
 bool options_parse_size(const char *text, uint64_t *size);
 // `text` is what follows -Xlog:, or NULL.
 void options_apply_log(Parser *parser, const char *text);
+// Each of `selections` is TAG[+TAG...][*][=LEVEL].
+void options_add_log(Parser *parser, TextList selections, const char *output, const char *decorators);

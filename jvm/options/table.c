@@ -2,6 +2,7 @@
 #include "jvm/options/parser.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static char *copy(Parser *parser, const char *text) {
@@ -94,10 +95,16 @@ static void set_system_assertions(Parser *parser, const OptionRow *row, UNUSED c
     parser->parsed->system_assertions = row->number;
 }
 
-static void compile_eagerly(Parser *parser, const OptionRow *row, UNUSED const char *value) {
+enum { MODE_INTERPRETED, MODE_MIXED, MODE_COMPILED };
+
+// Of -Xint, -Xmixed and -Xcomp, the last wins.
+static void set_mode(Parser *parser, const OptionRow *row, UNUSED const char *value) {
+    parser->parsed->interpret_only = row->number == MODE_INTERPRETED;
+    parser->compiles_at_once = row->number == MODE_COMPILED;
+}
+
+static void set_batch(Parser *parser, UNUSED const OptionRow *row, UNUSED const char *value) {
     parser->parsed->background_compilation = false;
-    if (row->number)
-        parser->parsed->compile_threshold = 0;
 }
 
 // `row->number` is the offset of a bool in Options.
@@ -139,6 +146,19 @@ static void set_stack_size(Parser *parser, UNUSED const OptionRow *row, const ch
     set_flag(parser, "ThreadStackSize", align_up(size, KIB) / KIB);
 }
 
+// `row->text` is the flag that takes as a percentage what the option gives as a fraction.
+static void set_free_ratio(Parser *parser, const OptionRow *row, const char *value) {
+    char *end;
+    double fraction = strtod(value, &end);
+    if (end == value || *end || !(fraction >= 0 && fraction <= 1))
+        options_fail(parser, "Error: %s needs a fraction from 0 to 1", parser->option);
+    set_flag(parser, row->text, (uint64_t)(fraction * 100 + 0.5));
+}
+
+static void set_code_cache_size(Parser *parser, UNUSED const OptionRow *row, const char *value) {
+    set_flag(parser, "ReservedCodeCacheSize", size_of(parser, "maximum code cache", value, 1, UINT64_MAX));
+}
+
 static void set_verification(Parser *parser, const OptionRow *row, const char *value) {
     value = value ? value : row->text;
     if (!options_has_word("all remote none", value))
@@ -152,7 +172,7 @@ static void set_log(Parser *parser, UNUSED const OptionRow *row, const char *val
 }
 
 static void set_log_file(Parser *parser, UNUSED const OptionRow *row, const char *value) {
-    options_apply_log(parser, options_format(parser, "gc:file=\"%s\"", value));
+    parser->old_log_file = *value ? value : NULL;
 }
 
 static void set_verbose(Parser *parser, UNUSED const OptionRow *row, const char *value) {
@@ -240,9 +260,13 @@ const OptionRow options_table[] = {
     {"-Xms", FORM_JOINED, "SIZE", FOR_JVM, set_first_heap, NULL, 0, "the first size of the heap"},
     {"-Xmn", FORM_JOINED, "SIZE", FOR_JVM, set_young_size, NULL, 0, "the size of the young generation"},
     {"-Xss", FORM_JOINED, "SIZE", FOR_JVM, set_stack_size, NULL, 0, "the size of a thread's stack"},
-    {"-Xint", FORM_ALONE, NULL, FOR_JVM, TURN_ON(interpret_only), "only interpret"},
-    {"-Xcomp", FORM_ALONE, NULL, FOR_JVM, compile_eagerly, NULL, true, "compile a method once it has run, and wait for that"},
-    {"-Xbatch", FORM_ALONE, NULL, FOR_JVM, compile_eagerly, NULL, false, "wait for each compilation"},
+    {"-Xminf", FORM_JOINED, "FRACTION", FOR_JVM, set_free_ratio, "MinHeapFreeRatio", 0, NULL},
+    {"-Xmaxf", FORM_JOINED, "FRACTION", FOR_JVM, set_free_ratio, "MaxHeapFreeRatio", 0, NULL},
+    {"-Xmaxjitcodesize", FORM_JOINED, "SIZE", FOR_JVM, set_code_cache_size, NULL, 0, NULL},
+    {"-Xint", FORM_ALONE, NULL, FOR_JVM, set_mode, NULL, MODE_INTERPRETED, "only interpret"},
+    {"-Xcomp", FORM_ALONE, NULL, FOR_JVM, set_mode, NULL, MODE_COMPILED,
+     "compile a method once it has run, and wait for that"},
+    {"-Xbatch", FORM_ALONE, NULL, FOR_JVM, set_batch, NULL, 0, "wait for each compilation"},
     {"-Xrs", FORM_ALONE, NULL, FOR_JVM, TURN_ON(reduce_signal_usage), "handle no signals"},
     {"-Xverify", FORM_COLON, "all|remote|none", FOR_JVM, set_verification, "all", 0,
      "which classes to verify; the default, remote, is all but the JDK's"},
@@ -253,7 +277,8 @@ const OptionRow options_table[] = {
     {"-Xlog:help", FORM_ALONE, NULL, FOR_LAUNCHER, show_help, NULL, 0, NULL},
     {"-Xlog", FORM_COLON, "WHAT[:OUTPUT[:DECORATORS]]", FOR_JVM, set_log, NULL, 0,
      "log as HotSpot does, such as -Xlog:gc or -Xlog:gc*:file=gc.log"},
-    {"-Xloggc:", FORM_JOINED, "FILE", FOR_JVM, set_log_file, NULL, 0, NULL},
+    {"-Xloggc:", FORM_JOINED, "FILE", FOR_JVM, set_log_file, NULL, 0,
+     "log collections there, with what -XX:+PrintGCDetails and its kin add"},
     {"-verbose", FORM_COLON, "class|gc", FOR_JVM, set_verbose, NULL, 0, "log class loading or collections"},
     {"-XX:", FORM_JOINED, "FLAG", FOR_JVM, apply_flag, NULL, 0, "set one of the flags below"},
 
@@ -296,10 +321,11 @@ const OptionRow options_table[] = {
      "expand no further @argument files"},
 
     {"-client -server", FORM_ALONE, NULL, FOR_LAUNCHER, accept, NULL, 0, "accepted; there is one JVM"},
-    {"-Xmixed", FORM_ALONE, NULL, FOR_JVM, accept, NULL, 0, NULL},
+    {"-d64", FORM_ALONE, NULL, FOR_LAUNCHER, accept, NULL, 0, NULL},
+    {"-Xmixed", FORM_ALONE, NULL, FOR_JVM, set_mode, NULL, MODE_MIXED, NULL},
     {"-Xdebug -Xnoagent -Xdiag -Xnoclassgc -Xcheck:jni -Xshare:auto -Xshare:off -Xshare:on",
      FORM_ALONE, NULL, FOR_JVM, ignore, NULL, 0, NULL},
-    {"--illegal-access= -splash: -Xminf -Xmaxf -Xmaxjitcodesize", FORM_JOINED, NULL, FOR_JVM, ignore, NULL, 0, NULL},
+    {"--illegal-access= -splash:", FORM_JOINED, NULL, FOR_JVM, ignore, NULL, 0, NULL},
     {"-javaagent:", FORM_JOINED, NULL, FOR_JVM, refuse, "Java agents (java.lang.instrument) are not implemented", 0,
      NULL},
     {"-agentlib: -agentpath: -Xrun", FORM_JOINED, NULL, FOR_JVM, refuse,

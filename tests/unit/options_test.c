@@ -182,6 +182,56 @@ TEST(hotspot_tuning_is_listed_in_one_line) {
     CHECK(parsed.notices.count == 2 && strstr(parsed.notices.items[0], "UseShenandoahGC"));
 }
 
+TEST(the_log_flags_of_java_8_make_one_log_in_any_order) {
+    REQUIRE(PARSE("-XX:+PrintGCDetails", "-Xloggc:a:b.log", "-XX:+PrintGCDateStamps",
+                  "-XX:+PrintGCTimeStamps", "-XX:+PrintTenuringDistribution",
+                  "-XX:+PrintGCApplicationStoppedTime", "Main"));
+    for (size_t i = 0; i < parsed.log_selection_count; i++) {
+        CHECK_STRING(parsed.log_selections[i].output, "a:b.log");
+        CHECK_STRING(parsed.log_selections[i].decorators, "time,uptime,level,tags");
+    }
+    CHECK(options_log_selection(&parsed, "gc+phases", LOG_INFO) && parsed.notices.count == 0);
+    CHECK(options_log_selection(&parsed, "gc+age", LOG_TRACE));
+    CHECK(options_log_selection(&parsed, "safepoint", LOG_INFO));
+    REQUIRE(PARSE("-XX:+PrintGC", "-XX:+PrintGCDetails", "-XX:-PrintGCDetails", "Main"));
+    REQUIRE(parsed.log_selection_count == 1 && !options_log_selection(&parsed, "gc+heap", LOG_INFO));
+    CHECK_STRING(parsed.log_selections[0].output, "stdout");
+    CHECK(PARSE("-XX:+PrintGCDateStamps", "Main") && parsed.log_selection_count == 0);
+}
+
+TEST(other_names_for_an_option_have_its_effect) {
+    REQUIRE(PARSE("-XX:+AlwaysTenure", "-XX:ParallelCMSThreads=3", "-XX:AutoBoxCacheMax=900", "-Xminf0.29",
+                  "-XX:TieredStopAtLevel=0", "-Xmaxjitcodesize8m", "Main"));
+    CHECK(parsed.max_tenuring_threshold == 0 && parsed.conc_gc_threads == 3 && parsed.interpret_only);
+    CHECK(parsed.min_heap_free_ratio == 29 && parsed.reserved_code_cache_size == 8 * MIB);
+    CHECK_STRING(property("java.lang.Integer.IntegerCache.high"), "900");
+    CHECK(parsed.notices.count == 0 && strcmp(parsed.vm_arguments.items[0], "-XX:+AlwaysTenure") == 0);
+    CHECK(PARSE("-XX:TieredStopAtLevel=01", "Main") && !parsed.interpret_only);
+    CHECK_REFUSED("-Xmaxf70 needs a fraction", "-Xmaxf70", "Main");
+}
+
+TEST(the_last_mode_of_execution_wins) {
+    CHECK(PARSE("-Xint", "-Xcomp", "Main") && !parsed.interpret_only && parsed.compile_threshold == 0);
+    CHECK(PARSE("-Xcomp", "-Xmixed", "Main") && parsed.background_compilation &&
+          parsed.compile_threshold > 0);
+    CHECK(PARSE("-Xmixed", "-Xint", "Main") && parsed.interpret_only);
+}
+
+TEST(a_file_of_vm_options_is_read_in_place) {
+    file_text = "-Xmx8m\n'-Da=b c'\n";
+    REQUIRE(PARSE("-Xmx4m", "-XX:VMOptionsFile=file", "Main", "-XX:VMOptionsFile=file"));
+    CHECK_STRING(joined(parsed.command_line), "-Xmx4m|-Xmx8m|-Da=b c|Main|-XX:VMOptionsFile=file");
+    char *environment[] = {"_JAVA_OPTIONS=-XX:VMOptionsFile=file", NULL};
+    CHECK(PARSE_IN(environment, "Main") && parsed.max_heap_size == 8 * MIB);
+    CHECK_REFUSED("could not open `absent'", "-XX:VMOptionsFile=absent", "Main");
+}
+
+TEST(no_flag_is_both_ours_and_foreign) {
+    for (const FlagRow *row = options_flags; row->name; row++)
+        CHECK(!options_has_word(options_foreign_switches, row->name) &&
+              !options_has_word(options_foreign_values, row->name));
+}
+
 TEST(the_last_matching_log_selection_counts) {
     REQUIRE(PARSE("-Xlog:gc*=debug,heap+gc=off:file=\"a:b\":tags", "-verbose:class", "Main"));
     const LogSelection *selection = options_log_selection(&parsed, "gc+age", LOG_DEBUG);
