@@ -26,6 +26,8 @@ typedef enum {
     X(BINARY, NUMBERED)        /* the same */                                                             \
     X(MULTIPLY_HIGH, NUMBERED) /* the upper half of the product of two longs */                           \
     X(ROTATE, NUMBERED)        /* to the left; number: the distance */                                    \
+    X(MULTIPLY_ADD, 0)         /* with one rounding */                                                    \
+    X(C_FUNCTION, NUMBERED)    /* of one or two doubles, and nothing else; number: its address */         \
     X(REINTERPRET, NUMBERED)                                                                              \
     X(TEST, NUMBERED) /* two inputs and a condition; 1 if that holds, and 0 if not */                     \
     X(SELECT, 0)      /* the same, but the third input if that holds, and the fourth if not */            \

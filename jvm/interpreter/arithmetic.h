@@ -74,6 +74,10 @@ static inline double round_down(double x) {
     return truncated > x ? truncated - 1 : truncated;
 }
 
+static inline double round_to_even(double x) {
+    return fabs(x) < 0x1p52 ? copysign(fabs(x) + 0x1p52 - 0x1p52, x) : x;
+}
+
 // name, result in terms of the Value `operand`
 #define UNARY_OPERATORS(X)                                                                \
     X(neg_int, value_int(-operand.i))                                                     \
@@ -93,6 +97,7 @@ static inline double round_down(double x) {
     X(reverse_bytes_long, value_long((int64_t)__builtin_bswap64(operand.bits)))           \
     X(floor_double, value_double(round_down(operand.d)))                                  \
     X(ceil_double, value_double(-round_down(-operand.d)))                                 \
+    X(rint_double, value_double(round_to_even(operand.d)))                                \
     X(int_to_byte, value_int((int8_t)operand.i))                                          \
     X(int_to_char, value_int((uint16_t)operand.i))                                        \
     X(int_to_short, value_int((int16_t)operand.i))                                        \

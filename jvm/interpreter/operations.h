@@ -169,6 +169,7 @@ typedef enum {
     X(_, reverse_bytes_int, PURE | READS_B)         \
     X(_, reverse_bytes_long, PURE | READS_B)        \
     X(_, floor_double, PURE | READS_B)              \
+    X(_, rint_double, PURE | READS_B)               \
     X(_, ceil_double, PURE | READS_B)               \
     X(_, multiply_high, PURE | READS_BC)            \
     X(_, int_to_byte, PURE | READS_B)               \

@@ -116,6 +116,7 @@
       "the limit on compiled code")                                                                          \
     X(BOOLEAN, DoEscapeAnalysis, do_escape_analysis, true, 0, 1, "leave out objects that do not escape")     \
     X(BOOLEAN, UseSuperWord, use_super_word, true, 0, 1, "vectorise simple loops")                           \
+    X(NUMBER, UseSSE, use_sse, 4, 0, 99, "below 4, compiled code and intrinsics keep to SSE2")               \
     X(NUMBER, UseAVX, use_avx, 2, 0, 3, "below 2, compiled code and intrinsics keep to SSE")                 \
     X(BOOLEAN, PrintAssembly, print_assembly, false, 0, 1, "print the machine code of each method")          \
     X(BOOLEAN, PrintCompilation, print_compilation, false, 0, 1, "print a line for each compilation")        \

@@ -217,7 +217,7 @@ const char options_foreign_values[] =
     "TieredRateUpdateMaxTime TieredRateUpdateMinTime TieredStopAtLevel TimerSlack TraceJVMTI "
     "TrackedInitializationLimit TrimNativeHeapInterval TypeProfileArgsLimit TypeProfileLevel "
     "TypeProfileMajorReceiverPercent TypeProfileParmsLimit TypeProfileWidth UnguardOnExecutionViolation "
-    "UseBootstrapCallInfo UseSSE VMThreadPriority VMThreadStackSize ValueMapInitialSize "
+    "UseBootstrapCallInfo VMThreadPriority VMThreadStackSize ValueMapInitialSize "
     "ValueMapMaxLoopSize ValueSearchLimit VerifyArchivedFields VerifyGCLevel VerifyGCStartAt VerifyGCType "
     "VerifySubSet WorkStealingHardSpins WorkStealingSleepMillis WorkStealingSpinToYieldRatio "
     "WorkStealingYieldsBeforeSleep YoungGenerationSizeIncrement YoungGenerationSizeSupplement "

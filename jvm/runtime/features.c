@@ -8,14 +8,12 @@
 enum { XCR0_SSE_AND_AVX = 6, HYPERVISOR_LEAF = 0x40000000 };
 #define FEATURE_HYPERVISOR (1U << 31)
 
-// SDM volume 1, 14.7.1: the operating system must also have enabled the wide registers.
-static bool has_avx2(unsigned basic_features) {
-    unsigned eax, ebx, ecx, edx;
-    if (!(basic_features & bit_OSXSAVE) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) ||
-        !(ebx & bit_AVX2))
-        return false;
-    __asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-    return (eax & XCR0_SSE_AND_AVX) == XCR0_SSE_AND_AVX;
+// SDM volume 1, 14.7.1: the operating system must have enabled them.
+static bool has_wide_registers(unsigned basic_features) {
+    unsigned low = 0, high;
+    if (basic_features & bit_OSXSAVE)
+        __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return (low & XCR0_SSE_AND_AVX) == XCR0_SSE_AND_AVX;
 }
 
 static bool is_emulated(unsigned basic_features) {
@@ -25,15 +23,30 @@ static bool is_emulated(unsigned basic_features) {
     return memcmp(vendor, "TCGTCGTCGTCG", sizeof vendor) == 0;
 }
 
+static Features ask_processor(void) {
+    unsigned unused, basic, extended = 0;
+    __cpuid(1, unused, unused, basic, unused);
+    Features features = {.is_emulated = is_emulated(basic)};
+    if (options.use_sse < 4)
+        return features;
+    __get_cpuid_count(7, 0, &unused, &extended, &unused, &unused);
+    features.popcnt = basic & bit_POPCNT;
+    features.sse4_1 = basic & bit_SSE4_1 && basic & bit_SSSE3;
+    features.pclmul = features.sse4_1 && basic & bit_PCLMUL;
+    features.aes = features.sse4_1 && basic & bit_AES;
+    features.sha = features.sse4_1 && extended & bit_SHA;
+    features.avx2 = options.use_avx >= 2 && extended & bit_AVX2 && has_wide_registers(basic);
+    features.fma = features.avx2 && basic & bit_FMA;
+    features.bmi2 = features.avx2 && extended & bit_BMI2;
+    return features;
+}
+
 // Under a hypervisor CPUID is very slow. Threads that race here all store the same answer.
 Features processor_features(void) {
     static Features features;
     static bool is_known;
     if (!__atomic_load_n(&is_known, __ATOMIC_ACQUIRE)) {
-        unsigned eax, ebx, ecx, edx;
-        __cpuid(1, eax, ebx, ecx, edx);
-        features = (Features){ecx & bit_POPCNT, ecx & bit_SSE4_1, ecx & bit_PCLMUL,
-                              options.use_avx >= 2 && has_avx2(ecx), is_emulated(ecx)};
+        features = ask_processor();
         __atomic_store_n(&is_known, true, __ATOMIC_RELEASE);
     }
     return features;

@@ -213,6 +213,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Math", "max", "(DD)D", as_operation, OP_max_double, PLAIN},
     {"java/lang/Math", "floor", "(D)D", as_operation, OP_floor_double, PLAIN},
     {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, PLAIN},
+    {"java/lang/Math", "rint", "(D)D", as_operation, OP_rint_double, PLAIN},
     {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, PLAIN},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, PLAIN},
     {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, PLAIN},

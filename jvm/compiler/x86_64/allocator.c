@@ -87,6 +87,10 @@ static uint32_t free_registers(Node *const *holders, uint32_t candidates) {
     return candidates;
 }
 
+bool has_free_register(const Generator *generator, BasicType type) {
+    return free_registers(generator->holders, registers_for(type) & ~generator->locked);
+}
+
 static Register register_in(Node *const *holders, const Node *value) {
     for (Register reg = RAX; reg < NO_REGISTER; reg++)
         if (holders[reg] == value)

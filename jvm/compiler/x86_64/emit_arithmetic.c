@@ -244,20 +244,21 @@ static void emit_byte_reversal(Generator *generator, Node *node) {
 }
 
 static void emit_rounding(Generator *generator, Node *node) {
-    enum { DOWN = 9, UP = 10 }; // without the inexact exception
+    enum { TO_EVEN = 8, DOWN, UP }; // without the inexact exception
     Register result = take_copy(generator, node, node->inputs[0]);
-    ASSEMBLE_WITH(generator, X86_SSE_ROUND, result, in_register(result),
-                  node->number == OP_floor_double ? DOWN : UP, 1);
+    int32_t mode = node->number == OP_rint_double ? TO_EVEN : node->number == OP_floor_double ? DOWN : UP;
+    ASSEMBLE_WITH(generator, X86_SSE_ROUND, result, in_register(result), mode, 1);
     define(generator, node, result);
 }
 
 // For what not every processor has an instruction for.
 static void emit_optional(Generator *generator, Node *node) {
-    if ((node->number == OP_bit_count_int || node->number == OP_bit_count_long) &&
-        processor_features().popcnt)
+    bool counts = node->number == OP_bit_count_int || node->number == OP_bit_count_long;
+    bool rounds = node->number >= OP_floor_double && node->number <= OP_ceil_double;
+    if (counts && processor_features().popcnt)
         return emit_simple(generator, node, X86_POPCNT | width_of(node->inputs[0]->type),
                            use_place(generator, node->inputs[0]));
-    if ((node->number == OP_floor_double || node->number == OP_ceil_double) && processor_features().sse4_1)
+    if (rounds && processor_features().sse4_1)
         return emit_rounding(generator, node);
     emit_evaluation(generator, node);
     emit_conversion_of_bits(generator, node, take_any_register(generator, node), in_register(RAX));

@@ -53,11 +53,12 @@ static bool is_checked_by_fault(const Generator *generator, const Node *guard) {
 
 static void emit_guard(Generator *generator, const Node *node) {
     bool is_implicit = is_checked_by_fault(generator, node);
-    Flags holds = ALWAYS;
-    if (is_implicit)
+    if (is_implicit) {
         use_register(generator, node->inputs[0]);
-    else
-        holds = emit_test(generator, node);
+        // To free a register for the load would put a store in front of it.
+        is_implicit = has_free_register(generator, generator->values.items[node->id + 1]->type);
+    }
+    Flags holds = is_implicit ? ALWAYS : emit_test(generator, node);
     CodeLabel failed = begin_slow_path(generator);
     emit_deoptimization(generator, node, is_implicit ? SAFEPOINT_UNEXPECTED : (SafepointKind)node->number);
     end_slow_path(generator, 0);

@@ -123,6 +123,7 @@ Register take_register(Generator *generator, const Node *node);
 Register take_any_register(Generator *generator, const Node *node);
 // The same, and it holds a copy of `input`.
 Register take_copy(Generator *generator, const Node *node, Node *input);
+bool has_free_register(const Generator *generator, BasicType type);
 // Empties and locks it.
 void claim_register(Generator *generator, Register reg);
 void define(Generator *generator, Node *node, Register reg);
