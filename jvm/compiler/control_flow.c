@@ -1,8 +1,9 @@
 // Lays out the graph's blocks, still empty: the paths that the register code has taken, with loops peeled.
 //
 // A block of the register code gets a copy for each combination of loops that are in their first round. That
-// one rule peels the small loops, and also unwinds the loops around a loop that is entered while it runs.
-// The smallest loops are also unrolled, with a copy for each of several rounds between two polls.
+// one rule peels the small loops, unwinds the loops around a loop that is entered while it runs, and gives a
+// single entrance to a loop that has several, as a generator's has. The smallest loops are also unrolled, with
+// a copy for each of several rounds between two polls.
 #include "jvm/compiler/ir.h"
 
 enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 32 }; // instructions
@@ -142,13 +143,20 @@ static uint32_t up_to_depth(uint32_t depth) {
     return (2U << depth) - 1;
 }
 
-static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
-    uint32_t first_rounds = from->first_rounds & up_to_depth(to->loop_depth);
-    if (block_is_loop_header(to)) {
+// Every loop that the edge enters starts a first round, unless it is entered at its header and not peeled.
+static uint32_t first_rounds_after(const Copier *copier, const Block *from, const Block *to) {
+    const Block *shared = to->loop;
+    while (shared && !loop_contains(shared, from->original))
+        shared = shared->outer_loop;
+    uint32_t kept = up_to_depth(shared ? shared->loop_depth : 0);
+    uint32_t first_rounds = (from->first_rounds & kept) | (up_to_depth(to->loop_depth) & ~kept);
+    if (block_is_loop_header(to) && (shared == to || !copier->is_peeled[to->index]))
         first_rounds &= up_to_depth(to->loop_depth - 1);
-        if (!is_back_edge(from->original, to) && copier->is_peeled[to->index])
-            first_rounds |= 1U << to->loop_depth;
-    }
+    return first_rounds;
+}
+
+static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
+    uint32_t first_rounds = first_rounds_after(copier, from, to);
     bool is_unrolled = to->loop && to->loop == from->original->loop && copier->is_unrolled[to->loop->index] &&
                        first_rounds == from->first_rounds;
     return copy_of(copier, to, first_rounds,
@@ -267,11 +275,9 @@ void control_flow_build(Graph *graph) {
     Block *first = copier.originals[start];
     if (start && !first->dominator)
         graph_refuse(graph, "the loop cannot be reached");
-    uint32_t first_rounds = up_to_depth(first->loop_depth) & ~1U;
-    if (block_is_loop_header(first) && !copier.is_peeled[first->index])
-        first_rounds &= up_to_depth(first->loop_depth - 1);
     Block *entry = block_new(graph, start, start);
-    block_link(graph, entry, copy_of(&copier, first, first_rounds, 0));
+    entry->original = entry; // in no loop
+    block_link(graph, entry, follow_edge(&copier, entry, first));
     while (copier.unlinked.count)
         link_copy(&copier, copier.unlinked.items[--copier.unlinked.count]);
     graph_order(graph, entry);

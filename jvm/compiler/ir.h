@@ -166,6 +166,7 @@ struct Block {
     Block *loop;       // the innermost one, or NULL
     Block *outer_loop; // of a header
     uint32_t loop_depth;
+    BlockList side_entrances; // of a header: they jump into the middle of its loop
     Block *dominator;
     uint32_t dominator_depth;
 

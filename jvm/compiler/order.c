@@ -45,7 +45,7 @@ Block *block_common_dominator(Block *first, Block *second) {
     return first;
 }
 
-// Back edges do not matter, since every loop has one entrance.
+// Back edges do not matter in a graph whose loops have one entrance each, and no other's dominators are used.
 static void find_dominator(Block *block) {
     for (uint32_t i = block->predecessors.count; i-- > 0;) {
         Block *predecessor = block->predecessors.items[i];
@@ -58,17 +58,20 @@ static void find_dominator(Block *block) {
     block->dominator_depth = block->dominator ? block->dominator->dominator_depth + 1 : 0;
 }
 
-// Inner loops have been found already, and are stepped over whole.
+// Inner loops have been found already, and are stepped over whole. What leads into the loop and comes before
+// its header is a side entrance, which only the blocks of the register code can have.
 static void find_loop(Graph *graph, Block *header, BlockList *work) {
     FOR_EACH (predecessor, header->predecessors)
         if (is_back_edge(predecessor, header)) {
-            if (!block_dominates(header, predecessor))
-                graph_refuse(graph, "a loop has several entrances");
             header->loop = header;
             *APPEND(graph, *work) = predecessor;
         }
     while (work->count) {
         Block *block = work->items[--work->count];
+        if (block->index < header->index) {
+            *APPEND(graph, header->side_entrances) = block;
+            continue;
+        }
         if (block->loop) {
             for (block = block->loop; block->outer_loop;)
                 block = block->outer_loop;
@@ -79,6 +82,8 @@ static void find_loop(Graph *graph, Block *header, BlockList *work) {
         FOR_EACH (predecessor, block->predecessors)
             if (!is_back_edge(predecessor, block))
                 *APPEND(graph, *work) = predecessor;
+        FOR_EACH (entrance, block->side_entrances)
+            *APPEND(graph, *work) = entrance;
     }
 }
 

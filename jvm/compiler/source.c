@@ -25,12 +25,6 @@ static bool is_field_access(Operation operation) {
            (operation >= OP_get_char && operation <= OP_put_short);
 }
 
-// Collectors clear a referent, and a program may wait for that in a loop.
-static bool is_changed_by_others(const Field *field) {
-    return (field->access & JVM_ACC_VOLATILE) ||
-           (field->holder == LOADED_CLASS(Reference) && field->offset == OFFSET_OF(Reference, referent));
-}
-
 static void read_site(Graph *graph, const InstructionInfo *info, SourceInstruction *copy) {
     Site *site = site_of(graph->code, info);
     copy->is_unresolved = info->is_unresolved && !site_is_ready(site);
@@ -39,8 +33,9 @@ static void read_site(Graph *graph, const InstructionInfo *info, SourceInstructi
         copy->operation = operation == OP_put_any ? info->operation : operation;
         copy->needs_fence = operation == OP_put_any;
     }
+    // Collectors clear a referent, and a program may wait for that in a loop.
     if (is_field_access(info->operation) && !copy->is_unresolved)
-        copy->is_volatile = is_changed_by_others(site->field);
+        copy->is_volatile = site->field->access & JVM_ACC_VOLATILE || field_is_referent(site->field);
 }
 
 // NULL if the class is not resolved yet.

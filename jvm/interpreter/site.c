@@ -94,8 +94,7 @@ Operation site_specialize(Site *site, Instruction *instruction, Operation operat
         ASSERT(site->field->holder);
         instruction->root = site->field->holder->mirror;
         instruction->number = (int32_t)site->field->offset;
-        if (operation == OP_get_ref && site->field->holder == LOADED_CLASS(Reference) &&
-            site->field->offset == OFFSET_OF(Reference, referent))
+        if (operation == OP_get_ref && field_is_referent(site->field))
             instruction->e = READS_REFERENT;
         bool is_store = !(operation_traits(operation) & WRITES);
         return is_store && site->field->access & JVM_ACC_VOLATILE ? OP_put_any : operation;

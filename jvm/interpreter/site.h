@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jvm/interpreter/code.h"
+#include "jvm/linker/well_known.h"
 
 // Resolves the site of an unresolved instruction, and initialises the class that it needs. Fills in the
 // instruction and returns its handler, or NULL with an exception pending. Can collect.
@@ -19,3 +20,7 @@ Method *site_target(const Site *site, const Class *receiver);
 // For any resolved call, whose arguments are in `callee`. Adds the appendix, and notes the receiver's class.
 // NULL if the call must throw.
 Method *site_select(Site *site, Value *callee);
+
+static inline bool field_is_referent(const Field *field) {
+    return field->holder == LOADED_CLASS(Reference) && field->offset == OFFSET_OF(Reference, referent);
+}
