@@ -145,6 +145,14 @@ static void build_multi_array(Builder *builder, Node *class) {
                                          (intptr_t)runtime_new_multi_array, instruction->c + 2U, inputs));
 }
 
+static void build_box(Builder *builder, Node *value) {
+    const Instruction *instruction = &builder->source->instruction;
+    Node *class = graph_pointer(builder->graph, (Class *)(uintptr_t)(uint32_t)instruction->number);
+    Node *box = BUILD(builder, BOX, TYPE_REFERENCE, 0, class, value);
+    box->root_load = instruction;
+    build_allocation(builder, box);
+}
+
 static Node *build_mirror(Builder *builder, Node *object) {
     Node *root = build_metadata(builder, TYPE_LONG, build_class_of(builder, object), offsetof(Class, mirror));
     Node *mirror = build_metadata(builder, TYPE_REFERENCE, root, 0);
@@ -197,6 +205,7 @@ bool build_object_operation(Builder *builder) {
     case OP_new_array:
         build_allocation(builder, BUILD(builder, NEW_ARRAY, TYPE_REFERENCE, 0, CLASS(), object));
         break;
+    case OP_box: build_box(builder, object); break;
     case OP_new_multi_array: build_multi_array(builder, CLASS()); break;
     case OP_register_finalizer:
         build_guard(builder, IS_EQUAL,

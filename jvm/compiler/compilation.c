@@ -5,8 +5,8 @@
 #include "jvm/compiler/x86_64/generate.h"
 #include "jvm/options/options.h"
 
-// The second round frees the objects that were held only by those of the first.
-enum { ESCAPE_ANALYSIS_ROUNDS = 3 };
+// A round frees the objects that were held only by those of the round before.
+enum { ESCAPE_ANALYSIS_ROUNDS = 4 };
 
 typedef struct {
     Graph graph;
@@ -22,6 +22,8 @@ static void run_passes(void *argument) {
     simplify(graph);
     for (unsigned round = 0;
          round < ESCAPE_ANALYSIS_ROUNDS && options.do_escape_analysis && escape_analysis(graph); round++)
+        simplify(graph);
+    if (expand_boxes(graph))
         simplify(graph);
     if (options.do_escape_analysis)
         sink_allocations(graph);

@@ -18,8 +18,9 @@ typedef enum __attribute__((packed)) {
     SAME_OBJECT,
 } Whereabouts;
 
-// No real field lies in the header, so this offset can stand for how often a NEW_OBJECT is locked.
-enum { LOCK_COUNT_FIELD = 0 };
+// No real field lies in the header, so these offsets can stand for how often a NEW_OBJECT is locked, and
+// for the value of one that valueOf would have made.
+enum { LOCK_COUNT_FIELD, BOXED_FIELD };
 
 // Where a value of the interpreter's frame is.
 typedef struct {

@@ -5,6 +5,7 @@
 #include "jvm/interpreter/slow_paths.h"
 #include "jvm/interpreter/tiers.h"
 #include "jvm/jni/values.h"
+#include "jvm/runtime/boxes.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/handles.h"
 #include "jvm/threads/monitor.h"
@@ -38,6 +39,8 @@ static void save_values(JavaThread *thread, const CompiledCode *code, const Safe
 // An array's first field is its length.
 static Ref allocate_object(JavaThread *thread, const SavedValue *object) {
     Class *class = (Class *)(uintptr_t)object->location.index;
+    if (object->location.field_count && object[1].location.destination == BOXED_FIELD)
+        return box_value_of(thread, object[1].location.type, object[1].value);
     return class_is_array(class) ? allocate_array(thread, class, object[1].value.i)
                                  : allocate_instance(thread, class);
 }
@@ -68,7 +71,7 @@ static Value restore_value(const SavedValue **cursor) {
         Value value = restore_value(cursor);
         if (*saved->handle && field.destination == LOCK_COUNT_FIELD)
             lock_again(saved->handle, value.i);
-        else if (*saved->handle)
+        else if (*saved->handle && field.destination != BOXED_FIELD)
             value_store(field_address(*saved->handle, field.destination), field.type, value);
     }
     return saved->handle ? value_ref(*saved->handle) : saved->value;

@@ -200,10 +200,8 @@ static Class *class_named_by(const Node *node) {
 
 static Node *fold_class_of(Simplifier *simplifier, Node *node) {
     Node *object = node->inputs[0];
-    if (object->kind == NODE_NEW_INSTANCE || object->kind == NODE_NEW_ARRAY)
-        return object->inputs[0];
-    if (object->kind == NODE_METADATA && object->root_load)
-        return graph_pointer(simplifier->graph, instruction_root_class(object->root_load));
+    if (node_exact_class(object))
+        return graph_pointer(simplifier->graph, node_exact_class(object));
     if (node->input_count == 2 && node_is_constant(object))
         return node->inputs[1];
     if (node->input_count == 2 && knowledge_is_non_null(simplifier, object))
@@ -257,6 +255,12 @@ static Node *fold_itable_row(Simplifier *simplifier, Node *node) {
     return row && !row->methods ? node : graph_pointer(simplifier->graph, row ? row->methods : NULL);
 }
 
+static Node *fold_field(Node *load) {
+    const Node *object = load->inputs[0];
+    return object->kind == NODE_BOX && object->inputs[1]->type == load->memory_type ? object->inputs[1]
+                                                                                    : load;
+}
+
 Node *fold(Simplifier *simplifier, Node *node) {
     switch (node->kind) {
     case NODE_UNARY:
@@ -269,6 +273,7 @@ Node *fold(Simplifier *simplifier, Node *node) {
         return truth == IS_UNKNOWN ? node : constant(simplifier, TYPE_INT, truth);
     }
     case NODE_ARRAY_LENGTH: return fold_length(simplifier, node);
+    case NODE_LOAD_FIELD: return fold_field(node);
     case NODE_CLASS_OF: return fold_class_of(simplifier, node);
     case NODE_IS_SUBTYPE: return fold_subtype_test(simplifier, node);
     case NODE_METADATA: return fold_metadata(simplifier, node);

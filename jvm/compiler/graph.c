@@ -92,6 +92,48 @@ void block_remove_predecessor(Block *block, const Block *predecessor) {
     }
 }
 
+Block *block_split(Graph *graph, Block *block, uint32_t position) {
+    Block *rest = block_new(graph, block->start, block->end);
+    for (uint32_t i = position; i < block->nodes.count; i++)
+        (*APPEND(graph, rest->nodes) = block->nodes.items[i])->block = rest;
+    block->nodes.count = position;
+    rest->successors = block->successors;
+    block->successors = (BlockList){0};
+    FOR_EACH (successor, rest->successors)
+        successor->predecessors.items[block_predecessor_index(successor, block)] = rest;
+    return rest;
+}
+
+void node_list_remove(NodeList *list, const Node *node) {
+    uint32_t kept = 0;
+    FOR_EACH (other, *list)
+        if (other != node)
+            list->items[kept++] = other;
+    list->count = kept;
+}
+
+const Class *node_exact_class(const Node *object) {
+    switch (object->kind) {
+    case NODE_NEW_INSTANCE:
+    case NODE_NEW_ARRAY:
+    case NODE_BOX: return (const Class *)object->inputs[0]->number;
+    case NODE_METADATA: return object->root_load ? instruction_root_class(object->root_load) : NULL;
+    case NODE_PHI: return object->exact_class;
+    default: return NULL;
+    }
+}
+
+bool node_uses(const Node *user, const Node *value) {
+    for (unsigned i = 0; i < user->input_count; i++)
+        if (user->inputs[i] == value)
+            return true;
+    return false;
+}
+
+bool node_mentions(const Node *user, const Node *value) {
+    return node_uses(user, value) || state_mentions(user->state, value);
+}
+
 static void update_values(Node **values, unsigned count) {
     for (unsigned i = 0; i < count; i++) {
         Node *value = values[i] = node_current(values[i]);

@@ -51,6 +51,8 @@ typedef enum {
     X(FENCE, CLOBBERS | HAS_EFFECT)                                                                       \
     X(NEW_INSTANCE, 0)       /* class */                                                                  \
     X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                          \
+    X(BOX, 0)                /* class, value; as valueOf does */                                          \
+    X(CACHED_BOX, NUMBERED)  /* the same, but it stands in for a box that is only compared */             \
     X(MONITOR_ENTER, CLOBBERS | HAS_EFFECT)                                                               \
     X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
     X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                       \
@@ -130,9 +132,10 @@ struct Node {
         KeyedSuccessor *cases; // SWITCH: `number` of them, sorted
         // An OBJECT stands in a State for an allocation that was removed, whose id is `number`. Its inputs
         // are the fields that have these shapes, and then the class.
-        FieldShape *fields;
+        const FieldShape *fields;
+        const Class *exact_class; // PHI: of all its inputs, which are then not null
         const struct VectorProgram *program;
-        const Instruction *root_load; // METADATA: if it describes the object; see instruction_root_class
+        const Instruction *root_load; // METADATA: if it describes the object. BOX: of the cache
     };
 };
 
@@ -233,6 +236,15 @@ void block_link(Graph *graph, Block *from, Block *to);
 // Drops the matching input of each phi too.
 void block_remove_predecessor(Block *block, const Block *predecessor);
 unsigned block_predecessor_index(const Block *block, const Block *predecessor);
+// Moves the nodes from `position` on, and the successors, to a new block. The blocks must be ordered again.
+Block *block_split(Graph *graph, Block *block, uint32_t position);
+// Does nothing if the list lacks it.
+void node_list_remove(NodeList *list, const Node *node);
+// NULL unless the way that it is made tells its class, and that it is not null.
+const Class *node_exact_class(const Node *object);
+bool node_uses(const Node *user, const Node *value);
+// As an input, or in its state.
+bool node_mentions(const Node *user, const Node *value);
 // Makes the node's inputs and state name the replacements of what they named.
 void node_update_inputs(Node *node);
 // Visits the values of the state, and in place of an OBJECT its fields. `state` may be NULL.
@@ -250,6 +262,14 @@ static inline Node *node_current(Node *node) {
 
 static inline bool node_is_constant(const Node *node) {
     return node->kind == NODE_CONSTANT;
+}
+
+static inline bool node_is_monitor(const Node *node) {
+    return node->kind == NODE_MONITOR_ENTER || node->kind == NODE_MONITOR_EXIT;
+}
+
+static inline Node *phi_input_from(const Node *phi, const Block *predecessor) {
+    return phi->inputs[block_predecessor_index(phi->block, predecessor)];
 }
 
 // An int is sign-extended.
@@ -329,6 +349,8 @@ void graph_build(Graph *graph);
 void simplify(Graph *graph);
 // Returns whether it removed an allocation.
 bool escape_analysis(Graph *graph);
+// Returns whether there were any.
+bool expand_boxes(Graph *graph);
 void sink_allocations(Graph *graph);
 void convert_branches(Graph *graph);
 void vectorize(Graph *graph);
@@ -345,5 +367,7 @@ uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which);
 uint32_t source_edge_count(const Graph *graph, uint32_t index, uint32_t which);
 // The slots that an exception at the instruction needs. NULL if it would just leave the method.
 const uint32_t *source_live_on_throw(Graph *graph, uint32_t index);
+// Whether an exception there would have more to do than leave the method.
+bool source_is_protected(const Graph *graph, uint32_t index);
 // The type of each slot at the instruction.
 BasicType *source_slot_types(Graph *graph, uint32_t index);

@@ -69,7 +69,7 @@ void knowledge_learn(Simplifier *simplifier, const Node *test, bool outcome) {
     Node *right = test->inputs[1];
     bool holds = outcome != test->test.is_negated;
     note(simplifier, test->test.relation, left, right, holds);
-    if (holds && test->test.relation == BELOW) // the right side is an array's length
+    if (holds && test->test.relation == BELOW) // the right side is a length
         note(simplifier, LESS, left, zero(simplifier, TYPE_INT), false);
     if (holds && test->test.relation == EQUAL && node_is_constant(right) && left->kind == NODE_CLASS_OF)
         knowledge_add(simplifier, left, right);
@@ -163,7 +163,7 @@ bool knowledge_is_non_negative(const Simplifier *simplifier, const Node *value) 
 static bool compare_constants(Relation relation, int64_t left, int64_t right) {
     return relation == EQUAL  ? left == right
            : relation == LESS ? left < right
-                              : (uint32_t)left < (uint32_t)right;
+                              : (uint64_t)left < (uint64_t)right;
 }
 
 static Truth decide_relation(const Simplifier *simplifier, Relation relation, const Node *left,

@@ -68,6 +68,17 @@ bool knowledge_is_non_negative(const Simplifier *simplifier, const Node *value);
 // The largest that an int can be, taken as unsigned, by the way that it is made.
 uint32_t knowledge_maximum(const Node *value);
 
+// phis.c. The facts of a phi are `is_non_null` and `exact_class`.
+
+// Returns whether the block had any.
+bool phis_remove_redundant(Block *block);
+void phis_remove_all_redundant(Graph *graph);
+// Those of one input.
+void phi_assume_facts(Node *phi);
+// To what all inputs have. Returns whether that is less.
+bool phi_narrow_facts(Node *phi);
+void phis_find_facts(Graph *graph);
+
 // fold.c
 
 // What the node comes down to, which may be itself, perhaps changed.

@@ -2,36 +2,6 @@
 // removes the checks and branches whose outcomes are.
 #include "jvm/compiler/simplifier.h"
 
-// NULL unless all inputs but the phi itself are one node.
-static Node *sole_input(Node *phi) {
-    Node *sole = NULL;
-    for (unsigned i = 0; i < phi->input_count; i++) {
-        Node *input = phi->inputs[i] = node_current(phi->inputs[i]);
-        if (input != phi && sole && input != sole)
-            return NULL;
-        sole = input == phi ? sole : input;
-    }
-    return sole;
-}
-
-static bool remove_redundant_phis(Block *block) {
-    uint32_t kept = 0;
-    FOR_EACH (phi, block->phis)
-        if (!(phi->replacement = sole_input(phi)))
-            block->phis.items[kept++] = phi;
-    bool has_changed = kept != block->phis.count;
-    block->phis.count = kept;
-    return has_changed;
-}
-
-static void remove_all_redundant_phis(Graph *graph) {
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        FOR_EACH (block, graph->blocks)
-            has_changed |= remove_redundant_phis(block);
-    }
-}
-
 static Node *simplify_value(Simplifier *simplifier, Node *node) {
     Node *simpler = fold(simplifier, node);
     if (simpler != node)
@@ -126,12 +96,12 @@ static bool is_reachable(const Block *block) {
 static void enter_block(Simplifier *simplifier, Block *block) {
     simplifier->block = block;
     simplifier->nodes = (NodeList){0};
-    remove_redundant_phis(block);
-    FOR_EACH (phi, block->phis) {
-        phi->is_non_null = true;
-        for (unsigned i = 0; i < phi->input_count; i++)
-            phi->is_non_null &= phi->inputs[i]->is_non_null;
-    }
+    phis_remove_redundant(block);
+    FOR_EACH (phi, block->phis)
+        if (phi->type == TYPE_REFERENCE && !block_is_loop_header(block)) {
+            phi_assume_facts(phi);
+            phi_narrow_facts(phi);
+        }
     memory_enter_block(simplifier);
     const Block *before = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
     if (before && block_last(before)->kind == NODE_BRANCH)
@@ -141,8 +111,9 @@ static void enter_block(Simplifier *simplifier, Block *block) {
 void simplify(Graph *graph) {
     Simplifier simplifier = {graph, .table_size = 2U << (31 - __builtin_clz(graph->nodes.count | 1))};
     simplifier.table = SCRATCH(graph, Knowledge *, simplifier.table_size);
-    remove_all_redundant_phis(graph);
+    phis_remove_all_redundant(graph);
     graph_join_blocks(graph);
+    phis_find_facts(graph);
     memory_start(&simplifier);
     FOR_EACH (block, graph->blocks) {
         if (!is_reachable(block)) {
@@ -155,7 +126,8 @@ void simplify(Graph *graph) {
         memory_leave_block(&simplifier);
     }
     graph_order(graph, graph->blocks.items[0]);
-    remove_all_redundant_phis(graph);
+    phis_remove_all_redundant(graph);
     graph_join_blocks(graph);
     remove_dead_nodes(graph);
+    phis_find_facts(graph);
 }

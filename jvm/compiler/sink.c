@@ -13,13 +13,6 @@ typedef struct {
     Node *store; // the first use
 } Sinking;
 
-static bool uses(const Node *user, const Node *value) {
-    for (unsigned i = 0; i < user->input_count; i++)
-        if (user->inputs[i] == value)
-            return true;
-    return false;
-}
-
 static bool comes_after_store(const Sinking *sinking, const Block *block) {
     return sinking->store && block_dominates(sinking->store->block, block);
 }
@@ -30,7 +23,7 @@ static bool is_left_alone(const Sinking *sinking, const Node *node) {
     const Block *block = node->block;
     bool is_beside =
         block->predecessors.count == 1 && block->predecessors.items[0]->index < sinking->store->block->index;
-    return !uses(node, sinking->allocation) &&
+    return !node_uses(node, sinking->allocation) &&
            (is_beside || !state_mentions(node->state, sinking->allocation));
 }
 
@@ -46,12 +39,12 @@ static bool covers_block(Sinking *sinking, const Block *block) {
             return false;
         if (sinking->store && !is_left_alone(sinking, node))
             return false;
-        if (!sinking->store && uses(node, sinking->allocation))
+        if (!sinking->store && node_uses(node, sinking->allocation))
             return (sinking->store = node)->kind == NODE_STORE_FIELD;
     }
     FOR_EACH (successor, block->successors)
         FOR_EACH (phi, successor->phis)
-            if (phi->inputs[block_predecessor_index(successor, block)] == sinking->allocation)
+            if (phi_input_from(phi, block) == sinking->allocation)
                 return false;
     return true;
 }
@@ -63,18 +56,8 @@ static bool find_store(Sinking *sinking) {
     for (uint32_t i = home->index; i < graph->blocks.count; i++)
         if (!covers_block(sinking, graph->blocks.items[i]))
             return false;
-    const SourceInstruction *source = sinking->store ? &graph->source[sinking->store->instruction] : NULL;
-    return source && !source->catcher_count && !source->holds_lock &&
+    return sinking->store && !source_is_protected(graph, sinking->store->instruction) &&
            sinking->store->block->loop == home->loop;
-}
-
-static void remove_node(Node *removed) {
-    NodeList *nodes = &removed->block->nodes;
-    uint32_t kept = 0;
-    FOR_EACH (node, *nodes)
-        if (node != removed)
-            nodes->items[kept++] = node;
-    nodes->count = kept;
 }
 
 static void insert_before(Graph *graph, Node *node, const Node *next) {
@@ -101,7 +84,7 @@ static void sink(const Sinking *sinking) {
             if (state_mentions((*node)->state, allocation))
                 (*node)->state = state_substitute(graph, (*node)->state, allocation, stand_in);
     }
-    remove_node(allocation);
+    node_list_remove(&allocation->block->nodes, allocation);
     insert_before(graph, allocation, sinking->store);
 }
 
@@ -118,9 +101,9 @@ static void drop_stores_of_zero(Block *block) {
             node->inputs[1]->number == 0)
             continue;
         written = node->kind == NODE_NEW_INSTANCE ? 0 : written | bit;
-        object = node->kind == NODE_NEW_INSTANCE          ? node
-                 : is_initializing || !uses(node, object) ? object
-                                                          : NULL;
+        object = node->kind == NODE_NEW_INSTANCE               ? node
+                 : is_initializing || !node_uses(node, object) ? object
+                                                               : NULL;
         block->nodes.items[kept++] = node;
     }
     block->nodes.count = kept;
@@ -132,7 +115,8 @@ void sink_allocations(Graph *graph) {
         for (uint32_t i = 0; i < block->nodes.count && !block->is_cold && allocations.count < SINKING_LIMIT;
              i++) {
             Node *node = block->nodes.items[i];
-            if (node->kind == NODE_NEW_INSTANCE && !node->state && !uses(block->nodes.items[i + 1], node))
+            if (node->kind == NODE_NEW_INSTANCE && !node->state &&
+                !node_uses(block->nodes.items[i + 1], node))
                 *APPEND(graph, allocations) = node;
         }
     FOR_EACH (allocation, allocations) {

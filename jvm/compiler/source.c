@@ -167,6 +167,17 @@ const uint32_t *source_live_on_throw(Graph *graph, uint32_t index) {
     return live;
 }
 
+bool source_is_protected(const Graph *graph, uint32_t index) {
+    FOR_EACH_SCOPE (walk, graph->code, &graph->code->infos[index]) {
+        for (unsigned i = 0; i < walk.scope->method->handler_count; i++)
+            if (scope_walk_catcher(walk, i))
+                return true;
+        if (scope_walk_holds_lock(walk))
+            return true;
+    }
+    return false;
+}
+
 static bool writes_slot(const SourceInstruction *source) {
     return operation_traits(source->operation) & WRITES && source->type != TYPE_VOID;
 }

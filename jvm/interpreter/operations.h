@@ -210,6 +210,7 @@ typedef enum {
     X(_, new_array, CHECKED | READS_B)              \
     X(_, new_multi_array, CHECKED)                  \
     X(_, register_finalizer, SAFEPOINT | READS_B)   \
+    X(_, box, CHECKED | READS_B)                    \
     X(_, unbox, PURE | READS_B)                     \
     X(_, monitor_enter, SAFEPOINT | READS_B)        \
     X(_, monitor_exit, SAFEPOINT | READS_B)         \

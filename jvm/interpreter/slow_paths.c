@@ -7,6 +7,7 @@
 #include "jvm/linker/access.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/subtype.h"
+#include "jvm/runtime/boxes.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/threads/control.h"
 #include "jvm/threads/java_stack.h"
@@ -85,6 +86,10 @@ SLOW_PATH(slow_new_instance) {
 
 SLOW_PATH(slow_new_array) {
     return produce_object(pc, frame, allocate_array(thread, pc->class, frame[pc->b].i));
+}
+
+SLOW_PATH(slow_box) {
+    return produce_object(pc, frame, box_value_of(thread, (BasicType)pc->c, frame[pc->b]));
 }
 
 SLOW_PATH(slow_new_multi_array) {

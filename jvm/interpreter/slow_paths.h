@@ -17,6 +17,7 @@ SLOW_PATH(slow_unwind);
 
 SLOW_PATH(slow_new_instance);
 SLOW_PATH(slow_new_array);
+SLOW_PATH(slow_box);
 SLOW_PATH(slow_new_multi_array);
 SLOW_PATH(slow_register_finalizer);
 SLOW_PATH(slow_monitor_enter);

@@ -403,6 +403,25 @@ STEP(new_array) {
     PRODUCE(value_ref(array));
 }
 
+// Integer.valueOf or Long.valueOf. `c` is the type, `number` the class, and `root` the cache of small values.
+STEP(box) {
+    int64_t value = pc->c == TYPE_INT ? SLOT(b).i : SLOT(b).l;
+    uint64_t index = (uint64_t)value - LEAST_CACHED_BOX;
+    if (index < (uint64_t)instruction_root_length(pc)) {
+        Ref cached = plain_load(ARRAY_ELEMENTS(Ref, *pc->root) + index);
+        SLOWLY_IF(barrier_is_stale(cached), slow_box);
+        PRODUCE(value_ref(cached));
+    }
+    const Class *class = (const Class *)(uintptr_t)(uint32_t)pc->number;
+    Ref box = allocate_in_tlab(class, class->instance_size);
+    SLOWLY_IF(!box, slow_box);
+    if (pc->c == TYPE_INT)
+        KNOWN_FIELD(int32_t, box, Integer, value) = (int32_t)value;
+    else
+        KNOWN_FIELD(int64_t, box, Long, value) = value;
+    PRODUCE(value_ref(box));
+}
+
 STEP(new_multi_array) {
     return handle_slowly(pc, frame, thread, slow_new_multi_array);
 }

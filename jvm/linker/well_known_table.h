@@ -179,6 +179,10 @@ LAZY_CLASS(Integer, "java/lang/Integer")
 FIELD(Integer, value, "I")
 LAZY_CLASS(Long, "java/lang/Long")
 FIELD(Long, value, "J")
+LAZY_CLASS(IntegerCache, "java/lang/Integer$IntegerCache")
+FIELD(IntegerCache, cache, "[Ljava/lang/Integer;")
+LAZY_CLASS(LongCache, "java/lang/Long$LongCache")
+FIELD(LongCache, cache, "[Ljava/lang/Long;")
 
 LAZY_CLASS(Record, "java/lang/Record")
 

@@ -1,6 +1,7 @@
 #include "jvm/runtime/boxes.h"
 
 #include "jvm/jni/values.h"
+#include "jvm/linker/initialize.h"
 #include "jvm/linker/well_known.h"
 
 static const struct {
@@ -11,8 +12,12 @@ static const struct {
 #undef X
 };
 
+uint16_t box_value_offset(BasicType type) {
+    return (uint16_t)well_known[rows[type].value].offset;
+}
+
 static void *value_address(Ref box, BasicType type) {
-    return field_address(box, well_known[rows[type].value].offset);
+    return field_address(box, box_value_offset(type));
 }
 
 Ref box_new(JavaThread *thread, BasicType type, Value value) {
@@ -24,6 +29,22 @@ Ref box_new(JavaThread *thread, BasicType type, Value value) {
     if (box)
         value_store(value_address(box, type), type, value);
     return box;
+}
+
+Ref box_cache(BasicType type) {
+    const Class *holder = type == TYPE_INT ? LOADED_CLASS(IntegerCache) : LOADED_CLASS(LongCache);
+    uint32_t offset = type == TYPE_INT ? OFFSET_OF(IntegerCache, cache) : OFFSET_OF(LongCache, cache);
+    return holder && class_is_initialized(holder) ? field_get_ref(*holder->mirror, offset) : 0;
+}
+
+Ref box_cached(BasicType type, Value value) {
+    Ref cache = box_cache(type);
+    uint64_t index = (uint64_t)(type == TYPE_INT ? value.i : value.l) - LEAST_CACHED_BOX;
+    return cache && index < (uint64_t)array_length(cache) ? array_get_ref(cache, index) : 0;
+}
+
+Ref box_value_of(JavaThread *thread, BasicType type, Value value) {
+    return box_cached(type, value) ?: box_new(thread, type, value);
 }
 
 BasicType box_type(Ref object) {

@@ -6,6 +6,7 @@
 #include "jvm/linker/loader.h"
 #include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
+#include "jvm/runtime/boxes.h"
 #include "jvm/translator/translator.h"
 
 #include <string.h>
@@ -84,6 +85,31 @@ static bool test_type(Translator *translator, const Intrinsic *intrinsic, UNUSED
         operand_pop_into(translator, TYPE_REFERENCE, translator->top - 2);
     }
     translate_type_test(translator, intrinsic->operation, class);
+    return true;
+}
+
+// Integer.valueOf and Long.valueOf. As one instruction, a box can be left out whether it is cached or new.
+static bool box_value_on_top(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
+    unsigned size = method->argument_slots;
+    const Operand *value = operand_at(translator, size);
+    BasicType type = size == 1 ? TYPE_INT : TYPE_LONG;
+    Ref cache = box_cache(type), cached = value->is_constant ? box_cached(type, value->value) : 0;
+    if (!cache)
+        return false;
+    if (cached) {
+        operand_drop(translator, size);
+        operand_push(translator, operand_constant(TYPE_REFERENCE, value_ref(cached)));
+        return true;
+    }
+    Instruction instruction = {.b = operand_use(translator, size),
+                               .c = type,
+                               .d = (uint16_t)array_length(cache),
+                               .e = (uint16_t)(array_length(cache) >> 16),
+                               .number = (int32_t)(uintptr_t)method->holder,
+                               .root = lasting_root(translator, cache)};
+    Operand *box = emit_result(translator, intrinsic->operation, instruction, size, TYPE_REFERENCE);
+    box->is_non_null = true;
+    box->exact = method->holder;
     return true;
 }
 
@@ -215,6 +241,8 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Math", "ceil", "(D)D", as_operation, OP_ceil_double, PLAIN},
     {"java/lang/Math", "rint", "(D)D", as_operation, OP_rint_double, PLAIN},
     {"java/lang/Math", "multiplyHigh", "(JJ)J", as_operation, OP_multiply_high, PLAIN},
+    {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", box_value_on_top, OP_box, PLAIN},
+    {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", box_value_on_top, OP_box, PLAIN},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, PLAIN},
     {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, PLAIN},
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, PLAIN},

@@ -49,12 +49,19 @@ final class RandomClass implements Opcodes {
         }
         writer.visitField(0, "next", type.getDescriptor(), null, null);
         writer.visitField(ACC_STATIC, "root", type.getDescriptor(), null, null);
+        writer.visitField(ACC_STATIC, "kept", type.getDescriptor(), null, null);
+        writer.visitField(ACC_STATIC, "keptBox", "Ljava/lang/Object;", null, null);
+        writer.visitField(ACC_STATIC, "clock", "I", null, null);
         addInitializers();
         for (int i = 0; i < METHOD_COUNT; i++)
             addMethod("method" + i, i < METHOD_COUNT / 2 ? i / 3 : 1 + random.nextInt(8));
         for (String kernel : List.of("firstKernel", "secondKernel")) {
             new RandomKernel(random, writer.visitMethod(ACC_STATIC, kernel, "(II)J", null, null)).generate();
             callees.add(new Callee(kernel, Type.getMethodType("(II)J"), ACC_STATIC, KERNEL_COST));
+        }
+        for (String kernel : List.of("firstObjects", "secondObjects", "thirdObjects")) {
+            new RandomObjects(this, writer.visitMethod(ACC_STATIC, kernel, "(I)J", null, null)).generate();
+            callees.add(new Callee(kernel, Type.getMethodType("(I)J"), ACC_STATIC, KERNEL_COST));
         }
         new RandomMethod(this, writer, ACC_PUBLIC, "applyAsLong", Type.getMethodType("(I)J")).generateDriver();
         return writer.toByteArray();
