@@ -5,6 +5,7 @@
 #include "kernel/virtual.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 // The cache is cut into granules, each of which names the code that it belongs to.
@@ -106,6 +107,16 @@ static bool belongs_to(CompiledCode *code, const void *loader) {
 
 void code_cache_free_code_of(void *loader) {
     free_where(belongs_to, loader);
+}
+
+CodeCacheUsage code_cache_usage(void) {
+    SPIN_GUARD(&lock);
+    CodeCacheUsage usage = {.used = stub_count * GRANULE_SIZE, .committed = committed_count * GRANULE_SIZE};
+    for (size_t i = stub_count; i < committed_count; i++) {
+        usage.used += owners[i] ? GRANULE_SIZE : 0;
+        usage.tables += owners[i] != owners[i - 1] ? malloc_usable_size(owners[i]) : 0;
+    }
+    return usage;
 }
 
 void code_cache_visit(void (*visit)(CompiledCode *code)) {

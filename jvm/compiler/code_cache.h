@@ -13,5 +13,12 @@ uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
 void code_cache_sweep(void);
 void code_cache_free_code_of(void *loader);
 
+typedef struct {
+    size_t used, committed;
+    size_t tables; // the CompiledCode records, which lie outside the cache
+} CodeCacheUsage;
+
+CodeCacheUsage code_cache_usage(void);
+
 // In a stopped world.
 void code_cache_visit(void (*visit)(CompiledCode *code));

@@ -67,7 +67,9 @@ void management_install_threads(ManagementTable *table);
 
 size_t management_flag_count(void);
 
-// The metaspace is the pool after the heap's last one, and has the manager after the last collector.
+// These pools are numbered after the heap's.
+enum { OTHER_POOL_METASPACE, OTHER_POOL_CODE_CACHE, OTHER_POOL_COUNT };
+unsigned management_pool_count(void);
 unsigned management_pool_index(Ref bean);
 unsigned management_manager_index(Ref bean);
 PoolReport management_pool_report(unsigned pool);

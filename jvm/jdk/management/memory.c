@@ -1,4 +1,6 @@
 // Memory pools, their managers, and the figures of the last collection.
+#include "jvm/classfile/arena.h"
+#include "jvm/compiler/code_cache.h"
 #include "jvm/heap/heap.h"
 #include "jvm/heap/metaspace.h"
 #include "jvm/jdk/management/management.h"
@@ -26,8 +28,7 @@ struct CollectionStatistics {
 enum { THRESHOLD_UNSUPPORTED = -1 };
 
 // Each bean is made once, and then kept in a strong root.
-static Ref *pool_beans[POOL_LIMIT + 1], *manager_beans[MANAGER_LIMIT + 1];
-static size_t metaspace_peak;
+static Ref *pool_beans[POOL_LIMIT + OTHER_POOL_COUNT], *manager_beans[MANAGER_LIMIT + OTHER_POOL_COUNT];
 
 static unsigned index_of(Ref *const *beans, Ref bean) {
     unsigned index = 0;
@@ -44,25 +45,60 @@ unsigned management_manager_index(Ref bean) {
     return index_of(manager_beans, bean);
 }
 
-static MemoryUsage metaspace_usage(size_t size) {
-    size_t limit = options.max_metaspace_size;
-    return (MemoryUsage){0, size, size, MAX(size, limit)};
+// What is `committed` includes memory that does not count against the limit, but Java lets it exceed none.
+static MemoryUsage usage_within(size_t limit, size_t used, size_t committed) {
+    size_t maximum = MAX(used, limit);
+    return (MemoryUsage){0, used, MAX(used, MIN(committed, maximum)), maximum};
+}
+
+static MemoryUsage metaspace_usage(size_t used) {
+    return usage_within(options.max_metaspace_size, used, metaspace_size());
+}
+
+static MemoryUsage measure_metaspace(void) {
+    return metaspace_usage(metaspace_used());
+}
+
+static MemoryUsage measure_code_cache(void) {
+    CodeCacheUsage usage = code_cache_usage();
+    return usage_within(options.reserved_code_cache_size, usage.used, usage.committed + usage.tables);
+}
+
+// Each has a manager of its own, numbered after the collectors.
+static struct {
+    const char *name, *manager_name;
+    MemoryUsage (*measure)(void);
+    MemoryUsage peak;
+} other_pools[OTHER_POOL_COUNT] = {
+    [OTHER_POOL_METASPACE] = {.name = "Metaspace",
+                              .manager_name = "Metaspace Manager",
+                              .measure = measure_metaspace},
+    [OTHER_POOL_CODE_CACHE] = {.name = "CodeCache",
+                               .manager_name = "CodeCacheManager",
+                               .measure = measure_code_cache},
+};
+
+unsigned management_pool_count(void) {
+    return pools_count() + OTHER_POOL_COUNT;
 }
 
 PoolReport management_pool_report(unsigned pool) {
     if (pool < pools_count())
         return pools_report(pool);
-    size_t size = metaspace_used();
-    metaspace_peak = MAX(metaspace_peak, size);
-    return (PoolReport){
-        .name = "Metaspace", .current = metaspace_usage(size), .peak = metaspace_usage(metaspace_peak)};
+    static SpinLock peak_lock;
+    SPIN_GUARD(&peak_lock);
+    typeof(*other_pools) *other = &other_pools[pool - pools_count()];
+    MemoryUsage current = other->measure();
+    if (current.used >= other->peak.used)
+        other->peak = current;
+    return (PoolReport){.name = other->name, .current = current, .peak = other->peak};
 }
 
 void management_reset_peak(unsigned pool) {
     if (pool < pools_count())
         pools_reset_peak(pool);
     else
-        metaspace_peak = 0;
+        other_pools[pool - pools_count()].peak.used = 0;
 }
 
 // If another thread has been quicker, its bean is the one.
@@ -103,9 +139,9 @@ Ref management_manager_bean(JavaThread *thread, unsigned manager) {
     bool is_collector = manager < pools_manager_count();
     Method *constructor =
         is_collector ? collector_constructor(thread) : KNOWN_METHOD(thread, MemoryManagerImpl, construct);
-    Handle name =
-        handle_new(thread, natives_interned(thread, is_collector ? pools_report_manager(manager).name
-                                                                 : "Metaspace Manager"));
+    const char *text = is_collector ? pools_report_manager(manager).name
+                                    : other_pools[manager - pools_manager_count()].manager_name;
+    Handle name = handle_new(thread, natives_interned(thread, text));
     Handle bean =
         handle_new(thread, constructor && *name ? allocate_instance(thread, constructor->holder) : 0);
     if (*bean)
@@ -115,14 +151,14 @@ Ref management_manager_bean(JavaThread *thread, unsigned manager) {
 
 static bool manages(unsigned manager, unsigned pool) {
     return manager < pools_manager_count() ? pool < pools_report_manager(manager).pool_count
-                                           : pool == pools_count();
+                                           : pool == pools_count() + manager - pools_manager_count();
 }
 
 static jobjectArray GetMemoryPools(JNIEnv *env, jobject manager) {
     ENTER_JVM(env);
     Class *element = KNOWN_CLASS(thread, MemoryPoolMXBean);
     ObjectList list = {0};
-    for (unsigned pool = 0; pool <= pools_count() && !thread->exception; pool++)
+    for (unsigned pool = 0; pool < management_pool_count() && !thread->exception; pool++)
         if (!manager || manages(management_manager_index(jni_ref(manager)), pool))
             object_list_add(thread, &list, pool_bean(thread, pool));
     return jni_local(thread, object_list_finish(thread, &list, element));
@@ -132,7 +168,8 @@ static jobjectArray GetMemoryManagers(JNIEnv *env, jobject pool) {
     ENTER_JVM(env);
     Class *element = KNOWN_CLASS(thread, MemoryManagerMXBean);
     ObjectList list = {0};
-    for (unsigned manager = 0; manager <= pools_manager_count() && !thread->exception; manager++)
+    for (unsigned manager = 0; manager < pools_manager_count() + OTHER_POOL_COUNT && !thread->exception;
+         manager++)
         if (!pool || manages(manager, management_pool_index(jni_ref(pool))))
             object_list_add(thread, &list, management_manager_bean(thread, manager));
     return jni_local(thread, object_list_finish(thread, &list, element));
@@ -163,7 +200,7 @@ static jobject GetPeakMemoryPoolUsage(JNIEnv *env, jobject pool) {
 
 static jobject GetPoolCollectionUsage(JNIEnv *env, jobject pool) {
     ENTER_JVM(env);
-    if (management_pool_index(jni_ref(pool)) == pools_count())
+    if (management_pool_index(jni_ref(pool)) >= pools_count())
         return NULL;
     return jni_local(thread, management_new_usage(thread, report_of(pool).after_collection));
 }
@@ -174,10 +211,17 @@ static MemoryUsage heap_usage(void) {
     return (MemoryUsage){options.initial_heap_size, used, committed, MAX(maximum, committed)};
 }
 
+static MemoryUsage other_usage(void) {
+    MemoryUsage metaspace = measure_metaspace(), code = measure_code_cache();
+    size_t maximum;
+    if (__builtin_add_overflow(metaspace.maximum, code.maximum, &maximum))
+        maximum = SIZE_MAX;
+    return (MemoryUsage){0, metaspace.used + code.used, metaspace.committed + code.committed, maximum};
+}
+
 static jobject GetMemoryUsage(JNIEnv *env, jboolean of_heap) {
     ENTER_JVM(env);
-    return jni_local(
-        thread, management_new_usage(thread, of_heap ? heap_usage() : metaspace_usage(metaspace_used())));
+    return jni_local(thread, management_new_usage(thread, of_heap ? heap_usage() : other_usage()));
 }
 
 static jint GetGCExtAttributeInfo(UNUSED JNIEnv *env, UNUSED jobject manager, CollectionAttribute *attributes,
@@ -187,11 +231,14 @@ static jint GetGCExtAttributeInfo(UNUSED JNIEnv *env, UNUSED jobject manager, Co
     return count > 0;
 }
 
+// A collection does not record the code cache, which is therefore given as it is now.
 static bool store_usages(JavaThread *thread, Handle array, const MemoryUsage *heap, size_t metaspace) {
-    for (unsigned pool = 0; pool <= pools_count() && !thread->exception; pool++)
+    MemoryUsage others[] = {
+        [OTHER_POOL_METASPACE] = metaspace_usage(metaspace), [OTHER_POOL_CODE_CACHE] = measure_code_cache()};
+    for (unsigned pool = 0; pool < management_pool_count() && !thread->exception; pool++)
         SET_ELEMENT(
             *array, pool,
-            management_new_usage(thread, pool < pools_count() ? heap[pool] : metaspace_usage(metaspace)));
+            management_new_usage(thread, pool < pools_count() ? heap[pool] : others[pool - pools_count()]));
     return !thread->exception;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     ManagerReport report;
 } Event;
 
-static Sensor usage_sensors[POOL_LIMIT + 1], collection_sensors[POOL_LIMIT];
+static Sensor usage_sensors[POOL_LIMIT + OTHER_POOL_COUNT], collection_sensors[POOL_LIMIT];
 static bool wants_collections[MANAGER_LIMIT];
 
 // One thread at a time writes, and the service thread reads.
@@ -65,8 +65,8 @@ static Handle new_array(JavaThread *thread, KnownRow element, unsigned length) {
 }
 
 static Ref new_collection_info(JavaThread *thread, Handle bean, const ManagerReport *report) {
-    Handle before = new_array(thread, KNOWN_MemoryUsage, pools_count() + 1);
-    Handle after = new_array(thread, KNOWN_MemoryUsage, pools_count() + 1);
+    Handle before = new_array(thread, KNOWN_MemoryUsage, management_pool_count());
+    Handle after = new_array(thread, KNOWN_MemoryUsage, management_pool_count());
     Handle attributes = new_array(thread, KNOWN_Integer, 1);
     if (!*attributes || !management_describe_collection(thread, report, before, after))
         return 0;
@@ -113,7 +113,7 @@ static void run_service(JavaThread *thread) {
         for (; read_count != __atomic_load_n(&written_count, __ATOMIC_SEQ_CST);
              __atomic_fetch_add(&read_count, 1, __ATOMIC_RELEASE))
             serve_event(thread, queue[read_count % QUEUE_SIZE]);
-        for (unsigned pool = 0; pool <= pools_count(); pool++)
+        for (unsigned pool = 0; pool < management_pool_count(); pool++)
             update_sensor(thread, &usage_sensors[pool], management_pool_report(pool).current, false);
     }
 }
