@@ -115,7 +115,7 @@ RUN_JAVA = $(JDK)/bin/java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp $(dir $(
 
 build/tests/%/compiled: $$(wildcard tests/$$*/*.java)
 	$(call step,JAVAC)
-	$(Q)$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -d $(@D) $^ && touch $@
+	$(Q)$(JDK)/bin/javac -encoding UTF-8 -Xlint:all -Werror -XDignore.symbol.file -d $(@D) $^ && touch $@
 
 build/linux/initrd: scripts/build-linux-guest tests/bench/linux-init
 	$(call step,LINUX)

@@ -30,33 +30,22 @@ static const char *const signal_names[] = {
 static unsigned pending_counts[SIGNAL_LIMIT];
 static Thread *dispatcher; // NULL until it runs
 
-// Java needs memory and a new thread to handle a signal. If it has failed to handle one that asks the program
-// to end, or has left it waiting for too long, the next one ends the program at once.
+// Java needs memory and a new thread to handle a signal. Once it has failed to handle one that asks the
+// program to end, or has left it waiting for too long, the next one ends the program at once.
 #define DISPATCH_PATIENCE (3 * SECOND)
-static uint64_t unhandled_since; // zero if there is no such signal
+static uint64_t undispatched_since; // zero if no such signal waits
+static bool has_failed_to_end;
 
 static bool asks_to_end(int number) {
     return number == SIGHUP || number == SIGINT || number == SIGTERM;
 }
 
-static void end_by_signal(int number) {
-    signal_set_handler(number, SIGNAL_DEFAULT, NULL);
-    signal_raise(number);
-}
-
 static void note_request_to_end(int number) {
-    uint64_t now = clock_monotonic(), since = __sync_val_compare_and_swap(&unhandled_since, 0, now);
-    if (since && now > since + DISPATCH_PATIENCE)
-        end_by_signal(number);
-}
-
-static void note_outcome_of_request(int number, bool has_failed) {
-    static bool has_failed_before;
-    if (has_failed && has_failed_before)
-        end_by_signal(number);
-    has_failed_before = has_failed;
-    if (!has_failed)
-        __atomic_store_n(&unhandled_since, 0, __ATOMIC_RELAXED);
+    uint64_t now = clock_monotonic(), since = __sync_val_compare_and_swap(&undispatched_since, 0, now);
+    if (__atomic_load_n(&has_failed_to_end, __ATOMIC_RELAXED) || (since && now > since + DISPATCH_PATIENCE)) {
+        signal_set_handler(number, SIGNAL_DEFAULT, NULL);
+        signal_raise(number);
+    }
 }
 
 static void note_signal(int number) {
@@ -69,30 +58,34 @@ static void note_signal(int number) {
         thread_unpark(waiter);
 }
 
-// With less than this, a handler's thread may start and then die, which its dispatcher does not hear of.
-static bool has_memory_for_handler(void) {
-    void *volatile room = malloc(1 * MIB);
-    bool has_room = room != NULL;
-    free(room);
-    return has_room;
+// On the dispatcher if the handler's thread could not start, or on that thread if it dies. An exception that
+// is no Error is the handler's own doing, and changes nothing.
+static void note_failure_to_end(JavaThread *thread) {
+    if (!exception_is(thread, "java/lang/Error"))
+        return;
+    __atomic_store_n(&has_failed_to_end, true, __ATOMIC_SEQ_CST);
+    system_print(2, "Warning: a signal's handler has failed; send it again to end the program\n");
+}
+
+static void dispatch_request_to_end(JavaThread *thread, int number) {
+    java_thread_watch_children(thread, note_failure_to_end);
+    CALL_KNOWN(thread, Signal, dispatch, value_int(number));
+    java_thread_watch_children(NULL, note_failure_to_end);
+    __atomic_store_n(&undispatched_since, 0, __ATOMIC_RELAXED);
+    if (thread->exception)
+        note_failure_to_end(thread);
 }
 
 static void dispatch_signal(JavaThread *thread, int number) {
-    bool may_fail = asks_to_end(number) && !has_memory_for_handler();
-    if (may_fail)
-        system_print(2,
-                     "Warning: little memory is left to handle signal %d; send it again to end the program\n",
-                     number);
     if (number == SIGQUIT)
         thread_dump_print();
+    else if (asks_to_end(number))
+        dispatch_request_to_end(thread, number);
     else
         CALL_KNOWN(thread, Signal, dispatch, value_int(number));
-    if (asks_to_end(number))
-        note_outcome_of_request(number, thread->exception || may_fail);
     if (thread->exception)
-        system_print(2, "Warning: %s occurred dispatching signal %d to its handler%s\n",
-                     names_class(ref_class(exception_take(thread))).text, number,
-                     asks_to_end(number) ? "; send it again to end the program" : "");
+        system_print(2, "Warning: %s occurred dispatching signal %d to its handler\n",
+                     names_class(ref_class(exception_take(thread))).text, number);
 }
 
 static void run_dispatcher(JavaThread *thread) {

@@ -91,6 +91,20 @@ static void call_run(JavaThread *thread) {
     CALL(thread, run, value_ref(thread->object));
 }
 
+static JavaThread *watched_parent;
+static void (*death_listener)(JavaThread *child);
+
+void java_thread_watch_children(JavaThread *parent, void (*listener)(JavaThread *child)) {
+    death_listener = listener;
+    __atomic_store_n(&watched_parent, parent, __ATOMIC_RELAXED);
+}
+
+static void call_run_watched(JavaThread *thread) {
+    call_run(thread);
+    if (thread->exception)
+        death_listener(thread);
+}
+
 static void run_thread(void *argument) {
     JavaThread *thread = argument;
     java_thread_enter(thread);
@@ -128,10 +142,11 @@ static void start(JavaThread *thread, Handle object, size_t wanted_stack_size, v
 }
 
 void java_thread_start(JavaThread *thread, Handle thread_object, size_t stack_size) {
+    bool is_watched = thread == __atomic_load_n(&watched_parent, __ATOMIC_RELAXED);
     if (java_thread_of(*thread_object))
         THROW(thread, IllegalThreadStateException, NULL);
     else
-        start(thread, thread_object, stack_size, call_run);
+        start(thread, thread_object, stack_size, is_watched ? call_run_watched : call_run);
 }
 
 static bool construct(JavaThread *thread, Handle object, Handle group, const char *name, bool is_daemon) {

@@ -7,6 +7,9 @@
 void java_thread_start(JavaThread *thread, Handle thread_object, size_t stack_size);
 // Starts a daemon in the system thread group that runs `function` in the JVM.
 void java_thread_start_service(JavaThread *thread, const char *name, void (*function)(JavaThread *));
+// Each thread that `parent` starts from now on calls `listener` if its run method throws, with the exception
+// still pending. Only one parent is watched at a time; a NULL `parent` is none.
+void java_thread_watch_children(JavaThread *parent, void (*listener)(JavaThread *child));
 
 // Makes the system and main thread groups, during start-up.
 void java_thread_create_groups(JavaThread *thread);

@@ -1,28 +1,33 @@
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.lang.reflect.Field;
+import sun.misc.Unsafe;
 
 /** Takes all native memory, so that no thread can be started to handle a signal, and waits. */
 public class Exhausted {
-    static final List<ByteBuffer> buffers = new ArrayList<>(10_000);
-
-    static void takeAll(int size) {
-        try {
-            for (;;) {
-                buffers.add(ByteBuffer.allocateDirect(size));
+    /** Every size, since each has a list of free blocks of its own. */
+    static void takeAll(Unsafe unsafe) {
+        for (long size = 1 << 20; size > 0; size -= Math.max(size / 8, 1)) {
+            try {
+                for (;;) {
+                    unsafe.allocateMemory(size);
+                }
+            } catch (OutOfMemoryError expected) {
+                continue;
             }
-        } catch (OutOfMemoryError expected) {
-            return;
         }
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
-        System.out.println("starting");
-        Thread.sleep(1);
-        for (int size = 1 << 20; size >= 1 << 14; size /= 8) {
-            takeAll(size);
+    public static void main(String[] arguments) throws Exception {
+        Field field = Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        Unsafe unsafe = (Unsafe) field.get(null);
+        // What runs without memory must have run before.
+        for (String state : new String[] {"starting", "waiting"}) {
+            boolean isRehearsal = state.equals("starting");
+            if (!isRehearsal) {
+                takeAll(unsafe);
+            }
+            System.out.println(state);
+            Thread.sleep(isRehearsal ? 1 : Long.MAX_VALUE);
         }
-        System.out.println("waiting");
-        Thread.sleep(Long.MAX_VALUE);
     }
 }

@@ -56,6 +56,17 @@ expect_success() {
     [[ ! -s $err ]] || fail "expected nothing on standard error"
 }
 
+# expect_line PATTERN [FILE]
+expect_line() {
+    grep --quiet --text --extended-regexp -- "$1" "${2:-$out}" || fail "expected a line like: $1"
+}
+
+# A run that has failed may not have come as far as the line.
+expect_no_line() {
+    expect_status 0
+    ! grep --quiet --text --extended-regexp -- "$1" "$out" || fail "expected no line like: $1"
+}
+
 # Status 1, no output, and a short message that holds the text.
 expect_refusal() {
     expect_status 1
@@ -71,10 +82,24 @@ start_waiter() {
     env --default-signal "$ibrik" run "${machine[@]}" -cp "$classes" "${1:-Probe}" wait >"$out" 2>"$err" &
     waiter=$!
     set +m
-    until grep --quiet --no-messages waiting "$out"; do
-        kill -0 "$waiter" || fail "the program ended early"
+    await_line waiting
+}
+
+# await_while_running PROCESS COMMAND...: until the command succeeds, which it must have by the end of the process.
+await_while_running() {
+    until "${@:2}"; do
+        kill -0 "$1" 2>/dev/null || "${@:2}" || fail "it ended before this was true: ${*:2}"
         sleep 0.1
     done
+}
+
+has_lines() {
+    [[ -e $2 ]] && (($(grep --count --text --extended-regexp -- "$1" "$2") >= $3))
+}
+
+# await_line PATTERN [FILE [COUNT]]: until $waiter has written that many such lines.
+await_line() {
+    await_while_running "$waiter" has_lines "$1" "${2:-$out}" "${3:-1}"
 }
 
 await_waiter() {
@@ -134,11 +159,7 @@ boot_pc_with_drive() {
 
 # await_on_screen TEXT PROCESS: the process boots a PC whose serial port goes to $out.
 await_on_screen() {
-    until grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"; do
-        kill -0 "$2" 2>/dev/null || grep --quiet --text --fixed-strings -- "$1" "$out" ||
-            fail "the PC went off before showing: $1"
-        sleep 0.1
-    done
+    await_while_running "$2" grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"
 }
 
 # boot_pc_until TEXT IMAGE QEMU-OPTION...: for a PC that stays on. Cuts its power once it has shown the text.

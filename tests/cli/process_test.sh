@@ -73,18 +73,35 @@ test_termination_runs_shutdown_hooks() {
     on_both_ports interrupt TERM 143
 }
 
-test_a_second_signal_ends_a_program_without_memory() {
-    machine=(--memory 128M -Xmx32m -XX:MaxDirectMemorySize=1g)
-    start_waiter Exhausted
+terminate_twice() {
     kill -TERM "$waiter"
-    until grep --quiet 'send it again' "$err"; do
-        kill -0 "$waiter" || grep --quiet 'send it again' "$err" || fail "expected a warning"
-        sleep 0.1
-    done
-    # Now and then the JVM's own threads have freed just enough for the first signal's handler to finish.
-    kill -TERM "$waiter" 2>/dev/null || true
+    await_line 'send it again' "$err"
+    kill -TERM "$waiter"
     await_waiter
     expect_status 143
+}
+
+# One core, no compiler and a fixed heap, so that nothing has memory to give back.
+test_a_second_signal_ends_a_program_without_memory() {
+    machine=(--cpus 1 --memory 128M -Xint -Xms32m -Xmx32m)
+    start_waiter Exhausted
+    terminate_twice
+    expect_output starting waiting
+}
+
+fail_in_handlers() {
+    machine+=(-Xmx32m)
+    start_waiter FailingHandler
+    for count in 1 2; do
+        kill -INT "$waiter"
+        await_line 'not now' "$out" $count
+    done
+    [[ ! -s $err ]] || fail "expected no warning for an ordinary exception"
+    terminate_twice
+}
+
+test_a_second_signal_ends_a_program_whose_handler_died_of_an_error() {
+    on_both_ports fail_in_handlers
 }
 
 test_qemu_dies_with_the_command() {
@@ -105,10 +122,7 @@ test_command_ends_with_qemu() {
 dump_threads() {
     start_waiter Deadlock
     kill -QUIT "$waiter"
-    until (($(grep --count 'which is held by' "$out") == 2)); do
-        kill -0 "$waiter" || fail "the program ended"
-        sleep 0.1
-    done
+    await_line 'which is held by' "$out" 2
     kill -TERM "$waiter"
     await_waiter
     expect_status 143
