@@ -1,5 +1,6 @@
 // Nodes for calls. Finding the target is spelt out as loads and checks, so that it can fold or leave a loop.
 #include "jvm/compiler/builder.h"
+#include "jvm/linker/loader.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/java_thread.h"
 
@@ -7,12 +8,6 @@ typedef struct {
     Node *inputs[COMPILED_ARGUMENT_LIMIT + 1];
     unsigned count;
 } Arguments;
-
-static Node *load_field(Builder *builder, BasicType type, Node *object, uint32_t offset) {
-    Node *load = BUILD(builder, LOAD_FIELD, stack_type(type), offset, object);
-    load->memory_type = type;
-    return load;
-}
 
 static Node *table_entry(Builder *builder, Node *table, Node *index) {
     Node *wide_index = BUILD(builder, UNARY, TYPE_LONG, OP_int_to_long, index);
@@ -36,17 +31,16 @@ static Node *select_in_interface(Builder *builder, Node *receiver, Node *interfa
 }
 
 static Node *target_of(Builder *builder, Node *member_name) {
-    return load_field(builder, TYPE_LONG, member_name, OFFSET_OF(MemberName, target));
+    return build_field(builder, TYPE_LONG, member_name, OFFSET_OF(MemberName, target));
 }
 
 static Node *select_linked(Builder *builder, CallKind kind, Arguments *arguments) {
     Node *member_name = arguments->inputs[--arguments->count];
-    Node *its_kind = load_field(builder, TYPE_BYTE, member_name, OFFSET_OF(MemberName, kind));
-    build_guard(
-        builder, (Test){LESS, false}, its_kind,
-        graph_constant(builder->graph, TYPE_INT, value_int(CALL_INVOKE_BASIC))); // see member_name_kind
+    Node *its_kind = build_field(builder, TYPE_BYTE, member_name, OFFSET_OF(MemberName, kind));
+    build_guard(builder, (Test){LESS, false}, its_kind,
+                build_number(builder, CALL_INVOKE_BASIC)); // see member_name_kind
     Node *target = target_of(builder, member_name);
-    Node *index = load_field(builder, TYPE_INT, member_name, OFFSET_OF(MemberName, table_index));
+    Node *index = build_field(builder, TYPE_INT, member_name, OFFSET_OF(MemberName, table_index));
     if (kind == CALL_LINK_TO_SPECIAL)
         build_non_zero(builder, arguments->inputs[0]);
     if (kind == CALL_LINK_TO_VIRTUAL)
@@ -71,14 +65,14 @@ static Node *select_by_site(Builder *builder, const Site *site, Arguments *argum
         (call->kind != CALL_INTERFACE || call->receiver_class != call->method->holder))
         build_non_zero(builder, BUILD(builder, IS_SUBTYPE, TYPE_INT, 0, build_class_of(builder, receiver),
                                       graph_pointer(graph, call->receiver_class)));
-    Node *index = graph_constant(graph, TYPE_INT, value_int(call->table_index));
+    Node *index = build_number(builder, call->table_index);
     if (call->kind == CALL_VIRTUAL)
         return select_virtual(builder, receiver, index);
     if (call->kind == CALL_INTERFACE)
         return select_in_interface(builder, receiver, graph_pointer(graph, call->method->holder), index);
     if (call->kind == CALL_INVOKE_BASIC) {
-        Node *form = load_field(builder, TYPE_REFERENCE, receiver, OFFSET_OF(MethodHandle, form));
-        return target_of(builder, load_field(builder, TYPE_REFERENCE, form, OFFSET_OF(LambdaForm, vmentry)));
+        Node *form = build_field(builder, TYPE_REFERENCE, receiver, OFFSET_OF(MethodHandle, form));
+        return target_of(builder, build_field(builder, TYPE_REFERENCE, form, OFFSET_OF(LambdaForm, vmentry)));
     }
     if (call->kind == CALL_ADAPTER && call->appendix) {
         arguments->inputs[site->argument_slots] = build_root(builder, call->appendix);
@@ -92,7 +86,7 @@ static Node *select_method(Builder *builder, Arguments *arguments) {
     const Instruction *instruction = &builder->source->instruction;
     Operation operation = builder->source->operation;
     Node *receiver = arguments->inputs[0];
-    Node *index = graph_constant(graph, TYPE_INT, value_int(instruction->number));
+    Node *index = build_number(builder, instruction->number);
     switch (operation - operation_shape(operation)) {
     case OP_call_virtual_1: return select_virtual(builder, receiver, index);
     case OP_call_interface_1:
@@ -103,16 +97,28 @@ static Node *select_method(Builder *builder, Arguments *arguments) {
     }
 }
 
-static bool is_identity_hash(const Method *method) {
-    return method->holder == LOADED_CLASS(Object) && symbol_equals(method->name, "hashCode");
+static Node *build_from_table(Builder *builder, const KnownMethod *table, const Method *method,
+                              Node *const *arguments) {
+    for (const KnownMethod *known = table; known->name; known++)
+        if (symbol_equals(method->name, known->name) && symbol_equals(method->holder->name, known->holder) &&
+            symbol_equals(method->descriptor, known->descriptor))
+            return known->build(builder, arguments);
+    return NULL;
+}
+
+// Returns false unless nodes have taken the place of the call.
+static bool build_known_method(Builder *builder, const Method *method, Node *const *arguments) {
+    if (!(method->flags & METHOD_INTRINSIC_CANDIDATE) || method->holder->loader != &boot_loader ||
+        builder->source->is_caught)
+        return false;
+    Node *result = build_from_table(builder, known_queries, method, arguments);
+    return result && builder->source->type == result->type && build_result(builder, result);
 }
 
 static void build_builtin(Builder *builder, NodeKind kind) {
     const Method *method = builder->graph->code->scopes[0].method;
-    if (is_identity_hash(method)) {
-        build_result(builder, BUILD(builder, IDENTITY_HASH, TYPE_INT, 0, builder->slots[0]));
+    if (method->holder == LOADED_CLASS(Object) && build_known_method(builder, method, builder->slots))
         return;
-    }
     BasicType type = kind == NODE_BUILTIN ? builder->source->type : TYPE_VOID;
     Node *call = build_node(builder, kind, type, (intptr_t)builder->source->instruction.builtin,
                             method->argument_slots, builder->slots);
@@ -135,8 +141,9 @@ bool build_call(Builder *builder) {
             arguments.count = i + 1;
         }
     Node *method = select_method(builder, &arguments);
-    if (!source->is_caught && node_is_constant(method) && is_identity_hash((const Method *)method->number))
-        return build_result(builder, BUILD(builder, IDENTITY_HASH, TYPE_INT, 0, arguments.inputs[0]));
+    if (node_is_constant(method) &&
+        build_known_method(builder, (const Method *)method->number, arguments.inputs))
+        return true;
     arguments.inputs[arguments.count++] = method;
     return build_result(builder, build_throwing(builder, build_node(builder, NODE_CALL, source->type, 0,
                                                                     arguments.count, arguments.inputs)));

@@ -14,8 +14,7 @@ void build_caught_throw(Builder *builder, Node *exception) {
 void build_exception_test(Builder *builder) {
     Node *pending = *exception_slot(builder) =
         build_node(builder, NODE_PENDING_EXCEPTION, TYPE_REFERENCE, 0, 0, NULL);
-    BUILD(builder, BRANCH, TYPE_VOID, 0, pending, graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID))
-        ->test = IS_NOT_EQUAL;
+    BUILD(builder, BRANCH, TYPE_VOID, 0, pending, build_null(builder))->test = IS_NOT_EQUAL;
 }
 
 // The call's result must not be in its slot, which may be a local that the handler reads.
@@ -33,8 +32,7 @@ static void test_catcher(Builder *builder, const Class *type) {
     Graph *graph = builder->graph;
     Node *class = BUILD(builder, CLASS_OF, TYPE_LONG, 0, *exception_slot(builder));
     Node *matches = BUILD(builder, IS_SUBTYPE, TYPE_INT, 0, class, graph_pointer(graph, type));
-    BUILD(builder, BRANCH, TYPE_VOID, 0, matches, graph_constant(graph, TYPE_INT, value_int(0)))->test =
-        IS_NOT_EQUAL;
+    BUILD(builder, BRANCH, TYPE_VOID, 0, matches, build_number(builder, 0))->test = IS_NOT_EQUAL;
 }
 
 void build_catching(Builder *builder) {

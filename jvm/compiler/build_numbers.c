@@ -19,24 +19,13 @@ static Operation general_form(Operation operation) {
     }
 }
 
-static Node *number(Builder *builder, int32_t value) {
-    return graph_constant(builder->graph, TYPE_INT, value_int(value));
-}
-
-static Node *build_test(Builder *builder, Relation relation, Node *left, Node *right) {
-    Node *test = BUILD(builder, TEST, TYPE_INT, 0, left, right);
-    test->test.relation = relation;
-    return test;
-}
-
 // A NaN fails every test, so the side that it is to fall on is the negation of one.
 static Node *build_comparison(Builder *builder, Node *left, Node *right, int unordered) {
-    Node *greater =
-        unordered > 0 ? build_test(builder, LESS_EQUAL, left, right) : build_test(builder, LESS, right, left);
-    Node *less =
-        unordered < 0 ? build_test(builder, LESS_EQUAL, right, left) : build_test(builder, LESS, left, right);
-    greater->test.is_negated = unordered > 0;
-    less->test.is_negated = unordered < 0;
+    const Test is_less = {LESS, false}, is_not_at_most = {LESS_EQUAL, true};
+    Node *greater = unordered > 0 ? build_test(builder, is_not_at_most, left, right)
+                                  : build_test(builder, is_less, right, left);
+    Node *less = unordered < 0 ? build_test(builder, is_not_at_most, right, left)
+                               : build_test(builder, is_less, left, right);
     return BUILD(builder, BINARY, TYPE_INT, OP_sub_int, greater, less);
 }
 
@@ -127,7 +116,8 @@ void build_terminator(Builder *builder) {
         return build_branch(builder, EQUAL, operation == OP_if_ne_constant, value,
                             graph_constant(builder->graph, value->type, value_int(constant)));
     case OP_if_lt_constant ... OP_if_ge_constant:
-        return build_branch(builder, LESS, operation == OP_if_ge_constant, value, number(builder, constant));
+        return build_branch(builder, LESS, operation == OP_if_ge_constant, value,
+                            build_number(builder, constant));
     case OP_unless_class: // a call follows either way, so null may as well deoptimise
         return build_branch(builder, EQUAL, true, build_class_of(builder, value),
                             graph_pointer(builder->graph, (void *)(uintptr_t)(uint32_t)constant));

@@ -2,6 +2,7 @@
 #include "jvm/compiler/builder.h"
 #include "jvm/compiler/runtime.h"
 #include "jvm/heap/object.h"
+#include "jvm/interpreter/profile.h"
 #include "jvm/linker/arrays.h"
 
 typedef enum { NOT_AN_ACCESS, FIELD, ELEMENT, RAW } Addressing;
@@ -36,19 +37,28 @@ static const Access accesses[OPERATION_COUNT] = {
     [OP_store_utf16] = {RAW, TYPE_SHORT},
 };
 
-static Node *number(Builder *builder, int32_t value) {
-    return graph_constant(builder->graph, TYPE_INT, value_int(value));
-}
-
 static Node *build_length(Builder *builder, Node *array) {
     build_non_zero(builder, array);
     return BUILD(builder, ARRAY_LENGTH, TYPE_INT, 0, array);
 }
 
-// Null counts as an instance of `class_of_null`.
-static Node *build_type_test(Builder *builder, Node *object, Node *class_of_null, Node *super) {
-    Node *class = BUILD(builder, CLASS_OF, TYPE_LONG, 0, object, class_of_null);
-    return BUILD(builder, IS_SUBTYPE, TYPE_INT, 0, class, super);
+// Takes the object to be like those that the instruction has met: never null, and of one class if that pays.
+static void expect_as_before(Builder *builder, Node *object, bool wants_class) {
+    const SourceInstruction *source = builder->source;
+    if (!source->has_class_profile || source->instruction.e)
+        return;
+    build_expectation(builder, IS_NOT_EQUAL, object, build_null(builder));
+    const Class *class = wants_class ? profile_only_class(&source->instruction) : NULL;
+    if (class)
+        build_expectation(builder, IS_EQUAL, build_class_of(builder, object),
+                          graph_pointer(builder->graph, class));
+}
+
+// A test for an interface is a search.
+static Node *tested_object(Builder *builder) {
+    expect_as_before(builder, OPERAND(builder, b),
+                     builder->source->instruction.class->display_index == CLASS_NOT_IN_DISPLAY);
+    return OPERAND(builder, b);
 }
 
 static void build_cast(Builder *builder, Node *object, Node *class) {
@@ -65,15 +75,21 @@ static void check_byte_store(Builder *builder, Node *array, Node *value) {
     Node *fault = is_boolean;
     if (value->kind != NODE_UNARY || value->number != OP_int_to_byte)
         fault = BUILD(builder, BINARY, TYPE_INT, OP_and_int, value,
-                      BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, number(builder, ~1)));
-    build_guard(builder, IS_EQUAL, fault, number(builder, 0));
+                      BUILD(builder, BINARY, TYPE_INT, OP_mul_int, is_boolean, build_number(builder, ~1)));
+    build_guard(builder, IS_EQUAL, fault, build_number(builder, 0));
+}
+
+// If the array's class is known, the value's often need not be loaded.
+static void check_reference_store(Builder *builder, Node *array, Node *value) {
+    expect_as_before(builder, array, true);
+    build_cast(
+        builder, value,
+        build_metadata(builder, TYPE_LONG, build_class_of(builder, array), offsetof(Class, component)));
 }
 
 static void check_stored_value(Builder *builder, Node *array, Node *value) {
     if (builder->source->operation == OP_store_ref)
-        build_cast(
-            builder, value,
-            build_metadata(builder, TYPE_LONG, build_class_of(builder, array), offsetof(Class, component)));
+        check_reference_store(builder, array, value);
     else if (builder->source->operation == OP_store_byte)
         check_byte_store(builder, array, value);
 }
@@ -87,13 +103,6 @@ static Node *build_position(Builder *builder) {
     return BUILD(builder, BINARY, TYPE_LONG, OP_add_long,
                  BUILD(builder, BINARY, TYPE_LONG, OP_add_long, index, index),
                  graph_constant(builder->graph, TYPE_LONG, value_long((int64_t)array_base_offset(1))));
-}
-
-static Node *build_is_non_zero(Builder *builder, Node *value) {
-    Node *test =
-        BUILD(builder, TEST, TYPE_INT, 0, value, graph_constant(builder->graph, value->type, VALUE_VOID));
-    test->test = IS_NOT_EQUAL;
-    return test;
 }
 
 bool build_memory_access(Builder *builder) {
@@ -138,7 +147,7 @@ static void build_multi_array(Builder *builder, Node *class) {
     const Instruction *instruction = &builder->source->instruction;
     if (instruction->c + 2 > COMPILED_ARGUMENT_LIMIT)
         graph_refuse(builder->graph, "an array has too many dimensions");
-    Node *inputs[COMPILED_ARGUMENT_LIMIT] = {class, number(builder, instruction->c)};
+    Node *inputs[COMPILED_ARGUMENT_LIMIT] = {class, build_number(builder, instruction->c)};
     for (unsigned i = 0; i < instruction->c; i++)
         inputs[2 + i] = builder->slots[instruction->b + i];
     build_allocation(builder, build_node(builder, NODE_RUNTIME_CALL, TYPE_REFERENCE,
@@ -179,10 +188,9 @@ static void build_monitor(Builder *builder, NodeKind kind, Node *object) {
 
 // Only null has come this way, or the class would have been resolved.
 static void build_unresolved_type_test(Builder *builder, Node *object) {
-    build_guard(builder, IS_EQUAL, object, graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID))
-        ->number = SAFEPOINT_UNEXPECTED;
+    build_expectation(builder, IS_EQUAL, object, build_null(builder));
     if (builder->source->operation == OP_instance_of)
-        build_result(builder, number(builder, false));
+        build_result(builder, build_number(builder, false));
 }
 
 bool build_object_operation(Builder *builder) {
@@ -196,8 +204,8 @@ bool build_object_operation(Builder *builder) {
     switch (source->operation) {
     case OP_null_check: build_non_zero(builder, object); break;
     case OP_array_length: build_result(builder, build_length(builder, object)); break;
-    case OP_check_cast: build_cast(builder, object, CLASS()); break;
-    case OP_instance_of: build_instance_of(builder, object, source->instruction.class); break;
+    case OP_check_cast: build_cast(builder, tested_object(builder), CLASS()); break;
+    case OP_instance_of: build_instance_of(builder, tested_object(builder), source->instruction.class); break;
     case OP_class_of: build_result(builder, build_mirror(builder, object)); break;
     case OP_new_instance:
         build_allocation(builder, BUILD(builder, NEW_INSTANCE, TYPE_REFERENCE, 0, CLASS()));
@@ -211,7 +219,7 @@ bool build_object_operation(Builder *builder) {
         build_guard(builder, IS_EQUAL,
                     build_metadata(builder, TYPE_BYTE, build_class_of(builder, object),
                                    offsetof(Class, has_finalizer)),
-                    number(builder, false));
+                    build_number(builder, false));
         break;
     case OP_unbox:
         build_result(builder, BUILD(builder, RUNTIME_CALL, source->type, (intptr_t)runtime_unbox, object));

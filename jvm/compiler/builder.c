@@ -53,6 +53,10 @@ Node *build_guard(Builder *builder, Test test, Node *left, Node *right) {
     return guard;
 }
 
+void build_expectation(Builder *builder, Test test, Node *left, Node *right) {
+    build_guard(builder, test, left, right)->number = SAFEPOINT_UNEXPECTED;
+}
+
 Node *build_non_zero(Builder *builder, Node *value) {
     if (!value->is_non_null)
         build_guard(builder, IS_NOT_EQUAL, value, graph_constant(builder->graph, value->type, VALUE_VOID));
@@ -63,6 +67,35 @@ Node *build_result(Builder *builder, Node *value) {
     if (value->type != TYPE_VOID)
         OPERAND(builder, a) = value;
     return value;
+}
+
+Node *build_number(Builder *builder, int32_t value) {
+    return graph_constant(builder->graph, TYPE_INT, value_int(value));
+}
+
+Node *build_null(Builder *builder) {
+    return graph_constant(builder->graph, TYPE_REFERENCE, VALUE_VOID);
+}
+
+Node *build_test(Builder *builder, Test test, Node *left, Node *right) {
+    Node *node = BUILD(builder, TEST, TYPE_INT, 0, left, right);
+    node->test = test;
+    return node;
+}
+
+Node *build_is_non_zero(Builder *builder, Node *value) {
+    return build_test(builder, IS_NOT_EQUAL, value, graph_constant(builder->graph, value->type, VALUE_VOID));
+}
+
+Node *build_field(Builder *builder, BasicType type, Node *object, uint32_t offset) {
+    Node *load = BUILD(builder, LOAD_FIELD, stack_type(type), offset, object);
+    load->memory_type = type;
+    return load;
+}
+
+Node *build_type_test(Builder *builder, Node *object, Node *class_of_null, Node *super) {
+    Node *class = BUILD(builder, CLASS_OF, TYPE_LONG, 0, object, class_of_null);
+    return BUILD(builder, IS_SUBTYPE, TYPE_INT, 0, class, super);
 }
 
 Node *build_metadata(Builder *builder, BasicType type, Node *address, size_t offset) {

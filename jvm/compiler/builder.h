@@ -23,10 +23,20 @@ State *state_before(Builder *builder);
 Node *build_throwing(Builder *builder, Node *node);
 // The interpreter repeats the instruction if the test fails.
 Node *build_guard(Builder *builder, Test test, Node *left, Node *right);
+// The same, but a failure is no error, and counts toward compiling again.
+void build_expectation(Builder *builder, Test test, Node *left, Node *right);
 // Each returns its argument.
 Node *build_non_zero(Builder *builder, Node *value);
 Node *build_result(Builder *builder, Node *value);
 
+Node *build_number(Builder *builder, int32_t value);
+Node *build_null(Builder *builder);
+Node *build_test(Builder *builder, Test test, Node *left, Node *right);
+Node *build_is_non_zero(Builder *builder, Node *value);
+// Does not check the object for null.
+Node *build_field(Builder *builder, BasicType type, Node *object, uint32_t offset);
+// Null counts as an instance of `class_of_null`.
+Node *build_type_test(Builder *builder, Node *object, Node *class_of_null, Node *super);
 Node *build_metadata(Builder *builder, BasicType type, Node *address, size_t offset);
 Node *build_root(Builder *builder, const Ref *root);
 // Checks the object for null.
@@ -38,6 +48,15 @@ bool build_memory_access(Builder *builder);
 bool build_object_operation(Builder *builder);
 bool build_call(Builder *builder);
 void build_terminator(Builder *builder);
+
+// A method of the JDK whose calls become nodes. `arguments` are its locals, and a receiver is not null.
+// `build` returns NULL, having built nothing, to leave the call as it is. A table ends with an empty row.
+typedef struct {
+    const char *holder, *name, *descriptor;
+    Node *(*build)(Builder *builder, Node *const *arguments);
+} KnownMethod;
+
+extern const KnownMethod known_queries[];
 
 // build_handlers.c. The first two end the block of an instruction that `is_caught`.
 void build_caught_throw(Builder *builder, Node *exception);

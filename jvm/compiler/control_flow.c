@@ -2,19 +2,17 @@
 //
 // A block of the register code gets a copy for each combination of loops that are in their first round. That
 // one rule peels the small loops, unwinds the loops around a loop that is entered while it runs, and gives a
-// single entrance to a loop that has several, as a generator's has. The smallest loops are also unrolled, with
-// a copy for each of several rounds between two polls.
+// single entrance to a loop that has several, as a generator's has. The smallest loops are also unrolled,
+// with a copy for each of several rounds between two polls.
 #include "jvm/compiler/ir.h"
 
-enum { PEELING_LIMIT = 200, UNROLLING_LIMIT = 32 }; // instructions
-enum { RETURNS_FOR_EACH_THROW = 4 };                // a guess, where a call has been seen to do both
-enum { UNROLLED_ROUNDS = 2, BLOCK_LIMIT = 12000 };
+enum { RETURNS_FOR_EACH_THROW = 4 }; // a guess, where a call has been seen to do both
+enum { BLOCK_LIMIT = 12000 };
 
 typedef struct {
     Graph *graph;
-    Block **originals; // by the instruction at which they start
-    bool *is_peeled;   // by the index of a loop's header
-    bool *is_unrolled;
+    Block **originals;     // by the instruction at which they start
+    const LoopPlan *plans; // by the index of a loop's header
     BlockList unlinked;
     uint32_t block_count;
 } Copier;
@@ -61,19 +59,6 @@ static void link_original(Copier *copier, Block *block) {
         link_once(graph, block, copier->originals[source_successor(graph, block->end - 1, k)]);
 }
 
-// A loop over arrays whose body has no branch is left whole for the vectoriser.
-static bool may_be_vectorized(const Graph *graph, const Block *header) {
-    const Block *body =
-        header->index + 1 < graph->blocks.count ? graph->blocks.items[header->index + 1] : header;
-    bool has_arrays = false;
-    for (uint32_t i = body->start; i < body->end; i++) {
-        Operation operation = graph->source[i].operation;
-        has_arrays |= (operation >= OP_load_byte && operation <= OP_store_long) ||
-                      (operation >= OP_load_char && operation <= OP_store_short);
-    }
-    return has_arrays && body->successors.count == 1 && body->successors.items[0] == header;
-}
-
 static bool is_branching(const Graph *graph, const Block *block) {
     return source_successor_count(graph, block->end - 1) > 1 ||
            operation_is_switch(graph->source[block->end - 1].operation);
@@ -94,30 +79,6 @@ static void find_unexpected_blocks(const Copier *copier) {
             if (is_branching(graph, block) ? source_edge_count(graph, block->end - 1, k)
                                            : !block->is_unexpected)
                 copier->originals[source_successor(graph, block->end - 1, k)]->is_unexpected = false;
-}
-
-// Peeling pays in an innermost loop without calls, since a call ends all that is known about memory.
-static void choose_loops_to_peel(Copier *copier) {
-    Graph *graph = copier->graph;
-    uint32_t *costs = SCRATCH(graph, uint32_t, graph->blocks.count);
-    copier->is_peeled = SCRATCH(graph, bool, graph->blocks.count);
-    FOR_EACH (block, graph->blocks) {
-        if (!block->loop || block->is_unexpected)
-            continue;
-        if (block->loop->outer_loop)
-            costs[block->loop->outer_loop->index] += PEELING_LIMIT;
-        for (uint32_t i = block->start; i < block->end; i++)
-            costs[block->loop->index] +=
-                operation_is_call(graph->source[i].operation) ? PEELING_LIMIT / 2 : 1;
-    }
-    copier->is_unrolled = SCRATCH(graph, bool, graph->blocks.count);
-    FOR_EACH (block, graph->blocks) {
-        if (!block_is_loop_header(block))
-            continue;
-        copier->is_peeled[block->index] = costs[block->index] < PEELING_LIMIT;
-        copier->is_unrolled[block->index] =
-            costs[block->index] < UNROLLING_LIMIT && !may_be_vectorized(graph, block);
-    }
 }
 
 static Block *new_block(Copier *copier, uint32_t start, uint32_t end) {
@@ -150,17 +111,21 @@ static uint32_t first_rounds_after(const Copier *copier, const Block *from, cons
         shared = shared->outer_loop;
     uint32_t kept = up_to_depth(shared ? shared->loop_depth : 0);
     uint32_t first_rounds = (from->first_rounds & kept) | (up_to_depth(to->loop_depth) & ~kept);
-    if (block_is_loop_header(to) && (shared == to || !copier->is_peeled[to->index]))
+    if (block_is_loop_header(to) && (shared == to || !copier->plans[to->index].peeled_rounds))
         first_rounds &= up_to_depth(to->loop_depth - 1);
     return first_rounds;
 }
 
 static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
     uint32_t first_rounds = first_rounds_after(copier, from, to);
-    bool is_unrolled = to->loop && to->loop == from->original->loop && copier->is_unrolled[to->loop->index] &&
-                       first_rounds == from->first_rounds;
-    return copy_of(copier, to, first_rounds,
-                   is_unrolled ? (from->round + block_is_loop_header(to)) % UNROLLED_ROUNDS : 0);
+    if (!to->loop || to->loop != from->original->loop)
+        return copy_of(copier, to, first_rounds, 0);
+    LoopPlan plan = copier->plans[to->loop->index];
+    uint32_t round = from->round + block_is_loop_header(to);
+    if (!(from->first_rounds >> to->loop_depth & 1))
+        return copy_of(copier, to, first_rounds, round % plan.unrolled_rounds);
+    return round < plan.peeled_rounds ? copy_of(copier, to, from->first_rounds, round)
+                                      : copy_of(copier, to, first_rounds, 0);
 }
 
 // Each way out of a branch gets a block of its own, empty unless it is to deoptimise. Keys of a switch share
@@ -270,7 +235,7 @@ void control_flow_build(Graph *graph) {
             link_original(&copier, copier.originals[i]);
     graph_order(graph, copier.originals[0]);
     find_unexpected_blocks(&copier);
-    choose_loops_to_peel(&copier);
+    copier.plans = plan_loops(graph);
     uint32_t start = (uint32_t)(graph->counter - graph->code->instructions);
     Block *first = copier.originals[start];
     if (start && !first->dominator)

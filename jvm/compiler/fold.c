@@ -3,6 +3,7 @@
 #include "jvm/interpreter/arithmetic.h"
 #include "jvm/jni/values.h"
 #include "jvm/linker/subtype.h"
+#include "jvm/linker/well_known.h"
 
 static Value value_of(const Node *constant) {
     return (Value){.l = constant->number};
@@ -220,7 +221,7 @@ static Node *fold_subtype_test(Simplifier *simplifier, Node *node) {
     Node *tested = node->inputs[0];
     const Class *class = class_named_by(tested);
     const Class *super = class_named_by(node->inputs[1]);
-    if (tested == node->inputs[1] || (super && super->display_index == 0))
+    if (tested == node->inputs[1] || (super == LOADED_CLASS(Object) && tested->kind == NODE_CLASS_OF))
         return constant(simplifier, TYPE_INT, true);
     if (class && super)
         return constant(simplifier, TYPE_INT, class_is_subtype(class, super));
@@ -255,8 +256,17 @@ static Node *fold_itable_row(Simplifier *simplifier, Node *node) {
     return row && !row->methods ? node : graph_pointer(simplifier->graph, row ? row->methods : NULL);
 }
 
+// NULL unless the mirror comes from getClass.
+static Node *class_of_mirror(const Node *mirror) {
+    const Node *root = mirror->kind == NODE_METADATA ? mirror->inputs[0] : NULL;
+    return root && root->kind == NODE_METADATA && root->number == offsetof(Class, mirror) ? root->inputs[0]
+                                                                                          : NULL;
+}
+
 static Node *fold_field(Node *load) {
     const Node *object = load->inputs[0];
+    if (load->type == TYPE_LONG && load->memory_type == TYPE_INT) // see record_of
+        return class_of_mirror(object) ?: load;
     return object->kind == NODE_BOX && object->inputs[1]->type == load->memory_type ? object->inputs[1]
                                                                                     : load;
 }

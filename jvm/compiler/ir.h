@@ -175,7 +175,7 @@ struct Block {
 
     const Block *original; // of which this is a copy
     uint32_t first_rounds; // a bit for each depth of loop whose first round this copy belongs to
-    uint32_t round;        // of an unrolled loop
+    uint32_t round;        // of a loop that is unrolled, or peeled several times
     Block *next_copy;
     bool is_unexpected; // never reached so far, so it only deoptimises
     bool is_guarded;    // its branch has only ever gone one way, and so becomes a guard
@@ -190,7 +190,8 @@ typedef struct {
     Operation operation;
     BasicType type;
     bool is_unresolved, is_visited, is_volatile, needs_fence, holds_lock, has_met_null, has_thrown;
-    bool is_caught; // by compiled code
+    bool is_caught;         // by compiled code
+    bool has_class_profile; // see profile_note_class
     bool catches_lack_of_memory;
     uint16_t catcher_count;
     Catcher *catchers;
@@ -357,6 +358,16 @@ void vectorize(Graph *graph);
 void remove_dead_nodes(Graph *graph);
 void graph_print(const Graph *graph);
 void code_print(const CompiledCode *code);
+
+// loop_plans.c
+
+// How many copies of a loop come in front of it, and how many make one round of it.
+typedef struct {
+    uint8_t peeled_rounds, unrolled_rounds;
+} LoopPlan;
+
+// For the blocks of the register code; by the index of a header.
+const LoopPlan *plan_loops(Graph *graph);
 
 // source.c
 

@@ -102,6 +102,10 @@ static uint32_t maximum_of_operation(const Node *value) {
     switch (value->number) {
     case OP_int_to_char: return UINT16_MAX;
     case OP_and_int: return constant;
+    case OP_add_int:
+        return left->kind == NODE_BINARY && left->number == OP_add_int
+                   ? UINT32_MAX
+                   : (uint32_t)MIN((uint64_t)knowledge_maximum(left) + constant, UINT32_MAX);
     case OP_ushr_int: return node_is_constant(right) ? UINT32_MAX >> constant % 32 : UINT32_MAX;
     case OP_long_to_int: {
         const Node *distance =

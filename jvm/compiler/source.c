@@ -89,6 +89,8 @@ static void read_instruction(Graph *graph, uint32_t index) {
                                 .has_thrown = info->has_thrown,
                                 .is_visited = info->is_visited ||
                                               graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
+    copy->has_class_profile =
+        info->is_watched && !copy->is_visited && copy->instruction.number != NO_CLASS_YET;
     if (info->is_unresolved || is_field_access(info->operation))
         read_site(graph, info, copy);
     if (operation_is_call(info->operation) && operation_shape(info->operation) == SHAPE_RANGE &&

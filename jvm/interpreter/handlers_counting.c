@@ -1,4 +1,5 @@
-// Handlers that also gather a profile: the ways that branches go, and how often calls are made.
+// Handlers that also gather a profile: the ways that branches go, the classes that type tests meet, and how
+// often calls are made.
 #include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/steps.h"
 
@@ -18,6 +19,28 @@ CALL_STEPS(counted_direct, SLOWLY_IF(!receiver, slow_null_pointer); method = pc-
 OPERATIONS(X, )
 COUNTED_CALLS(X)
 #undef X
+
+ALWAYS_INLINE Value note_class(const Instruction *pc, Value *frame, JavaThread *thread, Operation operation) {
+    Ref object = SLOT(b).ref;
+    if (!object)
+        ((Instruction *)pc)->e = true;
+    else if (pc->number != SEVERAL_CLASSES && (uint32_t)pc->number != ref_object(object)->class)
+        profile_note_class((Instruction *)pc, ref_class(object), frame_header(frame)->method);
+    return handlers_select(operation, pc)(pc, frame, thread);
+}
+
+#define X(name)                                          \
+    static HANDLER(handle_noting_##name) {               \
+        return note_class(pc, frame, thread, OP_##name); \
+    }
+X(check_cast)
+X(instance_of)
+X(store_ref)
+#undef X
+
+const Handler handlers_noting_class[OPERATION_COUNT] = {[OP_check_cast] = handle_noting_check_cast,
+                                                        [OP_instance_of] = handle_noting_instance_of,
+                                                        [OP_store_ref] = handle_noting_store_ref};
 
 const Handler handlers_counting_branches[] = {
 #define X(_, name, traits) IS_BRANCH(name, traits) ? handle_counting_##name : NULL,

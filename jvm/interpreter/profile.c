@@ -6,9 +6,9 @@
 // Fewer calls than these say too little.
 enum { CALLS_TO_TRUST = 16, CALLS_FOR_NEWS = 100 };
 
-// Hot code will hold the class without keeping it alive, so only one that outlives the site is noted.
-static bool outlives(const Class *class, const Site *site) {
-    const Loader *loader = site->caller->holder->loader;
+// Hot code will hold the class without keeping it alive, so only one that outlives the method is noted.
+static bool outlives(const Class *class, const Method *method) {
+    const Loader *loader = method->holder->loader;
     return class->loader->is_permanent || class->loader == loader || class->loader == loader->host;
 }
 
@@ -26,10 +26,16 @@ void profile_note_receiver(Site *site, const Class *class) {
         calls[i]++;
     } else if (calls[i] > 1) {
         calls[i]--;
-    } else if (outlives(class, site)) {
+    } else if (outlives(class, site->caller)) {
         site->receivers[i] = address;
         calls[i] = 1;
     }
+}
+
+void profile_note_class(Instruction *instruction, const Class *class, const Method *method) {
+    instruction->number = instruction->number == NO_CLASS_YET && outlives(class, method)
+                              ? (int32_t)(uintptr_t) class
+                              : SEVERAL_CLASSES;
 }
 
 Context profile_context_of_call(Context caller, uint32_t bci, const Method *callee) {
@@ -93,6 +99,9 @@ bool profile_has_news(const Code *code) {
         const Site *site = own_site(code, i);
         uint32_t calls = site ? MAX(site->receiver_calls[0], site->receiver_calls[1]) : 0;
         if (calls >= CALLS_FOR_NEWS && calls > site->calls / 2U)
+            return true;
+        if (code->infos[i].tests_target &&
+            profile_edge_count(&code->instructions[i], OP_if_ne, 0) >= CALLS_TO_TRUST)
             return true;
     }
     return false;

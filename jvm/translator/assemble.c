@@ -61,11 +61,12 @@ static void write_instruction(const Assembly *assembly, const Node *node, uint32
             arm->target = instruction_at(assembly, arm->label);
 }
 
-static void set_handlers(const Code *code, bool counts_branches) {
+static void set_handlers(const Code *code, bool gathers_profile) {
     for (uint32_t i = code->instruction_count; i-- > 0;) {
         InstructionInfo *info = &code->infos[i];
-        Handler counting = handlers_counting_branches[info->operation];
-        info->is_watched = counts_branches && counting;
+        Handler counting =
+            handlers_counting_branches[info->operation] ?: handlers_noting_class[info->operation];
+        info->is_watched = gathers_profile && counting && !info->is_unresolved;
         code->instructions[i].handler = info->is_watched ? counting : code_handler(code, i);
     }
 }

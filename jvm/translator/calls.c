@@ -99,22 +99,37 @@ static Method *worthwhile_target(const Translator *translator, const Call *call,
     return pays ? target : NULL;
 }
 
-// Emits a test that leads to `target`, and goes on where it fails. `receiver` is the class that it shows, if
-// any.
-static void call_if(Translator *translator, Call *call, Operation unless, Instruction test,
-                    const Class *receiver, Method *target) {
+// The last node is a branch that is not taken if the receiver is as described, and so leads to `target`.
+// Translation goes on where it is taken.
+static void call_unless_taken(Translator *translator, Call *call, Operand receiver, Method *target) {
     unsigned count = call->argument_slots;
     Operand *arguments = operand_at(translator, count);
     Operand *saved = memcpy(SCRATCH(translator, Operand, count), arguments, count * sizeof *saved);
-    Label otherwise = label_new(translator);
-    emit(translator, unless, test)->target = otherwise;
-    arguments[0].exact = receiver;
-    arguments[0].is_non_null |= receiver != NULL;
+    Label otherwise = last_node(translator)->target = label_new(translator);
+    arguments[0] = receiver;
     call->join.is_only_arm = false;
     call_known(translator, call, target);
     label_bind(translator, otherwise);
     memcpy(arguments, saved, count * sizeof *saved);
     translator->top = call->join.slot + count;
+}
+
+static void call_if_class(Translator *translator, Call *call, const Class *class, Method *target) {
+    keep_alive(translator, class);
+    emit(translator, OP_unless_class,
+         (Instruction){.b = operand_use(translator, call->argument_slots),
+                       .number = (int32_t)(uintptr_t) class});
+    Operand receiver = *operand_at(translator, call->argument_slots);
+    receiver.exact = class;
+    receiver.is_non_null = true;
+    call_unless_taken(translator, call, receiver, target);
+}
+
+static void call_rarely(Translator *translator, Call *call) {
+    bool was_cold = translator->is_cold;
+    translator->is_cold = true;
+    call_generally(translator, call);
+    translator->is_cold = was_cold;
 }
 
 // Tests for each class that makes up a good part of the calls which get that far.
@@ -130,11 +145,7 @@ static void call_by_profile(Translator *translator, Call *call) {
         wants_news &= target != NULL;
         if (!target)
             break;
-        keep_alive(translator, receiver.class);
-        call_if(translator, call, OP_unless_class,
-                (Instruction){.b = operand_use(translator, call->argument_slots),
-                              .number = (int32_t)(uintptr_t)receiver.class},
-                receiver.class, target);
+        call_if_class(translator, call, receiver.class, target);
         left -= MIN(left, receiver.calls);
     }
     translator->is_cold = profile.calls && !left;
@@ -152,9 +163,9 @@ static bool call_by_hierarchy(Translator *translator, Call *call) {
         !(is_for_compiler(translator) ||
           should_inline(translator, method, call->argument_slots, &call->join)))
         return false;
-    call_if(translator, call, OP_if_overridden,
-            (Instruction){.c = (uint16_t)(method - holder->methods), .number = (int32_t)(uintptr_t)holder},
-            NULL, method);
+    emit(translator, OP_if_overridden,
+         (Instruction){.c = (uint16_t)(method - holder->methods), .number = (int32_t)(uintptr_t)holder});
+    call_unless_taken(translator, call, *operand_at(translator, call->argument_slots), method);
     return true;
 }
 
@@ -163,12 +174,10 @@ static void call_on_receiver(Translator *translator, Call *call) {
     Method *target = exact ? site_target(call->site, exact) : NULL;
     if (target)
         return call_known(translator, call, target);
-    bool was_cold = translator->is_cold;
-    if (!was_cold && !call_by_hierarchy(translator, call))
-        return call_by_profile(translator, call);
-    translator->is_cold = true;
-    call_generally(translator, call);
-    translator->is_cold = was_cold;
+    if (translator->is_cold || call_by_hierarchy(translator, call))
+        call_rarely(translator, call);
+    else
+        call_by_profile(translator, call);
 }
 
 static void call_adapter(Translator *translator, Call *call) {
@@ -201,13 +210,28 @@ static void call_virtual_member(Translator *translator, Call *call, Ref member_n
     call->site = own;
 }
 
+// A call site seldom changes its target, so the present one is tested for, and then is a constant.
+static void call_likely_handle(Translator *translator, Call *call, Ref handle) {
+    Operand constant = operand_constant(TYPE_REFERENCE, value_ref(handle));
+    Instruction test = {.b = operand_use(translator, call->argument_slots)};
+    operand_push(translator, constant);
+    test.c = operand_use(translator, 1);
+    emit(translator, OP_if_ne, test)->info.tests_target = true;
+    operand_drop(translator, 1);
+    call_unless_taken(translator, call, constant, method_handle_entry(handle));
+    call_rarely(translator, call);
+}
+
 static void call_through_handle(Translator *translator, Call *call) {
     CallKind kind = call->site->call.kind;
     Ref handle = kind == CALL_INVOKE_BASIC ? constant_object(translator, call->argument_slots) : 0;
+    Ref likely = kind == CALL_INVOKE_BASIC ? operand_at(translator, call->argument_slots)->likely : 0;
     Ref member_name =
         kind != CALL_INVOKE_BASIC && kind != CALL_LINK_TO_INTERFACE ? constant_object(translator, 1) : 0;
     if (handle) {
         call_known(translator, call, method_handle_entry(handle));
+    } else if (likely && !translator->is_cold) {
+        call_likely_handle(translator, call, likely);
     } else if (!member_name || member_name_kind(member_name) >= CALL_INVOKE_BASIC) {
         call_generally(translator, call);
     } else {

@@ -1,5 +1,6 @@
 // Methods of the JDK that hot code carries out with an instruction of its own, in place of a call.
 #include "jvm/heap/barrier.h"
+#include "jvm/interpreter/builtins.h"
 #include "jvm/jdk/caller.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/initialize.h"
@@ -85,6 +86,22 @@ static bool test_type(Translator *translator, const Intrinsic *intrinsic, UNUSED
         operand_pop_into(translator, TYPE_REFERENCE, translator->top - 2);
     }
     translate_type_test(translator, intrinsic->operation, class);
+    return true;
+}
+
+// A native method that asks about constant classes is run now.
+static bool ask_constant_classes(Translator *translator, UNUSED const Intrinsic *intrinsic,
+                                 const Method *method) {
+    unsigned count = method->argument_slots;
+    Value arguments[2];
+    for (unsigned i = 0; i < count; i++) {
+        const Operand *mirror = operand_at(translator, count - i);
+        if (!mirror->is_constant || !mirror->is_non_null)
+            return false;
+        arguments[i] = mirror->value;
+    }
+    operand_drop(translator, count);
+    operand_push(translator, operand_constant(method->return_type, builtins_find(method)(NULL, arguments)));
     return true;
 }
 
@@ -244,6 +261,13 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", box_value_on_top, OP_box, PLAIN},
     {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", box_value_on_top, OP_box, PLAIN},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class, OP_class_of, PLAIN},
+    {"java/lang/Class", "isArray", "()Z", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "isPrimitive", "()Z", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "isInterface", "()Z", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "isHidden", "()Z", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "getModifiers", "()I", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", ask_constant_classes, OP_move, PLAIN},
+    {"java/lang/Class", "isAssignableFrom", "(Ljava/lang/Class;)Z", ask_constant_classes, OP_move, PLAIN},
     {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, PLAIN},
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, PLAIN},
     {"java/lang/Math", "sqrt", "(D)D", as_operation, OP_sqrt_double, PLAIN},

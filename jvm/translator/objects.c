@@ -129,12 +129,22 @@ static void push_holder_mirror(Translator *translator, const Site *site) {
     last_node(translator)->info.is_unresolved = true;
 }
 
+static Ref present_target(const Site *site, const Operand *object) {
+    const Field *field = site ? site->field : NULL;
+    bool is_target =
+        field && field->holder == LOADED_CLASS(CallSite) && field->offset == OFFSET_OF(CallSite, target);
+    return is_target && object->is_constant && object->is_non_null
+               ? field_get_ref(object->value.ref, field->offset)
+               : 0;
+}
+
 static void translate_get(Translator *translator, BasicType type, const Site *site) {
     if (site && fold_field(translator, site->field))
         return;
+    Ref target = present_target(site, operand_at(translator, 1));
     Instruction instruction = {.b = operand_use(translator, 1)};
     operand_note_non_null(translator, 1);
-    emit_result(translator, accesses[type].get, instruction, 1, type);
+    emit_result(translator, accesses[type].get, instruction, 1, type)->likely = target;
     bind_to_site(translator);
 }
 
@@ -194,8 +204,9 @@ void translate_array_load(Translator *translator, BasicType type) {
 
 void translate_array_store(Translator *translator, BasicType type) {
     unsigned size = type_slot_count(type);
-    Instruction instruction = {.a = operand_use(translator, size),
-                               .number = (int32_t)(uintptr_t)array_classes[TYPE_BOOLEAN]};
+    Instruction instruction = {
+        .a = operand_use(translator, size),
+        .number = type == TYPE_REFERENCE ? NO_CLASS_YET : (int32_t)(uintptr_t)array_classes[TYPE_BOOLEAN]};
     instruction.b = operand_use(translator, size + 2);
     instruction.c = operand_use(translator, size + 1);
     emit(translator, accesses[type].store, instruction)->info.type = stack_type(type);

@@ -77,7 +77,7 @@ static Operand copy_to(Translator *translator, Operand operand, uint32_t slot) {
     }
     emit(translator, operation, instruction)->info.type = operand.type;
     return (Operand){operand.type, .is_non_null = operand.is_non_null, .slot = (uint16_t)slot,
-                     .exact = operand.exact};
+                     .exact = operand.exact, .likely = operand.likely};
 }
 
 void operand_bring_home(Translator *translator, uint32_t slot) {
