@@ -66,6 +66,7 @@ typedef enum {
     METHOD_SCOPED = 1 << 5,
     METHOD_INTRINSIC_CANDIDATE = 1 << 6,
     METHOD_RESERVED_STACK_ACCESS = 1 << 7,
+    METHOD_INJECTED = 1 << 8, // from no annotation: added by the JVM, and hidden from reflection
 } MethodFlag;
 
 enum { NO_TABLE_INDEX = -1 };

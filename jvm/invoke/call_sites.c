@@ -3,6 +3,7 @@
 #include "jvm/heap/allocate.h"
 #include "jvm/invoke/constants.h"
 #include "jvm/invoke/member_name.h"
+#include "jvm/invoke/spin.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/failure.h"
 #include "jvm/linker/initialize.h"
@@ -10,6 +11,7 @@
 #include "jvm/linker/member_reference.h"
 #include "jvm/linker/memo.h"
 #include "jvm/linker/mirror.h"
+#include "jvm/threads/java_stack.h"
 
 typedef struct {
     Method *method;
@@ -28,22 +30,24 @@ static Handle new_appendix_box(JavaThread *thread) {
     return handle_new(thread, allocate_array(thread, array_classes[TYPE_REFERENCE], 1));
 }
 
-// From what an upcall has just returned, or thrown.
-static Adapter *keep_adapter(JavaThread *thread, const Class *holder, Ref member_name, Handle appendix_box) {
-    if (thread->exception)
-        return NULL;
+static Adapter *keep_adapter(JavaThread *thread, const Class *holder, Method *method, Ref appendix) {
     Loader *loader = holder->loader;
-    Method *method = member_name_method(member_name);
     Adapter *adapter = loader_depend_on(thread, loader, method->holder)
                            ? loader_allocate(thread, loader, sizeof(Adapter))
                            : NULL;
     if (!adapter)
         return NULL;
     adapter->method = method;
-    Ref appendix = array_get_ref(*appendix_box, 0);
     if (appendix && !(adapter->appendix = loader_add_root(thread, loader, appendix)))
         return NULL;
     return class_initialize(thread, method->holder) ? adapter : NULL;
+}
+
+// From what an upcall has just returned, or thrown.
+static Adapter *keep_answer(JavaThread *thread, const Class *holder, Ref member_name, Handle appendix_box) {
+    return thread->exception ? NULL
+                             : keep_adapter(thread, holder, member_name_method(member_name),
+                                            array_get_ref(*appendix_box, 0));
 }
 
 static bool plan_call(const Adapter *adapter, ResolvedCall *call) {
@@ -80,7 +84,16 @@ static Adapter *run_bootstrap(JavaThread *thread, Class *holder, unsigned index)
         CALL_KNOWN(thread, MethodHandleNatives, linkCallSite, value_ref(class_mirror(holder)),
                    value_int((int32_t)index), value_ref(*bootstrap.method), value_ref(*bootstrap.name),
                    value_ref(*bootstrap.type), value_ref(*bootstrap.arguments), value_ref(*box));
-    return keep_adapter(thread, holder, member_name.ref, box);
+    return keep_answer(thread, holder, member_name.ref, box);
+}
+
+static Adapter *link_site(JavaThread *thread, Class *holder, unsigned index) {
+    HANDLE_SCOPE(thread);
+    Ref *appendix = handle_new(thread, 0);
+    Method *spun = java_stack_check_native(thread) ? spin_call_site(thread, holder, index, appendix) : NULL;
+    if (spun)
+        return keep_adapter(thread, holder, spun, *appendix);
+    return thread->exception ? NULL : run_bootstrap(thread, holder, index);
 }
 
 bool call_site_link_dynamic(JavaThread *thread, Method *caller, uint32_t bci, unsigned index,
@@ -88,8 +101,7 @@ bool call_site_link_dynamic(JavaThread *thread, Method *caller, uint32_t bci, un
     DynamicSite *site = find_site(thread, caller, bci, index);
     Adapter *adapter = site ? memo_recall(thread, &site->memo) : NULL;
     if (!adapter && !thread->exception)
-        adapter =
-            memo_record(thread, caller->holder, &site->memo, run_bootstrap(thread, caller->holder, index));
+        adapter = memo_record(thread, caller->holder, &site->memo, link_site(thread, caller->holder, index));
     return plan_call(adapter, call);
 }
 
@@ -117,7 +129,7 @@ static Adapter *link_method(JavaThread *thread, Class *holder, const Method *dec
         CALL_KNOWN(thread, MethodHandleNatives, linkMethod, value_ref(class_mirror(holder)),
                    value_int(JVM_REF_invokeVirtual), value_ref(class_mirror(declaration->holder)),
                    value_ref(*name), value_ref(*type), value_ref(*box));
-    return keep_adapter(thread, holder, member_name.ref, box);
+    return keep_answer(thread, holder, member_name.ref, box);
 }
 
 bool call_site_link_polymorphic(JavaThread *thread, Class *holder, unsigned index, Method *declaration,

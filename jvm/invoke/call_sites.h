@@ -1,5 +1,6 @@
 // Linking invokedynamic and signature-polymorphic calls. The JDK does the work: it answers with a static
-// *adapter* method to call instead, and an *appendix* to pass as that method's last argument.
+// *adapter* method to call instead, and an *appendix* to pass as that method's last argument. The commonest
+// invokedynamics get theirs from spin.h.
 #pragma once
 
 #include "jvm/linker/resolve.h"

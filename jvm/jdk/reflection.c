@@ -129,7 +129,8 @@ static Value declared_executables(JavaThread *thread, const Value *arguments, Kn
     for (unsigned i = 0; i < class->method_count && !thread->exception; i++) {
         Method *method = &class->methods[i];
         if (method_is_constructor(method) == (kind == KNOWN_Constructor) &&
-            !method_is_class_initializer(method) && is_wanted(arguments, method->access))
+            !method_is_class_initializer(method) && !(method->flags & METHOD_INJECTED) &&
+            is_wanted(arguments, method->access))
             object_list_add(thread, &executables, reflection_new_executable(thread, method));
     }
     return value_ref(object_list_finish(thread, &executables, component));

@@ -29,7 +29,7 @@ typedef struct {
 } Draft;
 
 static bool is_jdks_own(const Loader *host, const ClassDefinition *definition) {
-    if (host == &boot_loader)
+    if (host == &boot_loader || definition->origin == ORIGIN_JVM)
         return definition->origin != ORIGIN_BOOT_PATH;
     // The platform and application loaders read their share of the run-time image in Java.
     return host->is_permanent && definition->source &&

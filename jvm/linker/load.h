@@ -29,6 +29,7 @@ Class *class_find_loaded(Loader *loader, Symbol *name);
 
 typedef enum {
     ORIGIN_PROGRAM,
+    ORIGIN_JVM, // see jvm/invoke/spin.h
     // The boot loader takes no lock: threads may race to define a class, and the losers get the winner's.
     ORIGIN_IMAGE,
     ORIGIN_BOOT_PATH,
