@@ -17,6 +17,7 @@ static void run_passes(void *argument) {
     Compilation *compilation = argument;
     Graph *graph = &compilation->graph;
     source_read(graph);
+    find_live_slots(graph);
     control_flow_build(graph);
     graph_build(graph);
     simplify(graph);

@@ -345,6 +345,7 @@ void test_normalize(Node *test);
 // The passes, in order.
 
 void source_read(Graph *graph);
+void find_live_slots(Graph *graph);
 void control_flow_build(Graph *graph);
 void graph_build(Graph *graph);
 void simplify(Graph *graph);
@@ -369,11 +370,28 @@ typedef struct {
 // For the blocks of the register code; by the index of a header.
 const LoopPlan *plan_loops(Graph *graph);
 
-// source.c
+// source.c, live_slots.c and slot_types.c
 
 // Where control can go from an instruction: a branch's target and then what follows it, or a switch's arms.
-uint32_t source_successor_count(const Graph *graph, uint32_t index);
-uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which);
+static inline uint32_t source_successor_count(const Graph *graph, uint32_t index) {
+    const SourceInstruction *source = &graph->source[index];
+    unsigned traits = operation_traits(source->operation);
+    return operation_is_switch(source->operation) ? source->instruction.table->count + 1
+                                                  : (uint32_t) !!(traits & JUMPS) + !(traits & ENDS);
+}
+
+static inline uint32_t source_successor(const Graph *graph, uint32_t index, uint32_t which) {
+    const SourceInstruction *source = &graph->source[index];
+    if (operation_is_switch(source->operation))
+        return (uint32_t)(source->instruction.table->arms[which].target - graph->code->instructions);
+    bool is_target = operation_traits(source->operation) & JUMPS && which == 0;
+    return is_target ? (uint32_t)(source->instruction.target - graph->code->instructions) : index + 1;
+}
+
+static inline bool source_writes_slot(const SourceInstruction *source) {
+    return operation_traits(source->operation) & WRITES && source->type != TYPE_VOID;
+}
+
 // How often it has gone there; at least 1 if compiled code must provide for that.
 uint32_t source_edge_count(const Graph *graph, uint32_t index, uint32_t which);
 // The slots that an exception at the instruction needs. NULL if it would just leave the method.

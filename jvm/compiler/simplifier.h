@@ -39,6 +39,7 @@ typedef struct {
     Block *block;
     NodeList nodes; // of that block, so far
     uint32_t instruction;
+    bool has_cut_edges;
     Knowledge **table;
     uint32_t table_size;
     Memory memory;

@@ -42,6 +42,7 @@ static void end_with(Simplifier *simplifier, Node *node, NodeKind kind, Block *s
     node->kind = kind;
     node->input_count = 0;
     keep_only_successor(simplifier->block, successor);
+    simplifier->has_cut_edges = true;
 }
 
 static Block *successor_for_key(const Block *block, const Node *node, int64_t key) {
@@ -125,7 +126,8 @@ void simplify(Graph *graph) {
         block->nodes = simplifier.nodes;
         memory_leave_block(&simplifier);
     }
-    graph_order(graph, graph->blocks.items[0]);
+    if (simplifier.has_cut_edges)
+        graph_order(graph, graph->blocks.items[0]);
     phis_remove_all_redundant(graph);
     graph_join_blocks(graph);
     remove_dead_nodes(graph);

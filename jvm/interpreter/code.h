@@ -88,6 +88,7 @@ typedef struct {
     bool is_watched : 1;      // its handler counts, and so is not fused
     bool has_own_site : 1;    // see profile.h
     bool tests_target : 1;    // a branch that is taken once a call site has another target
+    bool is_volatile : 1;     // a field access that is resolved; see field_changes_unseen
     bool is_visited;          // by an exception, or from compiled code that did not expect to come here
     bool has_met_null, has_thrown;
     uint16_t scope, bci;
@@ -99,6 +100,7 @@ typedef struct {
     Method *method;
     uint16_t caller, caller_bci;
     uint16_t stack_base; // where a handler finds its exception; a synchronized method's lock is just below
+    bool is_protected;   // it or a caller has a handler or a lock
     const Instruction **catchers; // by entry of the exception table; NULL if it covers no live code
 } Scope;
 
@@ -143,8 +145,9 @@ struct Site {
 
 struct Translation {
     const Code *newest;
-    Site *sites;           // by rising bci
-    LoopCounter *counters; // likewise
+    Site *sites;             // by rising bci
+    LoopCounter *counters;   // likewise
+    const struct Flow *flow; // kept for the translator, once the method has been inlined
     uint16_t site_count, counter_count;
     int32_t countdown; // calls until the next translation
     bool has_subroutines;

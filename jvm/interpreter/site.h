@@ -24,3 +24,8 @@ Method *site_select(Site *site, Value *callee);
 static inline bool field_is_referent(const Field *field) {
     return field->holder == LOADED_CLASS(Reference) && field->offset == OFFSET_OF(Reference, referent);
 }
+
+// Collectors clear a referent, and a program may wait for that in a loop.
+static inline bool field_changes_unseen(const Field *field) {
+    return field->access & JVM_ACC_VOLATILE || field_is_referent(field);
+}

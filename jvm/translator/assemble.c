@@ -72,14 +72,13 @@ static void set_handlers(const Code *code, bool gathers_profile) {
 }
 
 // The maps were recorded before the frame's size was known.
-static uint32_t *trim_maps(Translator *translator) {
-    uint32_t recorded_words = code_map_words(translator->slot_capacity);
-    uint32_t words = code_map_words(translator->frame_size);
-    size_t count = translator->maps.count / recorded_words;
-    uint32_t *maps = LASTING(translator, uint32_t, count * words);
-    for (size_t i = 0; i < count; i++)
-        for (size_t word = 0; word < words; word++)
-            maps[i * words + word] = translator->maps.items[i * recorded_words + word];
+static uint32_t *widen_maps(Translator *translator) {
+    size_t words = code_map_words(translator->frame_size);
+    uint32_t *maps = LASTING(translator, uint32_t, translator->map_count * words);
+    const uint32_t *recorded = translator->maps.items;
+    for (size_t i = 0; i < translator->map_count; i++, recorded += 1 + recorded[0])
+        for (size_t word = 0; word < recorded[0]; word++)
+            maps[i * words + word] = recorded[1 + word];
     return maps;
 }
 
@@ -94,7 +93,7 @@ static void write_catchers(const Assembly *assembly, Scope *scope, const Label *
 static void write_tables(const Assembly *assembly) {
     Translator *translator = assembly->translator;
     Code *code = assembly->code;
-    code->maps = trim_maps(translator);
+    code->maps = widen_maps(translator);
     code->scope_count = (uint16_t)translator->scopes.count;
     code->scopes = memcpy(LASTING(translator, Scope, translator->scopes.count), translator->scopes.items,
                           translator->scopes.count * sizeof(Scope));

@@ -61,6 +61,7 @@ static void begin_block(Translator *translator, Block *block) {
     Activation *current = translator->current;
     block->is_translated = true;
     current->block = block;
+    current->site = current->method->translation->sites + block->first_site;
     current->bci = current->next_bci = block->start;
     reach_handlers(translator, block);
 }
@@ -74,7 +75,7 @@ void translate_goto(Translator *translator, uint32_t bci) {
         translate_return(translator, current->method->return_type);
     } else if (block->predecessor_count == 1 && !block->is_reached && !block->is_loop_header &&
                !current->flow.has_subroutines &&
-               (block->is_cold || current->is_cold) == translator->is_cold) {
+               flow_block_is_cold(translator, block) == translator->is_cold) {
         begin_block(translator, block); // nothing else leads there, so all that is known still holds
     } else {
         Label label = block_reach(translator, bci, 0);
@@ -140,7 +141,7 @@ static void translate_pending_blocks(Translator *translator) {
         if (!block->is_reached || block->is_translated)
             continue;
         current->pending_count--;
-        translator->is_cold = current->is_cold || block->is_cold;
+        translator->is_cold = flow_block_is_cold(translator, block);
         label_bind(translator, block->label);
         load_block_state(translator, block);
         begin_block(translator, block);
@@ -227,15 +228,16 @@ static void register_finalizer(Translator *translator) {
         emit(translator, OP_register_finalizer, (Instruction){.b = object->slot});
 }
 
-void translate_body(Translator *translator, Method *method, const Flow *flow, Join *join) {
+void translate_body(Translator *translator, Method *method, Flow flow, Join *join) {
     uint32_t locals = join ? join->slot : 0;
     Activation *caller = translator->current;
     Activation activation = {caller,
                              method,
-                             *flow,
+                             flow,
                              .scope = translator->scopes.count,
                              .locals = locals,
                              .depth = caller ? caller->depth + 1 : 0,
+                             .outer_map = map_below(translator, locals),
                              .is_cold = translator->is_cold,
                              .join = join,
                              .context = profile_context_of_call(caller ? caller->context : (Context){0},
@@ -245,9 +247,11 @@ void translate_body(Translator *translator, Method *method, const Flow *flow, Jo
         locals + method->max_locals * (activation.flow.has_subroutines ? 2 : 1) + is_synchronized(method);
     activation.fixed_locals = SCRATCH(translator, Operand, method->max_locals);
     translator->frame_size = MAX(translator->frame_size, activation.stack_base + 1);
+    bool is_protected = method->handler_count || is_synchronized(method) ||
+                        (caller && translator->scopes.items[caller->scope].is_protected);
     *APPEND(translator, translator->scopes) =
         (Scope){method, caller ? (uint16_t)caller->scope : 0, caller ? (uint16_t)caller->bci : 0,
-                .stack_base = (uint16_t)activation.stack_base};
+                .stack_base = (uint16_t)activation.stack_base, .is_protected = is_protected};
     *APPEND(translator, translator->catchers) = SCRATCH(translator, Label, method->handler_count);
     translator->current = &activation;
     if (!method->holder->super && method_is_constructor(method))

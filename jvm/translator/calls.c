@@ -80,9 +80,7 @@ static void call_known(Translator *translator, Call *call, Method *callee) {
         if (should_inline(translator, callee, call->argument_slots, &call->join)) {
             if (has_receiver)
                 translate_null_check(translator, call->argument_slots);
-            Flow flow;
-            flow_analyze(translator, callee, &flow);
-            return translate_body(translator, callee, &flow, &call->join);
+            return translate_body(translator, callee, flow_of(translator, callee), &call->join);
         }
         bool may_be_null = has_receiver && !operand_at(translator, call->argument_slots)->is_non_null;
         emit_call(translator, call, may_be_null ? OP_call_direct_1 : OP_call_static_1,

@@ -1,8 +1,5 @@
 // Appending nodes, with their reference maps.
 #include "jvm/translator/translator.h"
-#include "kernel/panic.h"
-
-#include <string.h>
 
 Label label_new(Translator *translator) {
     (void)APPEND(translator, translator->labels);
@@ -15,29 +12,41 @@ void label_bind(Translator *translator, Label label) {
     translator->can_retarget = false;
 }
 
-static uint32_t map_word(const Translator *translator, uint32_t first_slot) {
-    uint32_t bits = 0;
-    for (uint32_t slot = first_slot; slot < MIN(first_slot + 32, translator->top); slot++) {
+static void write_map(const Translator *translator, uint32_t end, uint32_t *map) {
+    const Activation *current = translator->current;
+    uint32_t first = current ? current->locals : 0;
+    for (uint32_t word = 0; word < code_map_words(end); word++)
+        map[word] = word < code_map_words(first) ? current->outer_map[word] : 0;
+    for (uint32_t slot = first; slot < end; slot++) {
         const Operand *operand = &translator->slots[slot];
-        bits |= (uint32_t)(operand->type == TYPE_REFERENCE && !operand->is_constant && operand->slot == slot)
-                << slot % 32;
+        map[slot / 32] |=
+            (uint32_t)((operand->type == TYPE_REFERENCE) & !operand->is_constant & (operand->slot == slot))
+            << slot % 32;
     }
-    return bits;
+}
+
+uint32_t *map_below(Translator *translator, uint32_t end) {
+    uint32_t *map = SCRATCH(translator, uint32_t, code_map_words(end));
+    write_map(translator, end, map);
+    return map;
 }
 
 // Returns the map's number. Neighbours often have the same map, and share it.
 static uint32_t record_map(Translator *translator) {
-    uint32_t words = code_map_words(translator->slot_capacity);
-    ASSERT(words > 0);
-    for (uint32_t i = 0; i < words; i++)
-        *APPEND(translator, translator->maps) = map_word(translator, i * 32);
-    const uint32_t *map = translator->maps.items + translator->maps.count - words;
-    bool is_repeated = translator->maps.count > words;
-    for (uint32_t i = 0; is_repeated && i < words; i++)
-        is_repeated = map[i] == (map - words)[i];
-    if (is_repeated)
-        translator->maps.count -= words;
-    return translator->maps.count / words - 1;
+    uint32_t start = translator->maps.count, words = code_map_words(translator->top);
+    for (uint32_t i = 0; i <= words; i++)
+        *APPEND(translator, translator->maps) = words;
+    uint32_t *maps = translator->maps.items;
+    write_map(translator, translator->top, maps + start + 1);
+    bool is_repeated = start > 0;
+    for (uint32_t i = 0; is_repeated && i <= words; i++)
+        is_repeated = maps[start + i] == maps[translator->last_map + i];
+    if (is_repeated) {
+        translator->maps.count = start;
+        return translator->map_count - 1;
+    }
+    translator->last_map = start;
+    return translator->map_count++;
 }
 
 Node *emit(Translator *translator, Operation operation, Instruction instruction) {

@@ -3,8 +3,8 @@
 // A local counts for as long as it holds a reference on every path, whether or not it is read again. That is
 // how long HotSpot's interpreter keeps an object alive, and programs that watch weak references rely on it.
 #include "jvm/classfile/descriptor.h"
+#include "jvm/linker/loader.h"
 #include "jvm/translator/translator.h"
-#include "kernel/panic.h"
 
 #include <string.h>
 
@@ -12,12 +12,19 @@ typedef struct {
     Translator *translator;
     const Method *method;
     Flow *flow;
+    Arena *arena; // for the result, or NULL if that is not kept
     size_t words;
     bool *is_stale; // by block: its successors have not seen its current state
     uint32_t first_stale;
 } Analysis;
 
 typedef void EdgeVisitor(Analysis *analysis, uint32_t from, uint32_t to, const uint32_t *references);
+
+static void *allocate(Analysis *analysis, size_t size) {
+    Scratch *scratch = &analysis->translator->scratch;
+    return analysis->arena ? scratch_require(scratch, arena_allocate(analysis->arena, size))
+                           : scratch_allocate(scratch, size);
+}
 
 static bool is_switch(uint8_t opcode) {
     return opcode == JVM_OPC_tableswitch || opcode == JVM_OPC_lookupswitch;
@@ -66,7 +73,7 @@ static void visit_targets(Analysis *analysis, uint32_t bci, const Bytecode *byte
 }
 
 // Until the blocks are numbered, `block_indexes` holds these.
-enum { STARTS_BLOCK = 1, STARTS_LOOP = 2 };
+enum { STARTS_BLOCK = 1, STARTS_LOOP = 2, IS_SITE = 4, THROWS = 8 };
 
 static void mark_target(Analysis *analysis, uint32_t from, uint32_t to, UNUSED const uint32_t *references) {
     analysis->flow->block_indexes[to] |= to <= from ? STARTS_BLOCK | STARTS_LOOP : STARTS_BLOCK;
@@ -97,7 +104,9 @@ static void mark_block_starts(Analysis *analysis) {
                 translator_fail(analysis->translator, TRANSLATION_INCONSISTENT_STACK);
             else if (flow->store_counts[local] < 2)
                 flow->store_counts[local]++;
-        flow->site_count += flow_is_site(method, &bytecode);
+        marks[bci] |= flow_is_site(method, &bytecode)     ? IS_SITE
+                      : bytecode.opcode == JVM_OPC_athrow ? THROWS
+                                                          : 0;
         flow->has_subroutines |= bytecode.opcode == JVM_OPC_jsr;
     }
     marks[0] |= STARTS_BLOCK;
@@ -112,20 +121,22 @@ static void mark_block_starts(Analysis *analysis) {
 static void make_blocks(Analysis *analysis) {
     Flow *flow = analysis->flow;
     uint32_t length = analysis->method->code.length;
-    VECTOR(Block) blocks = {0};
+    for (uint32_t bci = 0; bci < length; bci++)
+        flow->block_count += flow->block_indexes[bci] & STARTS_BLOCK;
+    Block *block = flow->blocks = allocate(analysis, flow->block_count * sizeof(Block));
     for (uint32_t bci = 0; bci < length; bci++) {
         unsigned mark = flow->block_indexes[bci];
-        if (!mark)
-            continue;
-        if (blocks.count)
-            blocks.items[blocks.count - 1].end = bci;
-        flow->block_indexes[bci] = (uint16_t)blocks.count;
-        *APPEND(analysis->translator, blocks) =
-            (Block){.start = bci, .end = length, .is_loop_header = mark & STARTS_LOOP};
+        if (mark & STARTS_BLOCK) {
+            block += bci > 0;
+            flow->block_indexes[bci] = (uint16_t)(block - flow->blocks);
+            *block = (Block){
+                .start = bci, .first_site = (uint16_t)flow->site_count, .is_loop_header = mark & STARTS_LOOP};
+        }
+        flow->site_count += !!(mark & IS_SITE);
+        block->end = bci + 1;
+        block->end_site = (uint16_t)flow->site_count;
+        block->throws |= !!(mark & THROWS);
     }
-    ASSERT(blocks.items); // a method has code
-    flow->blocks = blocks.items;
-    flow->block_count = blocks.count;
 }
 
 static void set_bit(uint32_t *bits, uint32_t index, bool value) {
@@ -137,7 +148,7 @@ static void merge(Analysis *analysis, UNUSED uint32_t from, uint32_t to, const u
     Block *block = &analysis->flow->blocks[index];
     bool has_changed = !block->references;
     if (has_changed)
-        block->references = memcpy(SCRATCH(analysis->translator, uint32_t, analysis->words), references,
+        block->references = memcpy(allocate(analysis, analysis->words * sizeof *references), references,
                                    analysis->words * sizeof *references);
     for (size_t i = 0; i < analysis->words; i++) {
         has_changed |= (block->references[i] & ~references[i]) != 0;
@@ -149,14 +160,6 @@ static void merge(Analysis *analysis, UNUSED uint32_t from, uint32_t to, const u
         analysis->is_stale[index] = true;
         analysis->first_stale = MIN(analysis->first_stale, index);
     }
-}
-
-// Code that has never run, or that ends in a throw, is kept out of the way of the rest.
-static bool suggests_cold(const Method *method, uint32_t bci, const Bytecode *bytecode) {
-    if (bytecode->opcode == JVM_OPC_checkcast || bytecode->opcode == JVM_OPC_instanceof)
-        return false; // null passes these without resolving them
-    return bytecode->opcode == JVM_OPC_athrow ||
-           (flow_is_site(method, bytecode) && !translation_site(method->translation, bci)->is_resolved);
 }
 
 // `after` becomes the state at the block's end, and `throughout` what holds at every point in it.
@@ -172,7 +175,6 @@ static void propagate(Analysis *analysis, Block *block, uint32_t *after, uint32_
                 set_bit(throughout, bytecode.index + i, false);
         }
         visit_targets(analysis, bci, &bytecode, merge, after);
-        block->is_cold |= is_hot(analysis->translator) && suggests_cold(method, bci, &bytecode);
     }
     if (falls_through(bytecode.opcode) && block->end < method->code.length)
         merge(analysis, block->start, block->end, after);
@@ -209,11 +211,38 @@ static void find_references(Analysis *analysis) {
     }
 }
 
-void flow_analyze(Translator *translator, const Method *method, Flow *flow) {
-    *flow = (Flow){.block_indexes = SCRATCH(translator, uint16_t, method->code.length + 1),
-                   .store_counts = SCRATCH(translator, uint8_t, method->max_locals)};
-    Analysis analysis = {translator, method, flow, .words = code_map_words(method->max_locals)};
+static Flow *analyze(Translator *translator, const Method *method, Arena *arena) {
+    Analysis analysis = {translator, method, .arena = arena, .words = code_map_words(method->max_locals)};
+    Flow *flow = analysis.flow = allocate(&analysis, sizeof(Flow));
+    flow->block_indexes = allocate(&analysis, (method->code.length + 1) * sizeof(uint16_t));
+    flow->store_counts = allocate(&analysis, method->max_locals);
     mark_block_starts(&analysis);
     make_blocks(&analysis);
     find_references(&analysis);
+    return flow;
+}
+
+// Most methods are translated once. One that is inlined is translated many times.
+Flow flow_of(Translator *translator, const Method *method) {
+    if (!is_hot(translator) || method == translator->method)
+        return *analyze(translator, method, NULL);
+    const Flow **kept = &method->translation->flow;
+    if (!__atomic_load_n(kept, __ATOMIC_ACQUIRE)) // partner: the store below
+        __atomic_store_n(kept, analyze(translator, method, &method->holder->loader->arena), __ATOMIC_RELEASE);
+    Flow flow = **kept;
+    flow.blocks =
+        memcpy(SCRATCH(translator, Block, flow.block_count), flow.blocks, flow.block_count * sizeof(Block));
+    return flow;
+}
+
+bool flow_block_is_cold(const Translator *translator, const Block *block) {
+    const Activation *current = translator->current;
+    if (!is_hot(translator) || current->is_cold || block->throws)
+        return is_hot(translator);
+    const Site *sites = current->method->translation->sites;
+    for (const Site *site = sites + block->first_site; site < sites + block->end_site; site++)
+        // Null passes a type test without resolving it.
+        if (!site->is_resolved && site->opcode != JVM_OPC_checkcast && site->opcode != JVM_OPC_instanceof)
+            return true;
+    return false;
 }

@@ -26,8 +26,10 @@ static const struct {
 };
 
 Site *current_site(const Translator *translator) {
-    const Activation *current = translator->current;
-    return translation_site(current->method->translation, current->bci);
+    Activation *current = translator->current;
+    while (current->site->bci < current->bci)
+        current->site++;
+    return current->site;
 }
 
 // NULL unless hot code may build on it.
@@ -41,6 +43,7 @@ void bind_to_site(Translator *translator) {
     Site *site = ready_site(translator);
     if (site)
         node->info.operation = site_specialize(site, &node->instruction, node->info.operation);
+    node->info.is_volatile = site && site->opcode <= JVM_OPC_putfield && field_changes_unseen(site->field);
     node->info.is_unresolved = !site;
 }
 

@@ -105,9 +105,7 @@ static void translate_method(void *argument) {
     Translator *translator = argument;
     Method *method = translator->method;
     BuiltinFunction builtin = builtins_find(method);
-    Flow flow;
-    if (!builtin)
-        flow_analyze(translator, method, &flow);
+    Flow flow = builtin ? (Flow){0} : flow_of(translator, method);
     if (!method->translation)
         attach_translation(translator, builtin ? NULL : &flow);
     label_new(translator); // NO_LABEL
@@ -118,7 +116,7 @@ static void translate_method(void *argument) {
     if (builtin)
         translate_builtin(translator, builtin);
     else
-        translate_body(translator, method, &flow, NULL);
+        translate_body(translator, method, flow, NULL);
     layout(translator);
     publish_code(translator, assemble_code(translator));
 }

@@ -39,16 +39,18 @@ typedef struct {
 typedef struct {
     uint32_t start, end;
     uint32_t predecessor_count;
-    bool is_loop_header, is_cold;
+    uint16_t first_site, end_site;
+    bool is_loop_header, throws;
     uint32_t *references; // the locals that hold one on every path to here; NULL if there is no path
 
+    // The rest belongs to one Activation.
     bool is_reached, is_translated;
     Label label;
     uint32_t stack_depth;
     BasicType *stack_types;
 } Block;
 
-typedef struct {
+typedef struct Flow {
     Block *blocks; // in bytecode order
     uint32_t block_count, site_count;
     uint16_t *block_indexes; // by the bci of a block's start
@@ -75,6 +77,8 @@ typedef struct Activation {
     Operand *fixed_locals;       // those that never change; the others have type VOID
     uint32_t bci, next_bci;
     Block *block;
+    Site *site;                            // none before this one is still to come in the block
+    uint32_t *outer_map;                   // of the callers' slots, which stay as they are meanwhile
     uint32_t first_pending, pending_count; // of the blocks that are reached and not translated
     bool is_cold;
     Join *join;
@@ -99,7 +103,8 @@ typedef struct {
 
     VECTOR(Node) nodes;
     VECTOR(uint32_t) labels; // the node that each is bound to
-    VECTOR(uint32_t) maps;
+    VECTOR(uint32_t) maps;   // each is its number of words, and then those
+    uint32_t map_count, last_map;
     VECTOR(Scope) scopes;
     VECTOR(LoopLabel) loops;
     VECTOR(const Ref *) roots;
@@ -135,7 +140,9 @@ static inline bool is_for_compiler(const Translator *translator) {
 
 // flow.c
 
-void flow_analyze(Translator *translator, const Method *method, Flow *flow);
+Flow flow_of(Translator *translator, const Method *method);
+// Code that has never run, or that ends in a throw, is kept out of the way of the rest.
+bool flow_block_is_cold(const Translator *translator, const Block *block);
 bool flow_is_site(const Method *method, const Bytecode *bytecode);
 
 static inline Block *flow_block_at(const Flow *flow, uint32_t bci) {
@@ -150,6 +157,8 @@ static inline Block *flow_block_at(const Flow *flow, uint32_t bci) {
 
 Label label_new(Translator *translator);
 void label_bind(Translator *translator, Label label);
+// The references below the slot `end`, as they are now.
+uint32_t *map_below(Translator *translator, uint32_t end);
 // Call it while the operands are still on the stack, so that they are in the reference map. The node is good
 // until the next is emitted.
 Node *emit(Translator *translator, Operation operation, Instruction instruction);
@@ -192,7 +201,7 @@ void translate_shuffle(Translator *translator, uint8_t opcode);
 // blocks.c
 
 // Translates the body of `method`, whose arguments start at the join's slot, or at slot 0 without one.
-void translate_body(Translator *translator, Method *method, const Flow *flow, Join *join);
+void translate_body(Translator *translator, Method *method, Flow flow, Join *join);
 // The label of the block at `bci`, which is to start with the stack as it is, less `consumed` slots.
 Label block_reach(Translator *translator, uint32_t bci, unsigned consumed);
 void translate_goto(Translator *translator, uint32_t bci);
