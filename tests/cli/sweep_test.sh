@@ -36,6 +36,19 @@ test_every_jvm() {
     expect_json '.logs[0].noise | .["CPU 0"].device > 0 and .["Whole run"].length_ms > 0'
 }
 
+test_a_marked_window_is_timed_if_every_log_shows_it() {
+    local command=(--collectors Serial --min-heap 8M --multiples 2 --repetitions 1 -cp "$classes" Marker)
+    sweep --on hosted "${command[@]}"
+    expect_json '.runs[0] as $run | .window == "marked" and $run.pauses == 3 and $run.window.pauses == 1 and
+        $run.window.time_ms < $run.time_ms and .configurations[0].time_ms == $run.window.time_ms and
+        .configurations[0].pause_ms == $run.window.pause_ms'
+    sweep --merge --window all
+    expect_json '.window == "all" and .configurations[0].time_ms == .runs[0].time_ms'
+    sweep --on hosted,hotspot "${command[@]}"
+    expect_json '.window == "all" and [.configurations[].time_ms] == [.runs[].time_ms]'
+    grep --quiet 'for whole runs' "$err" || fail "expected a note"
+}
+
 test_failures_are_recorded() {
     local one=(--on hosted --min-heap 3M --repetitions 1)
     sweep "${one[@]}" --collectors Epsilon,Shenandoah --multiples 40 --dir first -cp "$classes" Churn

@@ -106,6 +106,7 @@ static void advance_clock(GcLog *log, const LogLine *line) {
 }
 
 static void read_mark(GcLog *log, const LogLine *line) {
+    log->has_marks = true;
     if (log->scope.kind == SCOPE_MARKED)
         (line->kind == MESSAGE_WINDOW_BEGINS ? begin_window : end_window)(log, log->now);
 }

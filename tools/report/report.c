@@ -126,6 +126,7 @@ typedef struct {
     Words paths, names; // of each log; the names are for people
     Scope *scopes;      // one for each path
     Words sweeps;       // folders of sweeps' results
+    Scope sweep_scope;
 } Request;
 
 static Scope parse_scope(const char *text) {
@@ -152,6 +153,7 @@ static void add_stick(Request *request, const char *path, Scope scope) {
     StickResults results = stick_open_results(path);
     if (results.is_sweep) {
         words_add(&request->sweeps, "%s", results.folder);
+        request->sweep_scope = scope;
         return;
     }
     Words logs = stick_find_logs(results.folder);
@@ -183,7 +185,7 @@ static void parse_options(Request *request, int count, char **arguments) {
         case NO_OPTION: add_source(request, optarg, scope); break;
         case 'w':
             scope = parse_scope(optarg);
-            logs_before_scope = request->paths.count;
+            logs_before_scope = request->paths.count + request->sweeps.count;
             break;
         case 'o': words_add(&request->outputs.files, "%s", optarg); break;
         case 'c': request->outputs.printed = FORMAT_CSV; break;
@@ -195,14 +197,12 @@ static void parse_options(Request *request, int count, char **arguments) {
     }
     while (optind < count)
         add_source(request, arguments[optind++], scope);
-    if (request->sweeps.count > 0 && (request->paths.count > 0 || scope.kind != SCOPE_MARKED))
-        fail("a sweep is summarised by itself, with no log or --window; its own logs are in its folder "
-             "`runs`");
-    if (request->sweeps.count > 0)
-        return;
-    if (request->paths.count == 0)
+    if (request->sweeps.count > 0 && (request->paths.count > 0 || scope.kind == SCOPE_TIMES))
+        fail("a sweep is summarised by itself, with no log or window in seconds; its own logs are in its "
+             "folder `runs`");
+    if (request->paths.count + request->sweeps.count == 0)
         fail("`report` needs a log of -Xlog:gc; see `ibrik report --help`");
-    if (request->paths.count == logs_before_scope)
+    if (request->paths.count + request->sweeps.count == logs_before_scope)
         fail("--window is for the logs that follow it, and none does");
 }
 
@@ -210,7 +210,7 @@ int report_command(int count, char **arguments) {
     Request request = {0};
     parse_options(&request, count, arguments);
     if (request.sweeps.count > 0)
-        return sweep_summarise(request.sweeps.items, &request.outputs);
+        return sweep_summarise(request.sweeps.items, &request.outputs, request.sweep_scope.kind == SCOPE_ALL);
     outputs_check(&request.outputs);
     json_t *logs = json_array(), *notes = json_array();
     size_t window_count = 0;

@@ -132,6 +132,12 @@ static void set_merging(Plan *plan, const char *value UNUSED) {
     plan->merges = true;
 }
 
+static void set_window(Plan *plan, const char *text) {
+    plan->ignores_window = strcmp(text, "all") == 0;
+    if (!plan->ignores_window && strcmp(text, "marked") != 0)
+        fail("--window takes marked or all, not '%s'", text);
+}
+
 static void add_output(Plan *plan, const char *path) {
     words_add(&plan->outputs.files, "%s", path);
 }
@@ -168,6 +174,7 @@ static const SweepOption sweep_options[] = {
      "put the runs on a stick; takes the options of `ibrik image`, such as --add"},
     {"--print-commands", "", set_printing, NULL, "print the missing runs as independent shell commands"},
     {"--merge", "", set_merging, NULL, "run nothing, and summarise the results in each DIR"},
+    {"--window", "PART", set_window, "marked", "summarise what the program has marked, or all of each run"},
     {"-o", "FILE", add_output, NULL, "also write FILE, a .html page, .csv or .json; can be repeated"},
     {"--csv", "", set_csv, NULL, "print CSV instead of text"},
     {"--json", "", set_json, NULL, "print JSON instead of text"},
@@ -256,8 +263,8 @@ static void check_image(const Plan *plan) {
     refuse_with_image(plan->prints_commands, "--print-commands");
     refuse_with_image(plan->run_options.count > 0, "--run-option");
     refuse_with_image(plan->image.checks_itself, "--self-check");
-    refuse_with_image(plan->outputs.files.count > 0 || plan->outputs.printed != FORMAT_TEXT,
-                      "-o, --csv or --json; give those to `ibrik report` afterwards");
+    refuse_with_image(plan->outputs.files.count > 0 || plan->outputs.printed != FORMAT_TEXT || plan->ignores_window,
+                      "-o, --csv, --json or --window; give those to `ibrik report` afterwards");
     image_check_output(&plan->image);
 }
 

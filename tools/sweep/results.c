@@ -63,9 +63,7 @@ static void add(json_t *results, const char *path) {
     if (first && !json_equal(json_object_get(first, "experiment"), json_object_get(result, "experiment")))
         fail("%s is from a sweep with other Java arguments, --cpus or --run-option; give each its own --dir",
              path);
-    if (!array_contains(results, result))
-        json_array_append(results, result);
-    json_decref(result);
+    json_array_append_new(results, result);
 }
 
 void results_load(json_t *results, const char *folder) {

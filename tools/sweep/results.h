@@ -11,7 +11,7 @@ char *results_make_folder(const char *directory, const char *name);
 void results_store(const char *folder, const json_t *result);
 // NULL if that run has not finished.
 json_t *results_find(const char *folder, const char *name);
-// Adds those that the array lacks. Ends the command if one is of another experiment than the array's first.
+// Adds a folder's results. Ends the command if one is of another experiment than the array's first.
 void results_load(json_t *results, const char *folder);
 
 bool result_has_succeeded(const json_t *result);

@@ -22,6 +22,18 @@ static int compare_results(const void *first, const void *second) {
     return order ? order : strverscmp(member_text(left, "name"), member_text(right, "name"));
 }
 
+// Whether an equal result is among the last of the sorted ones, as when a folder was named twice.
+static bool is_repeated(const json_t *in_order, json_t *result) {
+    for (size_t i = json_array_size(in_order); i-- > 0;) {
+        json_t *earlier = json_array_get(in_order, i);
+        if (compare_results(&earlier, &result) != 0)
+            return false;
+        if (json_equal(earlier, result))
+            return true;
+    }
+    return false;
+}
+
 static json_t *sorted(const json_t *results) {
     size_t count = json_array_size(results);
     json_t **items = allocate_zeroed(count * sizeof *items), *in_order = json_array();
@@ -29,36 +41,59 @@ static json_t *sorted(const json_t *results) {
         items[i] = json_array_get(results, i);
     qsort(items, count, sizeof *items, compare_results);
     for (size_t i = 0; i < count; i++)
-        json_array_append(in_order, items[i]);
+        if (!is_repeated(in_order, items[i]))
+            json_array_append(in_order, items[i]);
     free(items);
     return in_order;
 }
 
-// No run on this JVM, with its pauses taken out, was cheaper. With a collector that cost nothing, the program
-// would take this long at most.
-static double baseline(const json_t *results, const char *jvm) {
-    double least = NAN;
+// Figures of windows and of whole runs cannot be compared, so windows serve only if all runs have one.
+static bool choose_windows(const json_t *results, json_t *notes) {
+    size_t marked_count = 0, unmarked_count = 0;
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
-        if (result_has_succeeded(result) && strcmp(member_text(result, "jvm"), jvm) == 0)
-            least = fmin(least, member_number(result, "time_ms") - member_number(result, "pause_ms"));
+        if (result_has_succeeded(result))
+            ++*(json_is_object(json_object_get(result, "window")) ? &marked_count : &unmarked_count);
     }
-    return least;
+    if (marked_count > 0 && unmarked_count > 0)
+        notes_add(notes, "these figures are for whole runs, as only some logs show the program's window; "
+                         "HotSpot's never do");
+    else if (marked_count > 0)
+        notes_add(notes, "these figures are for the window that the program marks; see --window");
+    return marked_count > 0 && unmarked_count == 0;
+}
+
+static double figure(const json_t *result, bool of_window, const char *key) {
+    return member_number(of_window ? json_object_get(result, "window") : result, key);
+}
+
+// By JVM, the least time of any run with its pauses taken out. With a collector that cost nothing, the
+// program would take this long at most.
+static json_t *find_baselines(const json_t *results, bool of_window) {
+    json_t *baselines = json_object();
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        const char *jvm = member_text(result, "jvm");
+        double time = figure(result, of_window, "time_ms") - figure(result, of_window, "pause_ms");
+        if (result_has_succeeded(result))
+            json_object_set_new(baselines, jvm, json_real(fmin(member_number(baselines, jvm), time)));
+    }
+    return baselines;
 }
 
 // Of the sorted results from `start` up to `end`.
-static json_t *summarise_configuration(const json_t *results, size_t start, size_t end) {
+static json_t *summarise_configuration(const json_t *results, size_t start, size_t end, bool of_window, const json_t *baselines) {
     const json_t *first = json_array_get(results, start);
     Statistic time = {0}, pause = {0}, stall = {0};
     for (size_t i = start; i < end; i++) {
         const json_t *result = json_array_get(results, i);
         if (result_has_succeeded(result)) {
-            statistic_add(&time, member_number(result, "time_ms"));
-            statistic_add(&pause, member_number(result, "pause_ms"));
-            statistic_add(&stall, member_number(result, "stall_ms")); // unknown in an older result
+            statistic_add(&time, figure(result, of_window, "time_ms"));
+            statistic_add(&pause, figure(result, of_window, "pause_ms"));
+            statistic_add(&stall, figure(result, of_window, "stall_ms")); // unknown in an older result
         }
     }
-    double heap = member_number(first, "heap_mb"), least = baseline(results, member_text(first, "jvm"));
+    double heap = member_number(first, "heap_mb"), least = member_number(baselines, member_text(first, "jvm"));
     json_t *figures = json_pack("{sosOsisosisi}", "jvm", value_text(member_text(first, "jvm")), "collector",
                                 json_object_get(first, "collector"), "heap_mb", (int)heap, "multiple",
                                 value_number(heap / member_number(first, "minimum_heap_mb")), "succeeded",
@@ -74,14 +109,15 @@ static json_t *summarise_configuration(const json_t *results, size_t start, size
     return figures;
 }
 
-static json_t *summarise_configurations(const json_t *results) {
-    json_t *configurations = json_array();
+static json_t *summarise_configurations(const json_t *results, bool of_window) {
+    json_t *configurations = json_array(), *baselines = find_baselines(results, of_window);
     for (size_t start = 0, end = 0; start < json_array_size(results); start = end) {
         while (end < json_array_size(results) &&
                compare_configurations(json_array_get(results, start), json_array_get(results, end)) == 0)
             end++;
-        json_array_append_new(configurations, summarise_configuration(results, start, end));
+        json_array_append_new(configurations, summarise_configuration(results, start, end, of_window, baselines));
     }
+    json_decref(baselines);
     return configurations;
 }
 
@@ -148,9 +184,11 @@ static void note_emulation(json_t *notes, const json_t *results) {
     json_decref(option);
 }
 
-Findings summary_of_results(json_t *results) {
-    json_t *runs = sorted(results), *configurations = summarise_configurations(runs);
-    json_t *failed = failures(runs), *used = machines(runs), *tables = json_array(), *notes = json_array();
+Findings summary_of_results(json_t *results, bool ignores_window) {
+    json_t *runs = sorted(results), *tables = json_array(), *notes = json_array();
+    bool of_window = !ignores_window && choose_windows(runs, notes);
+    json_t *configurations = summarise_configurations(runs, of_window);
+    json_t *failed = failures(runs), *used = machines(runs);
     json_array_append_new(tables, tabulate("Means of the runs that succeeded, with 95% confidence intervals",
                                            configurations, heading_for_people));
     if (json_array_size(failed) > 0) {
@@ -163,6 +201,6 @@ Findings summary_of_results(json_t *results) {
     note_differences(notes, runs, "version", "build of Ibrik or version of the JDK");
     note_differences(notes, runs, "minimum_heap_mb", "minimum heap");
     note_emulation(notes, runs);
-    return (Findings){json_pack("{soso}", "configurations", configurations, "runs", runs), tables,
+    return (Findings){json_pack("{sssoso}", "window", of_window ? "marked" : "all", "configurations", configurations, "runs", runs), tables,
                       tabulate("", configurations, json_string), notes};
 }

@@ -3,5 +3,5 @@
 
 #include "tools/report/output.h"
 
-// `results` is an array that is not empty.
-Findings summary_of_results(json_t *results);
+// `results` is an array that is not empty. Equal ones count once.
+Findings summary_of_results(json_t *results, bool ignores_window);

@@ -134,7 +134,7 @@ static int print_commands(const Schedule *schedule, const Plan *plan) {
 }
 
 static int summarise(json_t *results, const Plan *plan) {
-    Findings findings = summary_of_results(results);
+    Findings findings = summary_of_results(results, plan->ignores_window);
     outputs_write(&plan->outputs, &findings);
     for (size_t i = 0; i < json_array_size(results); i++)
         if (result_has_succeeded(json_array_get(results, i)))
@@ -170,8 +170,8 @@ static char *open_folder(const Plan *plan, const char *name) {
     return folder;
 }
 
-int sweep_summarise(char **directories, const Outputs *outputs) {
-    return merge(&(Plan){.arguments = directories, .outputs = *outputs});
+int sweep_summarise(char **directories, const Outputs *outputs, bool ignores_window) {
+    return merge(&(Plan){.arguments = directories, .outputs = *outputs, .ignores_window = ignores_window});
 }
 
 static int put_on_stick(Plan *plan) {

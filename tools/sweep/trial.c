@@ -122,24 +122,33 @@ static char *find_failure(const json_t *result, const Ending *ending, const GcLo
     return NULL;
 }
 
-static void put_measurements(json_t *result, const GcLog *log, const char *failure) {
-    double unit = failure ? NAN : MILLISECOND; // a failed run has no figures
+static void put_measurements(json_t *figures, const GcLog *log, int64_t time, bool has_failed) {
+    double unit = has_failed ? NAN : MILLISECOND; // a failed run has no figures
     const Tally *pauses = &log->activity->pauses.all, *stalls = &log->activity->stalls.all;
-    json_object_set_new(result, "failure", failure ? value_text(failure) : json_null());
-    json_object_set_new(result, "time_ms", value_number((double)log->end / unit));
-    json_object_set_new(result, "pause_ms", value_number((double)pauses->total / unit));
-    json_object_set_new(result, "longest_pause_ms", value_number((double)pauses->longest / unit));
-    json_object_set_new(result, "pauses", failure ? json_null() : json_integer(pauses->count));
-    json_object_set_new(result, "stall_ms", value_number((double)stalls->total / unit));
+    json_object_set_new(figures, "time_ms", value_number((double)time / unit));
+    json_object_set_new(figures, "pause_ms", value_number((double)pauses->total / unit));
+    json_object_set_new(figures, "longest_pause_ms", value_number((double)pauses->longest / unit));
+    json_object_set_new(figures, "pauses", has_failed ? json_null() : json_integer(pauses->count));
+    json_object_set_new(figures, "stall_ms", value_number((double)stalls->total / unit));
+}
+
+static json_t *measure_window(const char *log_path) {
+    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_MARKED});
+    json_t *figures = json_object();
+    put_measurements(figures, log, log->end - log->start, false);
+    gc_log_destroy(log);
+    return figures;
 }
 
 void trial_conclude(json_t *result, Ending ending, const char *log_path, const char *output_path) {
-    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL}); // HotSpot's logs have no marks
+    GcLog *log = gc_log_read(log_path, (Scope){.kind = SCOPE_ALL});
     char *failure = find_failure(result, &ending, log, output_path);
     json_object_set_new(result, "exit_status",
                         ending.status == NO_EXIT_STATUS ? json_null() : json_integer(ending.status));
     json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
-    put_measurements(result, log, failure);
+    json_object_set_new(result, "failure", failure ? value_text(failure) : json_null());
+    put_measurements(result, log, log->end, failure != NULL);
+    json_object_set_new(result, "window", log->has_marks && !failure ? measure_window(log_path) : json_null());
     gc_log_destroy(log);
     free(failure);
 }
