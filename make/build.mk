@@ -51,7 +51,8 @@ build/ibrik-hosted: $(call objects,hosted,$(HOSTED_SOURCES) $(JVM_SOURCES))
 	$(call link_hosted)
 build/ibrik-sanitized: $(call objects,sanitized,$(SANITIZED_SOURCES) $(JVM_SOURCES))
 	$(call link_hosted,$(SANITIZERS))
-build/ibrik: $(call objects,hosted,$(LAUNCHER_SOURCES) $(filter jvm/options/%,$(JVM_SOURCES)))
+build/ibrik: $(call objects,hosted,$(LAUNCHER_SOURCES) $(filter jvm/options/%,$(JVM_SOURCES)) \
+                                     drivers/fat/format.c drivers/fat/name.c kernel/utf8.c)
 	$(call link_hosted,,-ljansson)
 build/objects/hosted/tools/report/page_files.asm.o: tools/report/page.html tools/report/page.js
 

@@ -43,7 +43,7 @@ static Status make_directory(FatDirectory *parent, Lookup *lookup, time_t time, 
     }
     FatSlot *entry = fat_slots_edit(parent, lookup->slot);
     entry->attributes = FAT_IS_DIRECTORY;
-    fat_slot_describe(entry, &(*made)->chain, time);
+    fat_slot_describe(entry, (*made)->chain.first, 0, time);
     return STATUS_OK;
 }
 
@@ -81,7 +81,7 @@ Status fat_publish(FatDirectory *directory, const char *name, const FatContents 
         RETURN_IF_FAILED(free_contents(directory, lookup.slot));
     FatSlot *entry = fat_slots_edit(directory, lookup.slot);
     entry->attributes |= FAT_IS_CHANGED;
-    fat_slot_describe(entry, contents, modified);
+    fat_slot_describe(entry, contents->first, contents->size, modified);
     return directory->volume->failure;
 }
 

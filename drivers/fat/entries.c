@@ -2,43 +2,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum { LONG_ATTRIBUTES = 0x0f, ATTRIBUTE_MASK = 0x3f, IS_LAST_PART = 0x40, CHECKSUM_OFFSET = 13 };
-
-// Where a long name's slot has its units.
-static const uint8_t unit_offsets[] = {1, 3, 5, 7, 9, 14, 16, 18, 20, 22, 24, 28, 30};
-enum { UNITS_PER_SLOT = sizeof unit_offsets };
 
 bool fat_entry_is_at(const FatDirectory *directory, uint32_t slot) {
     const FatSlot *entry = &directory->slots[slot];
     return entry->name[0] != FAT_SLOT_DELETED && entry->name[0] != '.' && !(entry->attributes & FAT_IS_LABEL);
 }
 
-// The parts lie in reverse order. Returns how many there are, or zero if they do not belong to this entry.
-static unsigned read_long_name(const FatDirectory *directory, uint32_t slot, FatName *name) {
-    uint8_t checksum = fat_name_checksum(directory->slots[slot].name);
-    name->length = 0;
-    for (unsigned number = 1; number <= slot; number++) {
-        const FatSlot *part = &directory->slots[slot - number];
-        const uint8_t *bytes = (const uint8_t *)part;
-        if ((part->attributes & ATTRIBUTE_MASK) != LONG_ATTRIBUTES ||
-            (unsigned)(bytes[0] & ~IS_LAST_PART) != number || bytes[CHECKSUM_OFFSET] != checksum)
-            return 0;
-        for (size_t i = 0; i < UNITS_PER_SLOT && name->length < FAT_NAME_LIMIT; i++) {
-            uint16_t unit = bytes[unit_offsets[i]] | bytes[unit_offsets[i] + 1] << 8;
-            if (unit == 0)
-                break;
-            name->units[name->length++] = unit;
-        }
-        if (bytes[0] & IS_LAST_PART)
-            return number;
-    }
-    return 0;
-}
-
 uint32_t fat_entry_name(const FatDirectory *directory, uint32_t slot, FatName *name) {
-    unsigned part_count = read_long_name(directory, slot, name);
+    unsigned part_count = fat_read_parts(directory->slots, slot, name);
     if (part_count == 0)
         fat_name_from_short(directory->slots[slot].name, name);
     return slot - part_count;
@@ -56,7 +27,7 @@ static void index_name(FatDirectory *directory, const FatName *name, uint32_t sl
 
 static void index_entry(FatDirectory *directory, uint32_t slot) {
     FatName name;
-    if (read_long_name(directory, slot, &name))
+    if (fat_read_parts(directory->slots, slot, &name))
         index_name(directory, &name, slot);
     fat_name_from_short(directory->slots[slot].name, &name);
     index_name(directory, &name, slot);
@@ -81,7 +52,7 @@ static bool has_name(const FatDirectory *directory, uint32_t slot, const FatName
     FatName name;
     if (!fat_entry_is_at(directory, slot))
         return false;
-    if (read_long_name(directory, slot, &name) && fat_name_equals(&name, wanted))
+    if (fat_read_parts(directory->slots, slot, &name) && fat_name_equals(&name, wanted))
         return true;
     fat_name_from_short(directory->slots[slot].name, &name);
     return fat_name_equals(&name, wanted);
@@ -102,13 +73,10 @@ Status fat_entry_find(FatDirectory *directory, const FatName *name, uint32_t *sl
 // Adding and removing
 
 // Tails start from the number of a slot, so that the first is nearly always unused.
-static Status choose_short_name(FatDirectory *directory, const FatName *name, uint8_t *short_name,
-                                bool *is_exact) {
+static Status choose_short_name(FatDirectory *directory, const FatName *name, uint8_t *short_name) {
     FatName spelt;
     fat_name_shorten(name, 0, short_name);
     fat_name_from_short(short_name, &spelt);
-    *is_exact = spelt.length == name->length &&
-                memcmp(spelt.units, name->units, name->length * sizeof *name->units) == 0;
     Status status =
         fat_name_equals(&spelt, name) ? fat_entry_find(directory, &spelt, &(uint32_t){0}) : STATUS_OK;
     for (unsigned number = directory->next_fit + 1; status == STATUS_OK; number++) {
@@ -119,31 +87,15 @@ static Status choose_short_name(FatDirectory *directory, const FatName *name, ui
     return status == ENOENT ? STATUS_OK : status;
 }
 
-// A name that does not fill its last part ends in a zero, and then in ones.
-static void write_part(FatSlot *part, const FatName *name, unsigned number, uint8_t checksum) {
-    uint8_t *bytes = (uint8_t *)part;
-    *part = (FatSlot){.attributes = LONG_ATTRIBUTES};
-    bytes[0] = number | (number * UNITS_PER_SLOT >= name->length ? IS_LAST_PART : 0);
-    bytes[CHECKSUM_OFFSET] = checksum;
-    for (size_t i = 0; i < UNITS_PER_SLOT; i++) {
-        size_t position = (number - 1) * UNITS_PER_SLOT + i;
-        uint16_t unit = position < name->length    ? name->units[position]
-                        : position == name->length ? 0
-                                                   : UINT16_MAX;
-        memcpy(bytes + unit_offsets[i], &unit, sizeof unit);
-    }
-}
-
 Status fat_entry_add(FatDirectory *directory, const FatName *name, uint32_t *slot) {
     FatSlot entry = {0};
-    bool is_exact;
-    RETURN_IF_FAILED(choose_short_name(directory, name, entry.name, &is_exact));
-    unsigned part_count = is_exact ? 0 : (name->length + UNITS_PER_SLOT - 1) / UNITS_PER_SLOT;
+    RETURN_IF_FAILED(choose_short_name(directory, name, entry.name));
+    unsigned part_count = fat_part_count(name, entry.name);
     RETURN_IF_FAILED(fat_slots_allocate(directory, part_count + 1, slot));
     *slot += part_count;
     *fat_slots_edit(directory, *slot) = entry;
     for (unsigned number = 1; number <= part_count; number++)
-        write_part(fat_slots_edit(directory, *slot - number), name, number, fat_name_checksum(entry.name));
+        *fat_slots_edit(directory, *slot - number) = fat_part(name, entry.name, number);
     index_entry(directory, *slot);
     return STATUS_OK;
 }

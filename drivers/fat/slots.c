@@ -6,28 +6,7 @@
 
 #include "drivers/fat/table.h"
 
-enum {
-    SLOTS_WRITTEN_AT_ONCE = BLOCK_SMALLEST_SECTOR / sizeof(FatSlot),
-    FIRST_YEAR = 80
-};                                       // counted from 1900
-#define EARLIEST_TIME INT64_C(315532800) // 1980-01-01
-#define LATEST_TIME INT64_C(4354819199)  // 2107-12-31
-
-void fat_slot_describe(FatSlot *slot, const FatContents *contents, time_t time) {
-    struct tm parts;
-    time = MIN(MAX(time, EARLIEST_TIME), LATEST_TIME);
-    gmtime_r(&time, &parts);
-    slot->access_date = slot->date =
-        (parts.tm_year - FIRST_YEAR) << 9 | (parts.tm_mon + 1) << 5 | parts.tm_mday;
-    slot->time = parts.tm_hour << 11 | parts.tm_min << 5 | parts.tm_sec / 2;
-    if (!slot->creation_date) {
-        slot->creation_date = slot->date;
-        slot->creation_time = slot->time;
-    }
-    slot->cluster_high = contents->first >> 16;
-    slot->cluster_low = contents->first;
-    slot->size = contents->size;
-}
+enum { SLOTS_WRITTEN_AT_ONCE = BLOCK_SMALLEST_SECTOR / sizeof(FatSlot) };
 
 static uint32_t slots_per_cluster(const FatDirectory *directory) {
     return directory->volume->cluster_size / sizeof(FatSlot);
@@ -148,7 +127,7 @@ static void describe_dots(FatSlot *slot, size_t count, uint32_t cluster, time_t 
     *slot = (FatSlot){.attributes = FAT_IS_DIRECTORY};
     memset(slot->name, ' ', sizeof slot->name);
     memset(slot->name, '.', count);
-    fat_slot_describe(slot, &(FatContents){.first = cluster}, time);
+    fat_slot_describe(slot, cluster, 0, time);
 }
 
 Status fat_slots_create(FatDirectory *parent, time_t time, FatDirectory **created) {

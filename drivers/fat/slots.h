@@ -4,19 +4,7 @@
 // directory that is written to has no such slot: its unused ones are all marked as deleted.
 #pragma once
 
-#include "drivers/fat/name.h"
 #include "drivers/fat/volume.h"
-
-enum { FAT_SLOT_LIMIT = 65536, FAT_SLOT_DELETED = 0xe5 };
-enum { FAT_IS_LABEL = 0x08, FAT_IS_DIRECTORY = 0x10, FAT_IS_CHANGED = 0x20 };
-
-typedef struct {
-    uint8_t name[FAT_SHORT_NAME_SIZE], attributes, case_flags, creation_hundredths;
-    uint16_t creation_time, creation_date, access_date, cluster_high, time, date, cluster_low;
-    uint32_t size;
-} FatSlot;
-
-_Static_assert(sizeof(FatSlot) == 32, "a directory entry");
 
 struct FatDirectory {
     FatVolume *volume;
@@ -32,13 +20,6 @@ struct FatDirectory {
     // Belongs to entries.c: a hash table of the slots of short entries, each plus one.
     uint32_t *index, index_size, index_used;
 };
-
-static inline uint32_t fat_slot_cluster(const FatSlot *slot) {
-    return (uint32_t)slot->cluster_high << 16 | slot->cluster_low;
-}
-
-// Sets where the contents are, and when they were written.
-void fat_slot_describe(FatSlot *slot, const FatContents *contents, time_t time);
 
 // Reads the directory that starts at `cluster`, unless it is in memory. The root has no parent.
 Status fat_slots_load(FatVolume *volume, FatDirectory *parent, uint32_t cluster, FatDirectory **loaded);

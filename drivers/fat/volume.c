@@ -7,30 +7,6 @@
 #include "drivers/fat/slots.h"
 #include "drivers/fat/table.h"
 
-typedef struct __attribute__((packed)) {
-    uint8_t jump[3], maker[8];
-    uint16_t sector_size;
-    uint8_t sectors_per_cluster;
-    uint16_t reserved_sectors;
-    uint8_t table_count;
-    uint16_t root_entries, short_sector_count;
-    uint8_t media;
-    uint16_t short_table_sectors, sectors_per_track, heads;
-    uint32_t hidden_sectors, sector_count, table_sectors;
-    uint16_t flags, version;
-    uint32_t root_cluster;
-    uint16_t information_sector;
-    uint8_t further[460];
-    uint16_t signature;
-} BootSector;
-
-typedef struct {
-    uint32_t lead_signature, reserved[120], signature, free_count, next_free, reserved_too[3],
-        trail_signature;
-} Information;
-
-_Static_assert(sizeof(BootSector) == 512 && sizeof(Information) == 512, "the BPB and FSInfo");
-
 enum { BOOT_SIGNATURE = 0xaa55, LEAD_SIGNATURE = 0x41615252, INFORMATION_SIGNATURE = 0x61417272 };
 enum { FLAG_ACTIVE_TABLE = 0x0f, FLAG_NOT_MIRRORED = 0x80, CLUSTER_END_LIMIT = 0x0ffffff7 };
 
@@ -61,7 +37,7 @@ static bool is_power_of_two(unsigned value) {
     return __builtin_popcount(value) == 1;
 }
 
-static bool is_fat32(const BootSector *boot, const Partition *partition) {
+static bool is_fat32(const FatBootSector *boot, const Partition *partition) {
     return boot->signature == BOOT_SIGNATURE && is_power_of_two(boot->sector_size) &&
            boot->sector_size >= partition->disk->sector_size && boot->sector_size <= BLOCK_LARGEST_SECTOR &&
            is_power_of_two(boot->sectors_per_cluster) && boot->reserved_sectors > 0 &&
@@ -69,7 +45,7 @@ static bool is_fat32(const BootSector *boot, const Partition *partition) {
            boot->version == 0;
 }
 
-static Status lay_out(FatVolume *volume, const BootSector *boot) {
+static Status lay_out(FatVolume *volume, const FatBootSector *boot) {
     uint64_t sector_size = volume->sector_size = boot->sector_size;
     uint64_t size = (boot->short_sector_count ? boot->short_sector_count : boot->sector_count) * sector_size;
     bool is_mirrored = !(boot->flags & FLAG_NOT_MIRRORED);
@@ -90,11 +66,11 @@ static Status lay_out(FatVolume *volume, const BootSector *boot) {
     return fat_is_cluster(volume, volume->root_cluster) ? STATUS_OK : EUCLEAN;
 }
 
-static Status read_information(FatVolume *volume, Information *information) {
+static Status read_information(FatVolume *volume, FatInformation *information) {
     return fat_read_bytes(volume, volume->information_offset, information, sizeof *information);
 }
 
-static void note_hints(FatVolume *volume, const Information *information) {
+static void note_hints(FatVolume *volume, const FatInformation *information) {
     volume->written_hints[0] = information->free_count;
     volume->written_hints[1] = information->next_free;
 }
@@ -104,7 +80,7 @@ static bool has_hints(const FatVolume *volume, uint32_t free_count, uint32_t nex
 }
 
 static Status read_hints(FatVolume *volume) {
-    Information information;
+    FatInformation information;
     RETURN_IF_FAILED(read_information(volume, &information));
     if (information.lead_signature != LEAD_SIGNATURE || information.signature != INFORMATION_SIGNATURE)
         volume->information_offset = 0;
@@ -116,7 +92,7 @@ static Status read_hints(FatVolume *volume) {
 }
 
 static Status read_layout(FatVolume *volume) {
-    BootSector boot;
+    FatBootSector boot;
     RETURN_IF_FAILED(fat_read_bytes(volume, 0, &boot, sizeof boot));
     RETURN_IF_FAILED(is_fat32(&boot, &volume->partition) ? lay_out(volume, &boot) : EUCLEAN);
     RETURN_IF_FAILED(read_hints(volume));
@@ -145,7 +121,7 @@ void fat_unmount(FatVolume *volume) {
 
 Status fat_check_presence(FatVolume *volume) {
     SPIN_GUARD(&volume->lock);
-    Information information;
+    FatInformation information;
     RETURN_IF_FAILED(read_information(volume, &information));
     bool is_same = has_hints(volume, information.free_count, information.next_free);
     return is_same || !volume->information_offset ? STATUS_OK : fat_fail(volume, ESTALE);
@@ -154,7 +130,7 @@ Status fat_check_presence(FatVolume *volume) {
 // Committing
 
 static Status write_hints(FatVolume *volume) {
-    Information information;
+    FatInformation information;
     uint32_t next_free = fat_is_cluster(volume, volume->next_free) ? volume->next_free : FAT_FIRST_CLUSTER;
     if (!volume->information_offset || has_hints(volume, volume->free_count, next_free))
         return STATUS_OK;

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "drivers/fat/fat.h"
+#include "drivers/fat/format.h"
 #include "kernel/lock.h"
-
-enum { FAT_FIRST_CLUSTER = 2, FAT_END_OF_CHAIN = 0x0fffffff };
 
 typedef struct {
     uint32_t first, second;

@@ -26,8 +26,7 @@ expect_not_on_stick() {
 expect_modules() {
     local module
     for module; do
-        mtype -i stick.img@@1M ::/jdk/release | grep --quiet --word-regexp --fixed-strings "$module" ||
-            fail "expected the module $module"
+        expect_line "[\" ]${module}[\" ]" <(mtype -i stick.img@@1M ::/jdk/release)
     done
 }
 
@@ -43,7 +42,7 @@ test_hello_world_takes_a_small_sound_image_and_no_private_files() {
     expect_status 0
     (($(stat --format %s stick.img) < 64000000)) || fail "expected under 64 MB"
     /usr/sbin/sfdisk --verify stick.img >"$out" || fail "expected a sound GPT"
-    /usr/sbin/sfdisk --dump stick.img | grep --quiet 'type=C12A7328-' || fail "expected a system partition"
+    expect_line 'type=C12A7328-' <(/usr/sbin/sfdisk --dump stick.img)
     dd if=stick.img of=partition bs=1M skip=1 status=none
     /usr/sbin/fsck.fat -n -v partition >"$out" || fail "expected a sound file system"
     grep --quiet '32 bit entries' "$out" || fail "expected FAT32"
@@ -75,6 +74,24 @@ test_class_paths_manifests_and_modules_are_followed() {
     expect_modules java.sql java.prefs
     (($(mdir -i stick.img@@1M | sed -n 's/ //g; s/bytesfree//p') >= 100 << 20)) || fail "expected the room"
     rm stick.img
+}
+
+test_a_large_folder_of_similar_names_is_read_back_by_mtools() {
+    mkdir -p data/empty copy
+    for name in SimilarName{1..600}.txt SIMILA~1.TXT simila~2.txt É.txt .hidden PLAIN 'a b[c]'; do
+        echo "$name" >"data/$name"
+    done
+    touch data/nothing
+    head --bytes 100001 /dev/urandom >data/noise
+    touch --date '2020-02-03 04:05:06 UTC' data/noise
+    image_of_traveller --add data
+    expect_status 0
+    TZ=UTC LC_ALL=C.UTF-8 mcopy -s -m -i stick.img@@1M ::/program/data copy
+    diff --recursive data copy/data || fail "expected the same files"
+    [[ ! data/noise -nt copy/data/noise && ! data/noise -ot copy/data/noise ]] || fail "expected the same time"
+    dd if=stick.img of=partition bs=1M skip=1 conv=sparse status=none
+    /usr/sbin/fsck.fat -n partition >"$out" || fail "expected a sound file system"
+    rm stick.img partition
 }
 
 # expect_room SIZE JAVA-ARGUMENT...

@@ -22,7 +22,7 @@ static int compare_entries(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static const Item *find(const Contents *contents, const char *stick_path) {
+static Item *find(const Contents *contents, const char *stick_path) {
     char *folded = fat_fold_case(stick_path);
     Entry **found = tfind(&folded, &contents->by_folded_path, compare_entries);
     free(folded);
@@ -42,32 +42,41 @@ static void check_same(const Item *known, const Item *item, const char *shown_pa
              item->path);
 }
 
-static void add_item(Contents *contents, Item item, const char *shown_path) {
+static void add_child(Item *folder, Item *child) {
+    *(folder->last_child ? &folder->last_child->next : &folder->first_child) = child;
+    folder->last_child = child;
+    folder->child_count++;
+}
+
+static Item *add_item(Contents *contents, Item item, const char *shown_path) {
     const char *objection = fat_objection(item.path, item.size);
     if (objection)
         fail("%s cannot go on the stick: %s", shown_path, objection);
-    const Item *known = find(contents, item.path);
+    Item *known = find(contents, item.path);
     if (known) {
         check_same(known, &item, shown_path);
-        return;
+        return known;
     }
     const char *slash = strrchr(item.path, '/');
-    if (slash)
-        add_item(contents, (Item){.path = strndupa(item.path, slash - item.path)}, shown_path);
+    Item *folder =
+        slash ? add_item(contents, (Item){.path = strndupa(item.path, slash - item.path)}, shown_path)
+              : &contents->top;
 
     char *staged = text_format("%s/%s", contents->root, item.path);
     require(item.source ? symlink(item.source, staged) : mkdir(staged, 0777), "write a temporary file");
     free(staged);
     Entry *entry = allocate_zeroed(sizeof *entry);
-    *entry = (Entry){fat_fold_case(item.path), {text_format("%s", item.path), item.source, item.size}};
+    *entry = (Entry){fat_fold_case(item.path), item};
+    entry->item.path = text_format("%s", item.path);
     contents->items = reallocarray(contents->items, contents->count + 1, sizeof(Item *));
     if (!contents->items || !tsearch(entry, &contents->by_folded_path, compare_entries))
         fail("out of memory");
-    contents->items[contents->count++] = &entry->item;
+    add_child(folder, &entry->item);
+    return contents->items[contents->count++] = &entry->item;
 }
 
 void contents_create(Contents *contents) {
-    *contents = (Contents){.scratch = scratch_create(NULL)};
+    *contents = (Contents){.scratch = scratch_create(NULL), .top.path = ""};
     contents->root = text_format("%s/stick", contents->scratch);
     require(mkdir(contents->root, 0777), "create a temporary folder");
 }
@@ -79,7 +88,7 @@ void contents_add_folder(Contents *contents, const char *stick_path) {
 void contents_add_text(Contents *contents, const char *stick_path, const char *text) {
     char *source = text_format("%s/text-%zu", contents->scratch, contents->count);
     write_text_file(source, text);
-    add_item(contents, (Item){(char *)stick_path, source, strlen(text)}, stick_path);
+    add_item(contents, (Item){(char *)stick_path, source, .size = strlen(text)}, stick_path);
 }
 
 // As the kernel will: absolute, free of "." and "..", and empty for the root.

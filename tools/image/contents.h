@@ -1,19 +1,22 @@
-// What goes on a stick, gathered in a temporary folder as links to the files themselves.
+// What goes on a stick, as a tree, and for jdeps in a temporary folder as links to the files themselves.
 //
 // A stick path starts at the stick's root, without a slash. Whatever FAT cannot hold ends the command.
 #pragma once
 
 #include "tools/support.h"
 
-typedef struct {
+typedef struct Item {
     char *path;   // on the stick
     char *source; // the real path of the host's file; NULL for a folder
     size_t size;
+    struct Item *first_child, *last_child, *next; // in the order in which they were added
+    size_t child_count;
 } Item;
 
 typedef struct {
     char *scratch; // for anyone's temporary files
     char *root;    // the stick's, in `scratch`
+    Item top;      // the root folder, which is not among the items
     Item **items;  // a folder comes before what it holds
     size_t count;
     void *by_folded_path;  // a tree of <search.h>

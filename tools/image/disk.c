@@ -12,7 +12,7 @@
 #include "boot/layout.h"
 #include "tools/image/helper.h"
 #include "tools/image/mtools.h"
-#include "tools/image/stand_ins.h"
+#include "tools/image/volume.h"
 
 // A megabyte at each end holds the GPT, and aligns the partition for flash memory.
 #define MARGIN MIB
@@ -72,11 +72,7 @@ size_t disk_create(const char *path, const Contents *contents, size_t room) {
     if (image < 0 || ftruncate(image, (off_t)size) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     format(unfinished, geometry);
-    char *volume = mtools_name_volume(image, MARGIN);
-    stand_ins_apply(contents);
-    mtools_copy_in(volume, contents);
-    stand_ins_undo(contents, image, MARGIN);
-    mtools_check_names(volume, contents);
+    volume_fill(image, MARGIN, contents);
     if (fsync(image) != 0 || close(image) != 0 || rename(unfinished, path) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     return size;

@@ -62,23 +62,15 @@ const char *fat_objection(const char *path, size_t size) {
     return objection;
 }
 
-char *fat_map_characters(const char *path, wchar_t (*map)(wchar_t character)) {
+char *fat_fold_case(const char *path) {
     wchar_t *wide = decode(path);
     if (!wide)
         return text_format("%s", path);
     locale_t before = use_unicode();
     for (wchar_t *character = wide; *character; character++)
-        *character = map(*character);
+        *character = (wchar_t)towupper(*character);
     char *mapped = text_format("%ls", wide);
     uselocale(before);
     free(wide);
     return mapped;
-}
-
-static wchar_t to_upper_case(wchar_t character) {
-    return (wchar_t)towupper(character);
-}
-
-char *fat_fold_case(const char *path) {
-    return fat_map_characters(path, to_upper_case);
 }

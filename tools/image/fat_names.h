@@ -5,6 +5,5 @@
 
 // Why the file cannot be there, or NULL. Of the path's names, only the last is examined.
 const char *fat_objection(const char *path, size_t size);
-// The caller frees what these return. The second gives the same text for all paths that FAT takes for one.
-char *fat_map_characters(const char *path, wchar_t (*map)(wchar_t character));
+// The same text for all paths that FAT takes for one. The caller frees it.
 char *fat_fold_case(const char *path);

@@ -48,39 +48,3 @@ void mtools_copy_out(const char *volume, const char *stick_path, const char *fol
     helper_run(mtools(), "copy the files out of the image",
                COMMAND("mcopy", "-i", volume, "-s", "-m", "-n", "-Q", pattern_for(stick_path), folder));
 }
-
-char *mtools_show_clusters(const char *volume, const char *stick_path) {
-    return helper_run(mtools(), "find a folder in the image",
-                      COMMAND("mshowfat", "-i", volume, pattern_for(stick_path)));
-}
-
-static int compare_words(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-void mtools_check_names(const char *volume, const Contents *contents) {
-    Words stored = mtools_list(volume, "");
-    if (!stored.items)
-        fail("mtools cannot list the image that it has written");
-    qsort(stored.items, stored.count, sizeof(char *), compare_words);
-    for (size_t i = 0; i < contents->count; i++) {
-        const Item *item = contents->items[i];
-        char *path = text_format("%s%s", item->path, item->source ? "" : "/");
-        if (!bsearch(&path, stored.items, stored.count, sizeof(char *), compare_words))
-            fail("%s cannot go on the stick: mtools changes that name", item->source ?: item->path);
-        free(path);
-    }
-    words_destroy(&stored);
-}
-
-void mtools_copy_in(const char *volume, const Contents *contents) {
-    Words command = {0};
-    for (const char *const *word = COMMAND("mcopy", "-i", volume, "-s", "-m", "-Q"); *word; word++)
-        words_add(&command, "%s", *word);
-    for (size_t i = 0; i < contents->count; i++)
-        if (!strchr(contents->items[i]->path, '/'))
-            words_add(&command, "%s/%s", contents->root, contents->items[i]->path);
-    words_add(&command, "::/");
-    helper_run(mtools(), "copy the files into the image", (const char *const *)command.items);
-    words_destroy(&command);
-}

@@ -6,6 +6,5 @@
 
 #include "jvm/options/options.h"
 
-// `references` is what `jdeps -verbose:class` says of the program, and is overwritten; NULL if it was not
-// asked.
-size_t room_choose(const Options *parsed, size_t program_size, char *references);
+// `references` is what `jdeps -verbose:class` says of the program, or NULL if it was not asked.
+size_t room_choose(const Options *parsed, size_t program_size, const char *references);
