@@ -75,6 +75,7 @@ static int32_t modifiers_of(const Class *class) {
     return flags & JVM_ACC_INTERFACE ? flags | JVM_ACC_ABSTRACT : flags; // old compilers left that out
 }
 
+// No class has JVM_ACC_MODULE, so that bit can say that the modifiers are known, even if there are none.
 BUILTIN(get_modifiers) {
     Class *class = THIS_CLASS;
     if (!class->modifiers)

@@ -7,10 +7,8 @@
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
-enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
-
 JVM_FUNCTION(jlong, JVM_CurrentTimeMillis, UNUSED JNIEnv *env, UNUSED jclass unused) {
-    return (jlong)(clock_wall() / NANOSECONDS_PER_MILLISECOND);
+    return (jlong)(clock_wall() / MILLISECOND);
 }
 
 JVM_FUNCTION(jlong, JVM_NanoTime, UNUSED JNIEnv *env, UNUSED jclass unused) {
@@ -48,10 +46,10 @@ BUILTIN(nano_time) {
 BUILTIN(nano_time_adjustment) {
     const int64_t limit = (int64_t)1 << 32;
     uint64_t now = clock_wall();
-    int64_t seconds = (int64_t)(now / NANOSECONDS_PER_SECOND) - arguments[0].l;
+    int64_t seconds = (int64_t)(now / SECOND) - arguments[0].l;
     if (seconds >= limit || seconds <= -limit)
         return value_long(-1);
-    return value_long(seconds * NANOSECONDS_PER_SECOND + (int64_t)(now % NANOSECONDS_PER_SECOND));
+    return value_long(seconds * (int64_t)SECOND + (int64_t)(now % SECOND));
 }
 
 BUILTIN(temporary_directory) {

@@ -54,10 +54,14 @@ BUILTIN(resume) {
     return VALUE_VOID;
 }
 
+// The oldest first, as on HotSpot.
 static Ref all_threads(JavaThread *thread) {
     ObjectList list = {0};
     spin_lock(&java_threads_lock);
-    for (const JavaThread *each = java_threads; each; each = each->next)
+    const JavaThread *oldest = java_threads;
+    while (oldest->next)
+        oldest = oldest->next;
+    for (const JavaThread *each = oldest; each; each = each->previous)
         if (each->object && java_thread_of(each->object))
             object_list_add(thread, &list, each->object);
     spin_unlock(&java_threads_lock);
@@ -116,7 +120,7 @@ static const Builtin thread_builtins[] = {
     {"suspend0", "()V", suspend},
     {"resume0", "()V", resume},
     {"setPriority0", "(I)V", natives_do_nothing},             // HotSpot on Linux ignores priorities too
-    {"setNativeName", "(" J_STRING ")V", natives_do_nothing}, // kernel threads have no names
+    {"setNativeName", "(" J_STRING ")V", natives_do_nothing}, // only the timeline has them, from the start
     {"getThreads", "()[" J_THREAD, get_threads},
     {"dumpThreads", "([" J_THREAD ")[[Ljava/lang/StackTraceElement;", dump_threads},
     {0},

@@ -3,7 +3,6 @@
 #include "jvm/linker/subtype.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/lazy_roots.h"
-#include "jvm/threads/monitor.h"
 
 #include <stdlib.h>
 
@@ -21,16 +20,25 @@ Ref lock_graph_synchronizer_owner(Ref object) {
     return GET_REF(object, AbstractOwnableSynchronizer, exclusiveOwnerThread);
 }
 
-JavaThread *lock_graph_awaited_thread(const JavaThread *thread) {
-    Ref lock = lock_graph_awaited(thread);
-    if (is_parked(thread)) {
-        Ref owner = lock_graph_synchronizer_owner(lock);
-        return owner ? java_thread_of(owner) : NULL;
+// A thread keeps its record of a monitor that it has given up to wait on.
+bool lock_graph_find_owners(AddressMap *owners) {
+    *owners = (AddressMap){0};
+    for (JavaThread *thread = java_threads; thread; thread = thread->next) {
+        lazy_roots_settle(thread);
+        for (const LockRecord *record = thread->locks.base; record < thread->locks.top; record++)
+            if (record->object && record->object != thread->blocked_on &&
+                !address_map_put(owners, ref_object(record->object), thread))
+                return false;
     }
-    for (JavaThread *other = lock ? java_threads : NULL; other; other = other->next)
-        if (other->blocked_on != lock && monitor_is_held_by(other, lock))
-            return other;
-    return NULL;
+    return true;
+}
+
+JavaThread *lock_graph_awaited_thread(const AddressMap *owners, const JavaThread *thread) {
+    Ref lock = lock_graph_awaited(thread);
+    if (!is_parked(thread))
+        return address_map_get(owners, ref_object(lock));
+    Ref owner = lock_graph_synchronizer_owner(lock);
+    return owner ? java_thread_of(owner) : NULL;
 }
 
 LockWalk lock_walk_start(const JavaThread *thread) {
@@ -59,12 +67,12 @@ static int compare_nodes(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static void link_nodes(Node *nodes, size_t count, bool only_monitors) {
+static void link_nodes(Node *nodes, size_t count, const AddressMap *owners, bool only_monitors) {
     qsort(nodes, count, sizeof *nodes, compare_nodes);
     for (Node *node = nodes; node < nodes + count; node++) {
         if (node->thread->status != THREAD_BLOCKED && (only_monitors || !is_parked(node->thread)))
             continue;
-        Node key = {.thread = lock_graph_awaited_thread(node->thread)};
+        Node key = {.thread = lock_graph_awaited_thread(owners, node->thread)};
         node->awaited = bsearch(&key, nodes, count, sizeof *nodes, compare_nodes);
     }
 }
@@ -78,7 +86,7 @@ static void search_from(Node *start, DeadlockVisitor *visit, void *argument) {
         return;
     const Node *member = node;
     do
-        visit(argument, member->thread, member == node);
+        visit(argument, member->thread, member->awaited->thread, member == node);
     while ((member = member->awaited) != node);
 }
 
@@ -86,14 +94,17 @@ bool lock_graph_find_deadlocks(bool only_monitors, DeadlockVisitor *visit, void 
     size_t count = 0;
     for (const JavaThread *thread = java_threads; thread; thread = thread->next)
         count++;
-    Node *nodes = calloc(count + 1, sizeof *nodes), *next = nodes;
-    if (!nodes)
-        return false;
-    for (JavaThread *thread = java_threads; thread; thread = thread->next)
-        next++->thread = thread;
-    link_nodes(nodes, count, only_monitors);
-    for (size_t i = 0; i < count; i++)
-        search_from(&nodes[i], visit, argument);
+    AddressMap owners;
+    Node *nodes = lock_graph_find_owners(&owners) ? calloc(count + 1, sizeof *nodes) : NULL, *next = nodes;
+    bool has_memory = nodes != NULL;
+    if (has_memory) {
+        for (JavaThread *thread = java_threads; thread; thread = thread->next)
+            next++->thread = thread;
+        link_nodes(nodes, count, &owners, only_monitors);
+        for (size_t i = 0; i < count; i++)
+            search_from(&nodes[i], visit, argument);
+    }
     free(nodes);
-    return true;
+    address_map_destroy(&owners);
+    return has_memory;
 }

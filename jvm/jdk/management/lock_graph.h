@@ -2,12 +2,15 @@
 #pragma once
 
 #include "jvm/interpreter/stack_walk.h"
+#include "jvm/linker/address_map.h"
 #include "jvm/threads/java_thread.h"
 
 // The monitor that it is entering or waiting on, or the blocker on which it is parked, or null.
 Ref lock_graph_awaited(const JavaThread *thread);
-// The thread that holds that monitor or ownable synchronizer, or NULL.
-JavaThread *lock_graph_awaited_thread(const JavaThread *thread);
+// Maps each monitor that is held to its thread. The caller destroys the map. False when memory has run out.
+bool lock_graph_find_owners(AddressMap *owners);
+// The thread that holds the monitor or ownable synchronizer that `thread` awaits, or NULL.
+JavaThread *lock_graph_awaited_thread(const AddressMap *owners, const JavaThread *thread);
 // Null unless `object` is an AbstractOwnableSynchronizer with an owner.
 Ref lock_graph_synchronizer_owner(Ref object);
 
@@ -23,5 +26,5 @@ bool lock_walk_next(LockWalk *walk);
 
 // Calls `visit` for each thread of each cycle, in the order in which they wait for each other. False when
 // memory has run out.
-typedef void DeadlockVisitor(void *argument, JavaThread *thread, bool starts_cycle);
+typedef void DeadlockVisitor(void *argument, JavaThread *thread, JavaThread *awaited, bool starts_cycle);
 bool lock_graph_find_deadlocks(bool only_monitors, DeadlockVisitor *visit, void *argument);

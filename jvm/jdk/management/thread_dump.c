@@ -76,14 +76,14 @@ static void print_thread(Page *page, const JavaThread *thread) {
     page_print(page, "\n");
 }
 
-static void print_deadlocked(void *page, JavaThread *thread, bool starts_cycle) {
+static void print_deadlocked(void *page, JavaThread *thread, JavaThread *awaited, bool starts_cycle) {
     if (starts_cycle)
         page_print(page, "Found one Java-level deadlock:\n=============================\n");
     print_name(page, thread);
     print_lock(page,
                thread->blocked_on ? ":\n  waiting to lock monitor" : ":\n  waiting for ownable synchronizer",
                lock_graph_awaited(thread), ",\n  which is held by ");
-    print_name(page, lock_graph_awaited_thread(thread));
+    print_name(page, awaited);
     page_print(page, "\n\n");
 }
 

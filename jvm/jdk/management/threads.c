@@ -32,18 +32,32 @@ typedef struct {
     JavaThread *thread; // that takes them
     Snapshot *items;
     size_t count;
+    AddressMap monitor_owners, by_thread_object; // only while the world is stopped
 } Snapshots;
 
 static bool is_alive(const JavaThread *thread) {
     return thread->object && java_thread_of(thread->object);
 }
 
-// In a stopped world or under java_threads_lock.
+// In a stopped world or under java_threads_lock. Monitoring asks about each thread in turn, so a search
+// remembers all that it meets, until a thread ends. Without memory it just remembers less.
 static JavaThread *find_thread(jlong id) {
-    for (JavaThread *thread = java_threads; thread; thread = thread->next)
-        if (is_alive(thread) && KNOWN_FIELD(jlong, thread->object, Thread, tid) == id)
-            return thread;
-    return NULL;
+    static AddressMap by_id;
+    static uint64_t ended_before;
+    uint64_t ended = java_thread_counts.started - java_thread_counts.live;
+    bool is_steady = ended == ended_before;
+    ended_before = ended;
+    if (!is_steady)
+        address_map_destroy(&by_id);
+    JavaThread *found = address_map_get(&by_id, (void *)id);
+    for (JavaThread *thread = found ? NULL : java_threads; thread; thread = thread->next) {
+        jlong own_id = is_alive(thread) ? KNOWN_FIELD(jlong, thread->object, Thread, tid) : 0;
+        if (own_id && is_steady)
+            address_map_put(&by_id, (void *)own_id, thread);
+        if (own_id && own_id == id)
+            found = thread;
+    }
+    return found;
 }
 
 static void note_monitors(JavaThread *thread, const LockRecord *first, const LockRecord *end, int32_t depth,
@@ -66,9 +80,10 @@ static bool note_all_monitors(JavaThread *thread, const JavaThread *target, uint
     return true;
 }
 
-static bool take_snapshot(JavaThread *thread, const JavaThread *target, const Request *request,
+static bool take_snapshot(Snapshots *all, const JavaThread *target, const Request *request,
                           Snapshot *snapshot) {
-    const JavaThread *owner = lock_graph_awaited_thread(target);
+    JavaThread *thread = all->thread;
+    const JavaThread *owner = lock_graph_awaited_thread(&all->monitor_owners, target);
     *snapshot = (Snapshot){
         .object = handle_new(thread, target->object),
         .lock = handle_new(thread, lock_graph_awaited(target)),
@@ -79,16 +94,16 @@ static bool take_snapshot(JavaThread *thread, const JavaThread *target, const Re
         .times = java_thread_waiting_times(target),
         .stack = stack_trace_capture(thread, target, request->max_depth),
     };
-    return snapshot->stack &&
+    return snapshot->stack && address_map_put(&all->by_thread_object, ref_object(target->object), snapshot) &&
            (!request->with_monitors || note_all_monitors(thread, target, request->max_depth, snapshot));
 }
 
 static void note_synchronizer(Ref object, void *argument) {
     const Snapshots *snapshots = argument;
     Ref owner = lock_graph_synchronizer_owner(object);
-    for (size_t i = 0; owner && i < snapshots->count; i++)
-        if (snapshots->items[i].object && *snapshots->items[i].object == owner)
-            object_list_add(snapshots->thread, &snapshots->items[i].synchronizers, object);
+    Snapshot *snapshot = owner ? address_map_get(&snapshots->by_thread_object, ref_object(owner)) : NULL;
+    if (snapshot)
+        object_list_add(snapshots->thread, &snapshot->synchronizers, object);
 }
 
 // In a stopped world. False when memory has run out.
@@ -99,16 +114,18 @@ static bool take_snapshots(Snapshots *snapshots, const Request *request) {
     if (!(snapshots->items = calloc(count + 1, sizeof(Snapshot))))
         return false;
     snapshots->count = count;
-    bool is_complete = true;
+    bool is_complete = lock_graph_find_owners(&snapshots->monitor_owners);
     for (size_t i = 0; request->ids && i < count; i++) {
         const JavaThread *target = find_thread(ARRAY_ELEMENTS(jlong, jni_ref(request->ids))[i]);
-        is_complete &= !target || take_snapshot(snapshots->thread, target, request, &snapshots->items[i]);
+        is_complete &= !target || take_snapshot(snapshots, target, request, &snapshots->items[i]);
     }
     for (const JavaThread *each = java_threads; each && !request->ids; each = each->next)
         if (is_alive(each)) // the list has the newest first
-            is_complete &= take_snapshot(snapshots->thread, each, request, &snapshots->items[--count]);
+            is_complete &= take_snapshot(snapshots, each, request, &snapshots->items[--count]);
     if (request->with_synchronizers)
         heap_visit_objects(note_synchronizer, snapshots);
+    address_map_destroy(&snapshots->monitor_owners);
+    address_map_destroy(&snapshots->by_thread_object);
     return is_complete;
 }
 
@@ -177,7 +194,8 @@ static jint GetThreadInfo(JNIEnv *env, jlongArray ids, jint max_depth, jobjectAr
     return dumped ? 0 : -1;
 }
 
-static void add_deadlocked(void *list, JavaThread *deadlocked, UNUSED bool starts_cycle) {
+static void add_deadlocked(void *list, JavaThread *deadlocked, UNUSED JavaThread *awaited,
+                           UNUSED bool starts_cycle) {
     object_list_add(java_thread_current(), list, deadlocked->object);
 }
 
