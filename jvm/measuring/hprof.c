@@ -138,7 +138,9 @@ static void put_fields(Snapshot *snapshot, Chunk *chunk, const Class *class, Ref
             continue;
         PUT_WORDS(chunk, add_string(snapshot, field->name));
         put(chunk, 1, type_code(field->type));
-        if (statics)
+        if (statics && field->type == TYPE_REFERENCE)
+            PUT_WORDS(chunk, field_get_ref(statics, field->offset)); // no walk has healed it yet
+        else if (statics)
             put_values(chunk, type_size(field->type), field_address(statics, field->offset), 1);
         count++;
     }
@@ -166,12 +168,14 @@ static const Class *described_class(Ref object) {
     return class && class->type == TYPE_REFERENCE ? class : NULL;
 }
 
-static void survey_object(Ref object, void *argument) {
-    Snapshot *snapshot = argument;
-    const Class *described = described_class(object);
-    if (described)
-        add_class(snapshot, described, object);
-    snapshot->largest_instance = MAX(snapshot->largest_instance, ref_class(object)->instance_size);
+// A loader's roots hold the mirror of each of its classes, among other things.
+static void add_class_at_root(RootVisitor *visitor, Ref *slot) {
+    Snapshot *snapshot = CONTAINER_OF(visitor, Snapshot, visitor);
+    const Class *class = *slot ? described_class(*slot) : NULL;
+    if (class && class->mirror == slot) {
+        add_class(snapshot, class, *slot);
+        snapshot->largest_instance = MAX(snapshot->largest_instance, class->instance_size);
+    }
 }
 
 static void add_frame(Snapshot *snapshot, const Method *method, uint32_t bci) {
@@ -224,22 +228,24 @@ static void add_table_root(RootVisitor *visitor, Ref *slot) {
         PUT_WORDS(chunk, *slot);
 }
 
-static void add_table(Snapshot *snapshot, const RootTable *table) {
+static void add_table(Snapshot *snapshot, const RootTable *table,
+                      void (*add)(RootVisitor *visitor, Ref *slot)) {
     RootChunk *cursor = table->chunks;
-    snapshot->visitor = (RootVisitor){add_table_root, ignore_loader};
+    snapshot->visitor = (RootVisitor){add, ignore_loader};
     root_table_visit(&cursor, &snapshot->visitor);
 }
 
 static void take(Snapshot *snapshot) {
     add_trace(snapshot, 0);
-    heap_visit_objects(survey_object, snapshot);
+    for (const Loader *loader = loaders; loader; loader = loader->next)
+        add_table(snapshot, &loader->roots, add_class_at_root);
     for (JavaThread *thread = java_threads; thread; thread = thread->next)
         if (thread->object)
             add_thread(snapshot, thread);
-    add_table(snapshot, &roots_strong);
+    add_table(snapshot, &roots_strong, add_table_root);
     for (const Loader *loader = loaders; loader; loader = loader->next)
         if (loader->is_permanent)
-            add_table(snapshot, &loader->roots);
+            add_table(snapshot, &loader->roots, add_table_root);
 }
 
 static void discard(Snapshot *snapshot) {
