@@ -145,6 +145,11 @@ char *options_reference(void) {
     return page_finish(&page);
 }
 
+// Start-up fills these in if the user has not.
+static bool is_always_shown(const FlagRow *row) {
+    return options_has_word("MaxHeapSize InitialHeapSize", row->name);
+}
+
 static void print_command_line_flags(Page *page, const Options *parsed) {
     for (const FlagRow *row = options_flags; row->name; row++) {
         char value[LINE_SIZE];
@@ -152,7 +157,7 @@ static void print_command_line_flags(Page *page, const Options *parsed) {
         if (row->type == FLAG_BOOLEAN && options_flag_is_set(parsed, row))
             page_print(page, "-XX:%c%s ", *(const bool *)options_flag_field(parsed, row) ? '+' : '-',
                        row->name);
-        else if (options_flag_is_set(parsed, row) || strstr(row->name, "HeapSize"))
+        else if (options_flag_is_set(parsed, row) || is_always_shown(row))
             page_print(page, "-XX:%s=%s ", row->name, value);
     }
     page_print(page, "-XX:+%s \n", options_collectors[parsed->collector].name);

@@ -78,8 +78,7 @@ slow_test_the_debian_package() {
     make_in_checkout deb
     local package
     package=$root/build/$("$ibrik" --version | tr ' ' _)_amd64.deb
-    dpkg-deb --field "$package" Depends | grep --quiet 'libjansson.*openjdk-17.*qemu-system-x86' ||
-        fail "expected the dependencies"
+    expect_line 'libjansson.*openjdk-17.*qemu-system-x86' <(dpkg-deb --field "$package" Depends)
     dpkg-deb --extract "$package" unpacked
     ibrik=$PWD/unpacked/usr/bin/ibrik
     use_each_command

@@ -1,17 +1,13 @@
 # shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
 # Heap dumps, noise counts, timelines and deterministic runs.
 
-expect_match() {
-    grep --quiet --extended-regexp -- "$1" "${2:-$out}" || fail "expected a line like: $1"
-}
-
 test_the_first_out_of_memory_error_dumps_the_heap() {
     mkdir dumps
     local hoard=(-Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dumps -cp "$classes" Hoarder)
     run "${hoard[@]}"
     expect_status 0
-    expect_match '^java.lang.OutOfMemoryError: Java heap space$'
-    expect_match "^Heap dump file created \[$(stat --format %s dumps/java_pid1.hprof) bytes in "
+    expect_line '^java.lang.OutOfMemoryError: Java heap space$'
+    expect_line "^Heap dump file created \[$(stat --format %s dumps/java_pid1.hprof) bytes in "
     [[ $(head --bytes 18 dumps/java_pid1.hprof) == "JAVA PROFILE 1.0.2" ]] || fail "expected an HPROF file"
     run --hosted "${hoard[@]}"
     expect_success "java.lang.OutOfMemoryError: Java heap space" "Dumping heap to dumps/java_pid1.hprof ..." \
@@ -21,16 +17,17 @@ test_the_first_out_of_memory_error_dumps_the_heap() {
 test_a_lone_thread_takes_no_interrupt() {
     run --deterministic -Xint -Xlog:noise::none -cp "$classes" Spinner
     expect_status 0
-    expect_match '^Window: [0-9.]+ms, marked by the program$'
-    expect_match '^CPU 0: timer=0 device=0 ipi=0 page-faults=0 context-switches=0 '
-    expect_match "^The host's noise is not counted$"
+    expect_line '^Window: [0-9.]+ms, marked by the program$'
+    expect_line '^CPU 0: timer=0 device=0 ipi=0 page-faults=0 context-switches=0 '
+    expect_line "^The host's noise is not counted$"
 }
 
 test_noise_covers_the_whole_run_by_default() {
     run --emulate --cpus 1 -Xlog:noise -version
-    expect_match '\[noise\] Window: [0-9.]+ms, whole run$'
-    expect_match '\[noise\] CPU 0: .* page-faults=[1-9][0-9]* context-switches=[0-9]+ migrations=0 smi=unavailable$'
-    expect_match '\[noise\] Counters: unavailable$'
+    expect_status 0
+    expect_line '\[noise\] Window: [0-9.]+ms, whole run$'
+    expect_line '\[noise\] CPU 0: .* page-faults=[1-9][0-9]* context-switches=[0-9]+ migrations=0 smi=unavailable$'
+    expect_line '\[noise\] Counters: unavailable$'
 }
 
 expect_in_timeline() {
@@ -47,16 +44,17 @@ test_the_timeline_shows_the_window() {
 
 test_the_main_thread_keeps_its_name_to_the_end() {
     run --hosted -XX:TimelineFile=timeline.json -Xmx16m -cp "$classes" Hoarder
+    expect_status 0
     expect_in_timeline 'all(.traceEvents[]; .name != "DestroyJavaVM")'
 }
 
 test_the_timeline_reports_what_it_lacks() {
     run --hosted -XX:TimelineFile=timeline.json -XX:TimelineEvents=1 -cp "$classes" Racers
     expect_in_timeline '.otherData.droppedEvents > 0'
-    expect_match "^The timeline dropped $(jq .otherData.droppedEvents timeline.json) events" "$err"
+    expect_line "^The timeline dropped $(jq .otherData.droppedEvents timeline.json) events" "$err"
     run --hosted -XX:TimelineFile=missing/timeline.json -version
     expect_status 1
-    cat "$out" "$err" | expect_match "Error opening timeline file 'missing/timeline.json'" -
+    cat "$out" "$err" | expect_line "Error opening timeline file 'missing/timeline.json'" -
 }
 
 expect_seeds_to_pick_runs() {
@@ -65,7 +63,7 @@ expect_seeds_to_pick_runs() {
         run --deterministic --seed "$1" "${options[@]}" -Xmx16m '-Xlog:gc*,safepoint,noise:file=gc.log:uptimenanos' \
             -cp "$classes" Racers
         expect_status 0
-        expect_match 'Pause .*ms$' gc.log
+        expect_line 'Pause .*ms$' gc.log
     }
     race 1
     local output log
@@ -83,7 +81,7 @@ test_a_seed_picks_one_run() {
 
 test_a_seed_picks_one_run_on_several_cores() {
     expect_seeds_to_pick_runs --cpus 3
-    expect_match 'CPU 2: .* ipi=[1-9].* context-switches=[1-9]' gc.log
+    expect_line 'CPU 2: .* ipi=[1-9].* context-switches=[1-9]' gc.log
 }
 
 test_a_run_that_makes_files_repeats() {
@@ -117,7 +115,7 @@ follow_log() {
     rm -f gc.log
     machine+=(-Xlog:gc:file=gc.log)
     start_waiter
-    until grep --quiet Using gc.log; do sleep 0.1; done
+    await_line Using gc.log
     kill "$waiter"
     await_waiter
 }
@@ -133,15 +131,16 @@ test_a_log_file_loses_no_line() {
     grep '^\[' "$err" | cmp - all.log || fail "expected the same lines in the file"
     run --hosted -Xmx16m -Xmn1m -XX:StressGCInterval=20 -XX:+ExitOnOutOfMemoryError '-Xlog:gc*=debug:file=gc.log' \
         -cp "$classes" Hoarder
-    sed -nE 's/.*GC\(([0-9]+)\) Pause .*ms$/\1/p' gc.log | awk '$1 != NR - 1 { exit 1 } END { exit NR < 200 }' ||
+    sed -nE 's/.*GC\(([0-9]+)\) Pause .*ms$/\1/p' gc.log | awk '$1 != NR - 1 { gap = 1 } END { exit gap || NR < 200 }' ||
         fail "expected every collection, in order"
-    expect_match 'Pause Full' <(tail --lines 1 gc.log)
+    expect_line 'Pause Full' <(tail --lines 1 gc.log)
 }
 
 run_alone() {
     run --cpus 2 --isolate "$@" -Xlog:gc,noise -Xlog:class+load:file=classes.log -XX:TimelineFile=timeline.json \
         -cp "$classes" Loner
-    expect_match 'CPU 1: timer=0 device=0 .* migrations=0'
+    expect_status 0
+    expect_line 'CPU 1: timer=0 device=0 .* migrations=0'
     expect_in_timeline '[.traceEvents[] | select(.tid == 2 and .cat).name] -
         ["main", "collector", "IPI", "page fault", "stack growth"] == []'
 }
@@ -152,13 +151,14 @@ test_an_isolated_thread_takes_only_the_collectors_interrupts() {
     expect_in_timeline '[.traceEvents[] | select(.tid == 2).name] |
         (indices("IPI") | length) <= 2 * (indices("main") | length - 1)'
     run_alone -Xmx32m -Xmn2m
-    expect_match 'Pause Young'
+    expect_line 'Pause Young'
 }
 
 # Viewers drop a span that starts within another on its track and ends outside it.
 test_spans_on_the_timeline_nest() {
     run --hosted --cpus 3 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -Xmx16m \
         -XX:TimelineFile=timeline.json -cp "$classes" Churn
+    expect_status 0
     expect_in_timeline '["pause", "concurrent", "collector", "thread"] - [.traceEvents[].cat] == []'
     # shellcheck disable=SC2016 # the variables are jq's
     expect_in_timeline '[.traceEvents[] | select(.ph == "X") | {tid, from: (.ts * 1000 | round), length: (.dur * 1000 | round)}] |
@@ -168,7 +168,7 @@ test_spans_on_the_timeline_nest() {
 
 expect_seeds_to_pick_cycles() {
     expect_seeds_to_pick_runs --cpus 3 "$1" -XX:+StressConcurrentGC -XX:+ExplicitGCInvokesConcurrent
-    expect_match 'Concurrent' gc.log
+    expect_line 'Concurrent' gc.log
 }
 
 slow_test_a_seed_picks_one_run_of_each_concurrent_collector() {

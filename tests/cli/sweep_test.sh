@@ -67,10 +67,7 @@ test_an_interrupted_run_is_not_recorded() {
     "$ibrik" sweep --on hosted --collectors Serial --min-heap 16M --multiples 1 --repetitions 1 \
         -cp "$classes" Probe wait >"$out" 2>"$err" &
     local sweeper=$! child
-    until grep --quiet --no-messages waiting sweep/runs/hosted-Serial-16M-1.out; do
-        kill -0 "$sweeper" || fail "the sweep ended early"
-        sleep 0.1
-    done
+    await_while_running "$sweeper" has_lines waiting sweep/runs/hosted-Serial-16M-1.out 1
     child=$(pgrep --parent "$sweeper")
     kill "$sweeper"
     await_end_of "$child"
