@@ -156,11 +156,14 @@ ALWAYS_INLINE void update_objects(size_t start, size_t end, bool have_moved) {
     while (start < end) {
         const Class *class = ref_class(start);
         size_t size = layout_size(start, class);
-        __builtin_prefetch(field_address(start, LAYOUT_PREFETCH_DISTANCE));
-        if (have_moved)
-            cards_record_object((const char *)ref_object(start), size);
-        layout_visit(start, class, update_slots, NULL);
-        start += size >> REF_SHIFT;
+        // The next object is often of the same class. Guessing so finds it without waiting for this one.
+        do {
+            __builtin_prefetch(field_address(start, LAYOUT_PREFETCH_DISTANCE));
+            if (have_moved)
+                cards_record_object((const char *)ref_object(start), size);
+            layout_visit(start, class, update_slots, NULL);
+            start += size >> REF_SHIFT;
+        } while (class->reference_map && start < end && ref_class(start) == class);
     }
 }
 

@@ -9,21 +9,29 @@
 
 #include <emmintrin.h>
 
-enum { LARGEST_BUFFER = 32 * KIB, BYTES_AHEAD = 512, RUNS_AHEAD = 4, SLOTS_AHEAD = 16 };
+enum {
+    FIRST_BUFFER = 32 * KIB,
+    LARGEST_BUFFER = 128 * KIB,
+    COPIED_FOR_EACH_BUFFER_BYTE = 32,
+    LONGEST_COPIED_INLINE = 512,
+    BYTES_AHEAD = 512,
+    RUNS_AHEAD = 4,
+    SLOTS_AHEAD = 16
+};
 
 static Evacuation plan;
-static bool are_survivors_full, has_failed;
+static bool has_failed;
 
 // Of the workers that reach an object at once, one gets to move it.
-ALWAYS_INLINE bool claim(const Worker *worker, Ref object, uint64_t header, uint64_t replacement) {
-    if (!worker->is_alone)
+ALWAYS_INLINE bool claim(Ref object, uint64_t header, uint64_t replacement, bool is_shared) {
+    if (is_shared)
         return __sync_bool_compare_and_swap(header_of(object), header, replacement);
-    *header_of(object) = replacement;
+    __atomic_store_n(header_of(object), replacement, __ATOMIC_RELAXED);
     return true;
 }
 
 // The cards of a region with stranded objects are all dirtied in the end.
-static __attribute__((noinline)) void track(const Worker *worker, const Ref *slot) {
+static __attribute__((noinline, cold)) void track(const Worker *worker, const Ref *slot) {
     if (!(*region_flags_of(object_ref(slot)) & (REGION_YOUNG | REGION_CONDEMNED)))
         remembered_sets_add(worker_index(worker), slot, *slot);
 }
@@ -34,17 +42,21 @@ ALWAYS_INLINE void remember_if_young(Ref *slot, uint8_t target_flags) {
 }
 
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
-    uint8_t flags = *region_flags_of(*slot);
-    if (flags & REGION_CONDEMNED)
-        trace_push(tracing, task_of_slot(slot));
+    Ref object = *slot;
+    if (!object)
+        return;
+    slot = (Ref *)((char *)slot + tracing->to_copy);
+    uint8_t flags = *region_flags_of(object);
+    if (LIKELY(flags & REGION_CONDEMNED))
+        trace_push_item(tracing, task_of_slot(slot), object);
     else if (UNLIKELY(flags & REGION_TRACKED))
         track(tracing->worker, slot);
     else
         remember_if_young(slot, flags);
 }
 
-ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, .keeps_loaders = plan.survivors == NULL, .moves_objects = true};
+ALWAYS_INLINE TraceKind tracer_kind(UNUSED const Worker *worker) {
+    return (TraceKind){.keeps_loaders = plan.survivors == NULL, .moves_objects = true};
 }
 
 static char *take_memory(Worker *worker, Space *space, Request *request) {
@@ -63,85 +75,57 @@ static void return_memory(Worker *worker, char *start, char *end) {
         space_return(start, end);
 }
 
-static size_t buffer_size(void) {
-    return MIN(regions.size / 16, (size_t)LARGEST_BUFFER);
+static size_t least_buffer_size(void) {
+    return MIN(regions.size / 16, (size_t)FIRST_BUFFER);
+}
+
+// Each refill takes cache lines from the other workers, but the end of the last buffer is wasted.
+static size_t buffer_size(const Worker *worker) {
+    size_t earned = align_down(worker->copied_bytes / COPIED_FOR_EACH_BUFFER_BYTE, CARD_SIZE);
+    return MAX(MIN(earned, MIN(regions.size, (size_t)LARGEST_BUFFER)), least_buffer_size());
 }
 
 // Whether an object that does not fit in a buffer gets memory of its own.
 static bool is_unbuffered(size_t size) {
-    return size > buffer_size() / 8;
+    return size > least_buffer_size() / 8;
 }
 
-static char *allocate_slowly(Worker *worker, CopyBuffer *buffer, Space *space, size_t size) {
-    if (is_unbuffered(size))
-        return take_memory(worker, space, &(Request){.least = size, .size = size});
-    return_memory(worker, buffer->top, buffer->end);
-    Request request = {.least = size, .size = buffer_size()};
-    char *memory = take_memory(worker, space, &request);
-    *buffer = memory ? (CopyBuffer){memory + size, memory + request.size} : (CopyBuffer){0};
-    return memory;
-}
-
-// The object that needs a new buffer stands for all that will fill it, so the tally costs the others nothing.
-static char *allocate_and_tally(Worker *worker, CopyBuffer *buffer, Space *space, Ref object, size_t size) {
+// Gives the buffer room for `size` bytes, unless there is none. The object that needs a new buffer stands for
+// all that will fill it, so the tally costs the others nothing.
+static bool refill(Worker *worker, CopyBuffer *buffer, Space *space, Ref object, size_t size) {
     size_t before = worker->copied_bytes, *tally = region_of(object)->copy_tally;
-    char *memory = allocate_slowly(worker, buffer, space, size);
+    return_memory(worker, buffer->top, buffer->end);
+    Request request = {.least = size, .size = is_unbuffered(size) ? size : buffer_size(worker)};
+    char *memory = take_memory(worker, space, &request);
+    *buffer = memory ? (CopyBuffer){memory, memory + request.size} : (CopyBuffer){0};
     if (memory && tally)
         __atomic_fetch_add(tally, worker->copied_bytes - before, __ATOMIC_RELAXED);
-    return memory;
+    return memory != NULL;
 }
 
-static __attribute__((noinline)) char *allocate_survivor_slowly(Worker *worker, Ref object, size_t size) {
-    char *memory = allocate_and_tally(worker, &worker->young_buffer, plan.survivors, object, size);
-    if (!memory)
-        are_survivors_full = true;
-    return memory;
-}
-
-static __attribute__((noinline)) char *allocate_old_slowly(Worker *worker, Ref object, size_t size) {
-    return has_failed ? NULL : allocate_and_tally(worker, &worker->old_buffer, plan.rest, object, size);
-}
-
-ALWAYS_INLINE char *bump(CopyBuffer *buffer, size_t size) {
-    char *memory = buffer->top;
-    if (UNLIKELY(size > (size_t)(buffer->end - memory)))
-        return NULL;
-    buffer->top = memory + size;
-    return memory;
-}
-
-static __attribute__((noinline)) void undo_allocation(Worker *worker, bool is_young, char *memory,
-                                                      size_t size) {
-    CopyBuffer *buffer = is_young ? &worker->young_buffer : &worker->old_buffer;
-    if (is_unbuffered(size))
-        return_memory(worker, memory, memory + size);
-    else
-        buffer->top = memory;
+ALWAYS_INLINE bool has_room(const CopyBuffer *buffer, size_t size) {
+    return buffer->top + size <= buffer->end;
 }
 
 // The caller writes the header afterwards.
 ALWAYS_INLINE void copy_body(char *to, const char *from, size_t size) {
-    enum { STEP = sizeof(__m128i), LONGEST_INLINE = 512 };
+    enum { STEP = sizeof(__m128i) };
     if (UNLIKELY(size < STEP))
         return;
-    if (UNLIKELY(size > LONGEST_INLINE)) {
-        memcpy(to, from, size);
-        return;
-    }
     _mm_storeu_si128((__m128i *)to, _mm_loadu_si128((const __m128i *)from));
-    for (size_t i = STEP; i + STEP < size; i += STEP)
+    for (size_t i = STEP; UNLIKELY(i + STEP < size); i += STEP)
         _mm_storeu_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
     _mm_storeu_si128((__m128i *)(to + size - STEP), _mm_loadu_si128((const __m128i *)(from + size - STEP)));
 }
 
 static void scan_in_place(Worker *worker, Ref object, const Class *class) {
-    Tracing tracing = tracing_of(worker);
+    Tracing tracing = trace_begin(worker);
     trace_object(&tracing, object, class);
-    worker->top = tracing.top;
+    trace_end(&tracing);
 }
 
-static __attribute__((noinline)) Ref strand(Worker *worker, Ref object, uint64_t header) {
-    if (!claim(worker, object, header, header | HEADER_STRANDED))
+static Ref strand(Worker *worker, Ref object, uint64_t header) {
+    if (!claim(object, header, header | HEADER_STRANDED, true))
         return header_target(*header_of(object), object);
     has_failed = true;
     region_of(object)->has_stranded = true;
@@ -160,15 +144,15 @@ static bool large_stays_young(const Region *head, uint64_t header) {
            plan.survivors->region_count + head->span <= plan.survivor_limit;
 }
 
-static __attribute__((noinline)) Ref keep_large(Worker *worker, Ref object) {
+static Ref keep_large(Worker *worker, Ref object) {
     static SpinLock lock;
     Region *head = region_of(object);
     spin_lock(&lock);
     bool is_first = *region_flags(head) & REGION_CONDEMNED;
     if (is_first && large_stays_young(head, *header_of(object))) {
-        *header_of(object) = header_aged(*header_of(object));
         if (!plan.large_survivors)
             worker->bytes_by_age[header_age(*header_of(object))] += regions_bytes(head->span);
+        *header_of(object) = header_aged(*header_of(object));
         region_assign(head, plan.large_survivors ?: plan.survivors);
     } else if (is_first) {
         region_assign(head, plan.rest);
@@ -179,80 +163,122 @@ static __attribute__((noinline)) Ref keep_large(Worker *worker, Ref object) {
     return object;
 }
 
-// For the rare steps above, which take the stack from the worker.
-#define OUT_OF_LINE(tracing, call)               \
-    ({                                           \
-        (tracing)->worker->top = (tracing)->top; \
-        __auto_type result = (call);             \
-        (tracing)->top = (tracing)->worker->top; \
-        result;                                  \
-    })
-
-ALWAYS_INLINE char *allocate_survivor(Worker *worker, Ref object, uint64_t header, size_t size) {
-    if (header_age(header) >= plan.tenuring_threshold)
-        return NULL;
-    char *memory = bump(&worker->young_buffer, size);
-    return memory || are_survivors_full ? memory : allocate_survivor_slowly(worker, object, size);
+ALWAYS_INLINE bool may_stay_young(const Worker *worker, Ref object, uint64_t header) {
+    return (header & (uint64_t)OLDEST_AGE << HEADER_AGE_SHIFT) < worker->young_age_limit &&
+           (LIKELY(plan.candidate_count == 0) || ref_is_young(object));
 }
 
-// Returns where an object lives from now on. It is not condemned if its slot was listed twice.
-ALWAYS_INLINE Ref forward(Tracing *tracing, Ref object) {
-    Worker *worker = tracing->worker;
-    uint8_t flags = *region_flags_of(object);
-    if (UNLIKELY((flags & (REGION_LARGE | REGION_CONDEMNED)) != REGION_CONDEMNED))
-        return flags & REGION_CONDEMNED ? OUT_OF_LINE(tracing, keep_large(worker, object)) : object;
-    uint64_t header = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
-    if (header & (HEADER_FORWARDED | HEADER_STRANDED))
-        return header_target(header, object);
-
-    const Class *class = header_class(header);
-    size_t size = layout_size(object, class);
-    char *copy = flags & REGION_YOUNG ? allocate_survivor(worker, object, header, size) : NULL;
-    bool stays_young = copy != NULL;
-    if (!copy && !(copy = bump(&worker->old_buffer, size)) &&
-        !(copy = OUT_OF_LINE(tracing, allocate_old_slowly(worker, object, size))))
-        return OUT_OF_LINE(tracing, strand(worker, object, header));
-
+// Copies an object into a buffer that has room, and scans it. Null if another worker has claimed it first.
+ALWAYS_INLINE Ref move(Tracing *tracing, Ref object, uint64_t header, size_t size, CopyBuffer *buffer,
+                       bool stays_young, bool is_shared) {
+    char *copy = buffer->top;
     prefetch_to_write(copy + BYTES_AHEAD);
-    copy_body(copy, (const char *)ref_object(object), size);
-    if (UNLIKELY(!claim(worker, object, header,
-                        (uint64_t)object_ref(copy) << HEADER_STATUS_SHIFT | HEADER_FORWARDED))) {
-        undo_allocation(worker, stays_young, copy, size);
-        return header_target(*header_of(object), object);
-    }
+    if (!tracing->is_quick && size > LONGEST_COPIED_INLINE)
+        memcpy(copy, ref_object(object), size);
+    else
+        copy_body(copy, (const char *)ref_object(object), size);
+    if (UNLIKELY(!claim(object, header, header_forwarding_to(copy), is_shared)))
+        return 0;
+    buffer->top = copy + size;
     if (stays_young) {
+        tracing->worker->bytes_by_age[header_age(header)] += size;
         header = header_aged(header);
-        worker->bytes_by_age[header_age(header)] += size;
-    } else {
+    } else if (UNLIKELY((((uintptr_t)copy - 1) ^ ((uintptr_t)copy - 1 + size)) >= CARD_SIZE)) {
         cards_record_object(copy, size);
     }
     *(uint64_t *)copy = header;
-    trace_object(tracing, object_ref(copy), class);
+    tracing->to_copy = tracing->is_quick ? copy - (char *)ref_object(object) : 0;
+    trace_object(tracing, tracing->is_quick ? object : object_ref(copy), header_class(header));
     return object_ref(copy);
+}
+
+// Null if the space has no room. A big object leaves the worker's buffer as it is.
+static Ref move_to(Worker *worker, Space *space, Ref object, uint64_t header) {
+    size_t size = layout_size(object, header_class(header));
+    bool stays_young = space == plan.survivors;
+    CopyBuffer own = {0}, *buffer = stays_young ? &worker->young_buffer : &worker->old_buffer;
+    if (!has_room(buffer, size) &&
+        !refill(worker, buffer = is_unbuffered(size) ? &own : buffer, space, object, size))
+        return 0;
+    Tracing tracing = trace_begin(worker);
+    Ref moved = move(&tracing, object, header, size, buffer, stays_young, workers.active > 1);
+    trace_end(&tracing);
+    if (own.top)
+        return_memory(worker, own.top, own.end);
+    return moved ?: header_target(*header_of(object), object);
+}
+
+// Returns where an object lives from now on. It is not condemned if its slot was listed twice.
+static Ref forward(Worker *worker, Ref object) {
+    uint8_t flags = *region_flags_of(object);
+    if ((flags & (REGION_LARGE | REGION_CONDEMNED)) != REGION_CONDEMNED)
+        return flags & REGION_CONDEMNED ? keep_large(worker, object) : object;
+    uint64_t header = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    if (header & (HEADER_FORWARDED | HEADER_STRANDED))
+        return header_target(header, object);
+    ownership_admit(worker, object);
+    if (may_stay_young(worker, object, header)) {
+        Ref moved = move_to(worker, plan.survivors, object, header);
+        if (moved)
+            return moved;
+        worker->young_age_limit = 0;
+    }
+    return (has_failed ? 0 : move_to(worker, plan.rest, object, header)) ?: strand(worker, object, header);
+}
+
+ALWAYS_INLINE void update(Ref *slot, Ref moved) {
+    *slot = moved;
+    remember_if_young(slot, *region_flags_of(moved));
+}
+
+ALWAYS_INLINE bool move_quickly(Tracing *tracing, Ref *slot, Ref object, uint64_t header, size_t size,
+                                bool stays_young, bool is_shared) {
+    CopyBuffer *buffer = stays_young ? &tracing->worker->young_buffer : &tracing->worker->old_buffer;
+    if (UNLIKELY(!has_room(buffer, size)))
+        return false;
+    Ref moved = move(tracing, object, header, size, buffer, stays_young, is_shared);
+    if (UNLIKELY(!moved))
+        return false;
+    *slot = moved;
+    remember_if_young(slot, stays_young ? REGION_YOUNG : 0);
+    return true;
+}
+
+ALWAYS_INLINE bool forward_quickly(Tracing *tracing, Ref *slot, Ref object) {
+    const Worker *worker = tracing->worker;
+    Owner owner = ownership_of(object);
+    uint64_t header = __atomic_load_n(header_of(object), __ATOMIC_RELAXED);
+    if (header & (HEADER_FORWARDED | HEADER_STRANDED)) {
+        update(slot, header_target(header, object));
+        return true;
+    }
+    if (UNLIKELY(owner != worker->as_owner && owner != OWNER_SHARED))
+        return false;
+    size_t size = trace_size(tracing, object, header_class(header));
+    if (UNLIKELY(size == 0))
+        return false;
+    if (may_stay_young(worker, object, header))
+        return move_quickly(tracing, slot, object, header, size, true, owner == OWNER_SHARED);
+    return move_quickly(tracing, slot, object, header, size, false, owner == OWNER_SHARED);
 }
 
 ALWAYS_INLINE Ref tracer_object(Task item) {
     return *task_slot(item);
 }
 
-ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
+ALWAYS_INLINE bool tracer_process(Tracing *tracing, Task item, Ref object) {
     Ref *slot = task_slot(item);
-    Ref moved = forward(tracing, *slot);
-    *slot = moved;
-    remember_if_young(slot, *region_flags_of(moved));
-}
-
-static void drain(Worker *worker) {
-    Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing);
+    if (tracing->is_quick)
+        return forward_quickly(tracing, slot, object);
+    trace_end(tracing);
+    update(slot, forward(tracing->worker, object));
+    *tracing = trace_begin(tracing->worker);
+    return true;
 }
 
 static void visit_root(RootVisitor *visitor, Ref *slot) {
-    if (!(*region_flags_of(*slot) & REGION_CONDEMNED))
-        return;
-    Tracing tracing = tracing_of(CONTAINER_OF(visitor, Worker, visitor));
-    *slot = forward(&tracing, *slot);
-    tracing.worker->top = tracing.top;
+    if (*region_flags_of(*slot) & REGION_CONDEMNED)
+        *slot = forward(CONTAINER_OF(visitor, Worker, visitor), *slot);
 }
 
 static Ref survivor(Ref object) {
@@ -272,18 +298,18 @@ void evacuate_scan_cards(Worker *worker, const Region *region, bool may_copy) {
     for (size_t i = 0; runs[i].start < runs[i].end; i = (i + 1) % RUNS_AHEAD) {
         DirtyRun run = runs[i];
         searched = (runs[i] = cards_take_dirty(region, searched)).end;
-        Tracing tracing = tracing_of(worker);
+        Tracing tracing = trace_begin(worker);
         living_visit_between(region, run.start, run.end, trace_slots, &tracing);
-        worker->top = tracing.top;
+        trace_end(&tracing);
         worker->scanned_bytes += run.end - run.start;
         if (may_copy && worker->top - worker->stack > WORKER_STACK_SIZE / 8)
-            drain(worker);
+            trace_drain(worker);
     }
 }
 
 // A slot in a region that is itself condemned is visited in its object's copy.
 static void visit_listed_slots(Worker *worker, SlotBatch batch) {
-    Tracing tracing = tracing_of(worker);
+    Tracing tracing = trace_begin(worker);
     for (size_t i = 0; i < batch.count; i++) {
         __builtin_prefetch(batch.half + batch.numbers[MIN(i + SLOTS_AHEAD, batch.count - 1)]);
         Ref *slot = batch.half + batch.numbers[i];
@@ -291,7 +317,7 @@ static void visit_listed_slots(Worker *worker, SlotBatch batch) {
             *region_flags_of(*slot) & REGION_CONDEMNED)
             trace_push(&tracing, task_of_slot(slot));
     }
-    worker->top = tracing.top;
+    trace_end(&tracing);
 }
 
 static void visit_remembered(Worker *worker) {
@@ -301,7 +327,8 @@ static void visit_remembered(Worker *worker) {
         else
             evacuate_scan_cards(worker, region, true);
     }
-    for (SlotBatch batch; plan.candidate_count && (batch = remembered_sets_claim()).count; drain(worker))
+    for (SlotBatch batch; plan.candidate_count && (batch = remembered_sets_claim()).count;
+         trace_drain(worker))
         visit_listed_slots(worker, batch);
 }
 
@@ -327,6 +354,8 @@ static void condemn(void) {
             region->scan_limit = (char *)align_up((uintptr_t)region->top, CARD_SIZE);
         else
             region->scan_limit = region->top;
+        if (*region_flags(region) & REGION_CONDEMNED && !region->head)
+            ownership_offer(region);
     }
 }
 
@@ -335,11 +364,11 @@ static void retire_worker(Worker *worker, Collection *collection, EvacuationWork
     return_memory(worker, worker->old_buffer.top, worker->old_buffer.end);
     worker->young_buffer = worker->old_buffer = (CopyBuffer){0};
     for (unsigned age = 0; age < AGE_COUNT; age++)
-        collection->bytes_by_age[age] += worker->bytes_by_age[age];
+        collection->bytes_by_age[MIN(age + 1, (unsigned)OLDEST_AGE)] += worker->bytes_by_age[age];
     memset(worker->bytes_by_age, 0, sizeof worker->bytes_by_age);
     work->copied_bytes += worker->copied_bytes;
     work->scanned_bytes += worker->scanned_bytes;
-    worker->copied_bytes = worker->scanned_bytes = 0;
+    worker->copied_bytes = worker->scanned_bytes = worker->wait_count = 0;
 }
 
 // As an old region, a sparse one would be wasted until the next marking.
@@ -350,6 +379,7 @@ static bool stays_young(const Region *region) {
 
 static void settle_condemned(Region *region) {
     region->copy_tally = NULL;
+    ownership_withdraw(region);
     if (!region->has_stranded) {
         region_release(region);
     } else if (plan.keeps_stranded && stays_young(region)) {
@@ -365,9 +395,12 @@ static void settle_condemned(Region *region) {
 
 EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection) {
     plan = *evacuation;
-    Tracer tracer = {visit_root, drain, survivor, plan.survivors ? visit_remembered : NULL,
+    Tracer tracer = {visit_root, trace_drain, survivor, plan.survivors ? visit_remembered : NULL,
                      .moves_old = plan.candidate_count > 0};
-    are_survivors_full = has_failed = false;
+    has_failed = false;
+    FOR_EACH_WORKER(worker) {
+        worker->young_age_limit = (uint64_t)plan.tenuring_threshold << HEADER_AGE_SHIFT;
+    }
     condemn();
     workers_select_regions(may_refer_to_young);
     trace_run(&tracer, collection, plan.phase_name ?: plan.survivors ? "Scavenge" : "Copying Phase");

@@ -15,6 +15,10 @@ ALWAYS_INLINE unsigned header_age(uint64_t header) {
     return header >> HEADER_AGE_SHIFT & OLDEST_AGE;
 }
 
+ALWAYS_INLINE uint64_t header_forwarding_to(const void *copy) {
+    return (uintptr_t)copy << (HEADER_STATUS_SHIFT - REF_SHIFT) | HEADER_FORWARDED;
+}
+
 ALWAYS_INLINE uint64_t header_aged(uint64_t header) {
     return header + ((uint64_t)(header_age(header) < OLDEST_AGE) << HEADER_AGE_SHIFT);
 }

@@ -25,11 +25,16 @@ static inline Ref *layout_referent(Ref reference) {
     return field_address(reference, OFFSET_OF(Reference, referent));
 }
 
+// For a class with a reference map.
+ALWAYS_INLINE void layout_visit_mapped(Ref object, const Class *class, SlotsVisitor *visit, void *context) {
+    for (uint64_t map = class->reference_map - 1; map; map &= map - 1)
+        visit(context, (Ref *)ref_object(object) + (unsigned)__builtin_ctzll(map), 1);
+}
+
 // Every reference but the referent of a java.lang.ref.Reference.
 ALWAYS_INLINE void layout_visit_strong(Ref object, const Class *class, SlotsVisitor *visit, void *context) {
     if (LIKELY(class->reference_map)) {
-        for (uint64_t map = class->reference_map - 1; map; map &= map - 1)
-            visit(context, (Ref *)ref_object(object) + __builtin_ctzll(map), 1);
+        layout_visit_mapped(object, class, visit, context);
         return;
     }
     if (class->layout == LAYOUT_REFERENCE_ARRAY) {
@@ -52,7 +57,7 @@ ALWAYS_INLINE void layout_visit(Ref object, const Class *class, SlotsVisitor *vi
         visit(context, layout_referent(object), 1);
 }
 
-enum { LAYOUT_PREFETCH_DISTANCE = 1024 }; // for walks over objects
+enum { LAYOUT_PREFETCH_DISTANCE = 2048 }; // for walks over objects
 
 typedef struct {
     Ref *start, *end;

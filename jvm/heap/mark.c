@@ -10,33 +10,26 @@ static bool is_parallel;
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     Ref object = *slot;
     if (object && !mark_bits_test(object))
-        trace_push(tracing, object);
+        trace_push_item(tracing, object, object);
 }
 
 ALWAYS_INLINE Ref tracer_object(Task item) {
     return item;
 }
 
-ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
-    Ref object = item;
+ALWAYS_INLINE bool tracer_process(Tracing *tracing, UNUSED Task item, Ref object) {
     const Class *class = ref_class(object);
-    if (mark_bits_claim(object, layout_size(object, class) >> REF_SHIFT, is_parallel))
+    size_t words = trace_size(tracing, object, class) >> REF_SHIFT;
+    if (UNLIKELY(words == 0))
+        return false;
+    if (tracing->is_quick ? mark_bits_claim_short(object, words, is_parallel)
+                          : mark_bits_claim(object, words, is_parallel))
         trace_object(tracing, object, class);
+    return true;
 }
 
-ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, .keeps_loaders = true};
-}
-
-static void drain(Worker *worker) {
-    Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing);
-}
-
-static void visit_root(RootVisitor *visitor, Ref *slot) {
-    Tracing tracing = tracing_of(CONTAINER_OF(visitor, Worker, visitor));
-    tracer_visit(&tracing, slot);
-    tracing.worker->top = tracing.top;
+ALWAYS_INLINE TraceKind tracer_kind(UNUSED const Worker *worker) {
+    return (TraceKind){.keeps_loaders = true};
 }
 
 static Ref survivor(Ref object) {
@@ -52,7 +45,7 @@ static void clear_bits(Region *region) {
 }
 
 void mark_heap(Collection *collection) {
-    static const Tracer tracer = {visit_root, drain, .survivor = survivor};
+    static const Tracer tracer = {trace_root, trace_drain, .survivor = survivor};
     is_parallel = workers.active > 1;
     workers_run_on_regions(has_own_bits, clear_bits);
     trace_run(&tracer, collection, "Marking Phase");

@@ -15,9 +15,9 @@ static inline size_t *mark_limit_of(Ref ref) {
     return &mark_limits[(uintptr_t)ref_object(ref) >> regions.shift];
 }
 
-// Sets `bits` in `word`. False if the first of them was set already.
-ALWAYS_INLINE bool mark_bits_set(uint64_t *word, uint64_t bits, bool is_atomic) {
-    uint64_t first = bits & -bits, old = __atomic_load_n(word, __ATOMIC_RELAXED);
+// Sets `bits` in `word`, unless the `first` of them is set already. Returns whether it has.
+ALWAYS_INLINE bool mark_bits_set(uint64_t *word, uint64_t first, uint64_t bits, bool is_atomic) {
+    uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
     if (!is_atomic) {
         *word = old | bits;
         return !(old & first);
@@ -39,15 +39,23 @@ ALWAYS_INLINE uint64_t low_bits(size_t count) {
     return UINT64_MAX >> (CARD_WORDS - count);
 }
 
-bool mark_bits_claim_across_cards(Ref object, size_t words, bool is_atomic);
-
-// Marks an object, and records it in `card_objects`. False if it was marked already.
-ALWAYS_INLINE bool mark_bits_claim(Ref object, size_t words, bool is_atomic) {
-    size_t offset = object % CARD_WORDS;
-    if (LIKELY(offset > 0 && offset + words <= CARD_WORDS))
-        return mark_bits_set(&mark_bits[object / CARD_WORDS], low_bits(words) << offset, is_atomic);
-    return mark_bits_claim_across_cards(object, words, is_atomic);
+// For a small object that is no longer than a card. Marks it, and records it in `card_objects`. False if it
+// was marked already.
+ALWAYS_INLINE bool mark_bits_claim_short(Ref object, size_t words, bool is_atomic) {
+    size_t card = object / CARD_WORDS, offset = object % CARD_WORDS;
+    if (!mark_bits_set(&mark_bits[card], UINT64_C(1) << offset, low_bits(words) << offset, is_atomic))
+        return false;
+    if (UNLIKELY(offset == 0)) {
+        card_objects[card] = object;
+    } else if (UNLIKELY(offset + words > CARD_WORDS)) {
+        card_objects[card + 1] = object;
+        mark_bits_set(&mark_bits[card + 1], 1, low_bits(offset + words - CARD_WORDS), is_atomic);
+    }
+    return true;
 }
+
+// The same for any object.
+bool mark_bits_claim(Ref object, size_t words, bool is_atomic);
 
 static inline bool mark_bits_test(Ref ref) {
     return mark_bits[ref / CARD_WORDS] >> (ref % CARD_WORDS) & 1;

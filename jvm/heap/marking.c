@@ -39,43 +39,34 @@ static struct {
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     Ref object = __atomic_load_n(slot, __ATOMIC_RELAXED);
     if (!marking_is_alive(object))
-        trace_push(tracing, object);
+        trace_push_item(tracing, object, object);
 }
 
 ALWAYS_INLINE Ref tracer_object(Task item) {
     return (Ref)item;
 }
 
-ALWAYS_INLINE bool claim(Ref object, const Class *class) {
-    return mark_bits_claim(object, layout_size(object, class) >> REF_SHIFT, true);
-}
-
-ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
-    Ref object = (Ref)item;
+ALWAYS_INLINE bool tracer_process(Tracing *tracing, Task item, Ref object) {
     const Class *class = ref_class(object);
-    if (item & ITEM_IS_MARKED || claim(object, class))
+    size_t words = trace_size(tracing, object, class) >> REF_SHIFT;
+    if (UNLIKELY(words == 0))
+        return false;
+    if (item & ITEM_IS_MARKED || (tracing->is_quick ? mark_bits_claim_short(object, words, true)
+                                                    : mark_bits_claim(object, words, true)))
         trace_object(tracing, object, class);
+    return true;
 }
 
-ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, .keeps_loaders = true, .is_concurrent = worker->pool == &pool};
-}
-
-static void drain(Worker *worker) {
-    Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing);
+ALWAYS_INLINE TraceKind tracer_kind(const Worker *worker) {
+    return (TraceKind){.keeps_loaders = true, .is_concurrent = worker->pool == &pool};
 }
 
 // Makes no task of a range, since the slots may be a young object's.
 void marking_visit_slots(void *worker, Ref *first, size_t count) {
-    Tracing tracing = tracing_of(worker);
+    Tracing tracing = trace_begin(worker);
     for (size_t i = 0; i < count; i++)
         tracer_visit(&tracing, &first[i]);
-    tracing.worker->top = tracing.top;
-}
-
-static void visit_root(RootVisitor *visitor, Ref *slot) {
-    marking_visit_slots(CONTAINER_OF(visitor, Worker, visitor), slot, 1);
+    trace_end(&tracing);
 }
 
 static Ref survivor(Ref object) {
@@ -89,7 +80,7 @@ void marking_start(void) {
     if (!markers || !root_regions.items)
         fatal_at_start("No memory for the collector's workers");
     for (unsigned i = 0; i < marker_count; i++) {
-        markers[i].visitor = trace_root_visitor(visit_root);
+        markers[i].visitor = trace_root_visitor(trace_root);
         markers[i].discovery = &discovery;
     }
 }
@@ -127,7 +118,7 @@ void marking_add(Ref *objects, size_t count) {
         Task items[ADDED_AT_ONCE];
         size_t added = 0;
         for (; i < unmarked && added < ADDED_AT_ONCE; i++)
-            if (claim(objects[i], ref_class(objects[i])))
+            if (mark_bits_claim(objects[i], heap_object_size(objects[i]) >> REF_SHIFT, true))
                 items[added++] = objects[i] | ITEM_IS_MARKED;
         task_pool_add(&pool, items, added);
     }
@@ -146,7 +137,7 @@ static bool starts_objects(const Region *region) {
 static void scan_piece(Worker *worker, RootRegion *left) {
     char *end = MIN(left->next + SCANNED_BETWEEN_POLLS, left->end);
     SlotWindow window = {(Ref *)left->next, (Ref *)end, marking_visit_slots, worker};
-    Tracing tracing = tracing_of(worker);
+    Tracing tracing = trace_begin(worker);
     bool is_large = *region_flags_of(left->object) & REGION_LARGE;
     for (left->next = end; (char *)ref_object(left->object) < end;) {
         const Class *class = ref_class(left->object);
@@ -244,7 +235,7 @@ static void trace_concurrently(unsigned thread) {
     Worker *worker = &markers[thread];
     __atomic_fetch_add(&pool.begun_count, 1, __ATOMIC_SEQ_CST);
     do
-        drain(worker);
+        trace_drain(worker);
     while (concurrent_poll() && (worker->top != worker->stack || trace_visit_next_loader(worker) ||
                                  worker_acquire(worker, sleep_a_little)));
 }
@@ -269,7 +260,7 @@ bool marking_drain_within(uint64_t duration) {
     markers->deadline = clock_monotonic() + duration;
     pool.idle_count = pool.begun_count = 0; // so that acquiring never waits
     do
-        drain(markers);
+        trace_drain(markers);
     while (markers->top == markers->stack &&
            (trace_visit_next_loader(markers) || worker_acquire(markers, NULL)));
     markers->deadline = 0;
@@ -318,7 +309,7 @@ static void note_the_dead(void) {
 }
 
 void marking_finish(Collection *collection, void (*plan_rescan)(Worker *)) {
-    static const Tracer tracer = {visit_root, drain, .survivor = survivor};
+    static const Tracer tracer = {trace_root, trace_drain, .survivor = survivor};
     marking_finish_root_regions();
     satb_turn_off(true);
     hand_over_to_stopped_cores();

@@ -5,6 +5,7 @@
 #include "jvm/heap/gc_log.h"
 #include "jvm/heap/measure.h"
 #include "jvm/heap/metaspace.h"
+#include "jvm/heap/ownership.h"
 #include "jvm/heap/plan.h"
 #include "jvm/heap/references.h"
 #include "jvm/heap/sizing.h"
@@ -30,7 +31,7 @@ void pause_enable(void) {
     size_t affordable =
         MAX(regions.count / REGIONS_FOR_EACH_WORKER, heap_maximum_bytes() / BYTES_FOR_EACH_WORKER);
     size_t count = MAX(MIN(options.parallel_gc_threads, MIN(cpu_count(), affordable)), (size_t)1);
-    if (!workers_start(count))
+    if (!workers_start(count) || !ownership_start())
         fatal_at_start("No memory for the collector's workers");
     discovery_note_free_bytes(heap_maximum_bytes());
     is_enabled = true;

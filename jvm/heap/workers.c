@@ -78,7 +78,6 @@ void ref_list_clear(RefList *list) {
 
 static void enter(unsigned index, void *work) {
     __atomic_fetch_add(&shared.begun_count, 1, __ATOMIC_SEQ_CST);
-    workers.all[index].is_alone = workers.active == 1;
     ((void (*)(Worker *))work)(&workers.all[index]);
 }
 
@@ -142,7 +141,6 @@ void task_pool_clear(TaskPool *pool) {
 // The oldest tasks are nearest the roots, so most work lies behind them.
 Task *worker_share(Worker *worker, Task *top) {
     size_t count = top - worker->stack, given = (count + 1) / 2;
-    worker->is_alone = workers.active == 1;
     task_pool_add(worker->pool, worker->stack, given);
     memmove(worker->stack, worker->stack + given, (count - given) * sizeof(Task));
     return top - given;

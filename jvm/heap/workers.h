@@ -33,7 +33,6 @@ typedef struct {
     _Alignas(64) RootVisitor visitor;
     Task *top;
     TaskPool *pool;
-    bool is_alone;     // no other worker runs until this one shares tasks, so it needs no atomic instructions
     uint64_t deadline; // not zero while a concurrent trace goes on in a pause: when it is to return
     const struct Discovery *discovery; // NULL while references count as strong
     RefList discovered[STRENGTH_PHANTOM + 1];
@@ -41,10 +40,17 @@ typedef struct {
 
     // For evacuation.
     CopyBuffer young_buffer, old_buffer;
-    size_t bytes_by_age[AGE_COUNT];
+    size_t bytes_by_age[AGE_COUNT]; // of the survivors, before they aged
     size_t copied_bytes, scanned_bytes;
+    uint64_t young_age_limit; // as it lies in a header: only younger objects go to the survivor space
 
-    Task stack[WORKER_STACK_SIZE];
+    // See ownership.h.
+    uint8_t as_owner;
+    size_t wait_count;
+    _Alignas(64) unsigned turn; // odd during one
+    volatile bool is_turn_awaited;
+
+    _Alignas(64) Task stack[WORKER_STACK_SIZE];
 } Worker;
 
 typedef struct {
@@ -88,12 +94,6 @@ bool worker_acquire(Worker *worker, bool (*wait)(unsigned *rounds));
 // Whether another worker is waiting for tasks.
 static inline bool workers_are_hungry(const Worker *worker) {
     return worker->pool->idle_count > 0 && worker->pool->count == 0;
-}
-
-// For a stopped core. A worker turns idle only while the pool is empty, and stops being so before it takes
-// from it, so the pool is read first.
-static inline bool others_are_idle(const Worker *worker) {
-    return worker->pool->count == 0 && worker->pool->idle_count == workers.active - 1;
 }
 
 void task_pool_add(TaskPool *pool, const Task *tasks, size_t count);

@@ -46,7 +46,7 @@ ALWAYS_INLINE Ref load_and_heal(Ref *slot) {
 ALWAYS_INLINE void tracer_visit(Tracing *tracing, Ref *slot) {
     Ref object = load_and_heal(slot);
     if (claim(object))
-        trace_push(tracing, object);
+        trace_push_item(tracing, object, object);
 }
 
 ALWAYS_INLINE Ref tracer_object(Task item) {
@@ -54,31 +54,26 @@ ALWAYS_INLINE Ref tracer_object(Task item) {
 }
 
 // A referent is healed even if it is not traced, so that none is stale once marking has ended.
-ALWAYS_INLINE void tracer_process(Tracing *tracing, Task item) {
-    Ref object = (Ref)item;
+ALWAYS_INLINE bool tracer_process(Tracing *tracing, UNUSED Task item, Ref object) {
     const Class *class = ref_class(object);
-    live_bytes[(tracing->worker - z_markers) * z_addresses.slots + z_slot_of(object)] +=
-        layout_size(object, class);
-    if (UNLIKELY(class->layout == LAYOUT_WEAK_REFERENCE))
+    size_t size = trace_size(tracing, object, class);
+    if (UNLIKELY(size == 0))
+        return false;
+    live_bytes[(tracing->worker - z_markers) * z_addresses.slots + z_slot_of(object)] += size;
+    if (!tracing->is_quick && class->layout == LAYOUT_WEAK_REFERENCE)
         load_and_heal(layout_referent(object));
     trace_object(tracing, object, class);
+    return true;
 }
 
-ALWAYS_INLINE Tracing tracing_of(Worker *worker) {
-    return (Tracing){worker, worker->top, .keeps_loaders = true, .is_concurrent = true};
-}
-
-static void drain(Worker *worker) {
-    Tracing tracing = tracing_of(worker);
-    trace_drain(&tracing);
+ALWAYS_INLINE TraceKind tracer_kind(UNUSED const Worker *worker) {
+    return (TraceKind){.keeps_loaders = true, .is_concurrent = true};
 }
 
 // Only the leader frees a table's chunks, so they outlast the poll.
 static void visit_root(RootVisitor *visitor, Ref *slot) {
-    Tracing tracing = tracing_of(CONTAINER_OF(visitor, Worker, visitor));
-    tracer_visit(&tracing, slot);
-    tracing.worker->top = tracing.top;
-    if (!tracing.worker->deadline)
+    trace_root(visitor, slot);
+    if (!CONTAINER_OF(visitor, Worker, visitor)->deadline)
         z_poll();
 }
 
@@ -189,7 +184,7 @@ static void trace_concurrently(unsigned thread) {
     Worker *worker = &z_markers[thread];
     __atomic_fetch_add(&pool.begun_count, 1, __ATOMIC_SEQ_CST);
     do {
-        drain(worker);
+        trace_drain(worker);
         z_poll();
     } while (has_work(worker) || worker_acquire(worker, sleep_a_little));
 }
@@ -232,7 +227,7 @@ bool z_mark_try_to_end(void) {
     pool.idle_count = 0;
     while (clock_monotonic() < worker->deadline &&
            (worker->top != worker->stack || worker_acquire(worker, stop_waiting)))
-        drain(worker);
+        trace_drain(worker);
     worker->deadline = 0;
     return worker->top == worker->stack && pool.count == 0 && !worker->loaders && !logged.loaders;
 }
