@@ -94,14 +94,21 @@ final class BenchmarkRunner {
     private void recordFigures(JavaTest run, Target side, Command.Result result) {
         List<String> results = Project.findAll(RESULT, result.output());
         if (results.isEmpty()) {
-            figures.add(rowName(run, run.program().mainClass) + ", whole command", side, result.time().toNanos() / 1e6,
-                    "ms");
+            figures.add(commandName(run), side, result.time().toNanos() / 1e6, "ms");
         }
         for (List<String> words : results.stream().map(Project::words).toList()) {
             int value = words.size() - 2;
             figures.add(rowName(run, String.join(" ", words.subList(0, value))), side,
                     Double.parseDouble(words.get(value)), words.get(value + 1));
         }
+    }
+
+    /** A program that is timed whole gives its sizes as {@code -Dtimes=N}. */
+    private static String commandName(JavaTest run) {
+        String program = run.program().mainClass;
+        return Project.findAll("^-Dtimes=(\\d+)$", String.join("\n", run.options())).stream()
+                .map(times -> program + ", whole command x" + times).findFirst()
+                .orElse(rowName(run, program) + ", whole command");
     }
 
     private static String rowName(JavaTest run, String name) {

@@ -48,6 +48,8 @@ record Suite(String name, String folder, boolean isQuick, Mode mode, List<Target
             quick("jni", "jni", List.of(HOSTED, HOTSPOT)),
             quick("features", "features", List.of(HOSTED, HOTSPOT)),
             slow("features-booted", "features", with(List.of(BOOTED, LINUX), "--cpus", "1", "-Dshrink=4")),
+            quick("features-commands", "commands", List.of(
+                    new Target("ibrik", List.of(Project.JAVA), List.of("-Dibrik=" + Project.IBRIK), List.of("all")))),
             quick("threads", "threads", interpreting(BOOTED, LINUX)).in(Mode.SHARED),
             quick("gc", "gc", collecting("Parallel", 512, HOSTED, HOTSPOT)),
             quick("gc-serial", "gc", collecting("Serial", 512, HOSTED, HOTSPOT)),

@@ -1,3 +1,4 @@
+// javac: -XDignore.symbol.file
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -5,6 +6,7 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,14 +15,57 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import sun.misc.Unsafe;
 
-/** Direct buffers, references, interning, explicit collections and heap dumps. */
+/** Direct buffers, native memory, references, interning, explicit collections and heap dumps. */
 public class Memory {
+    private static final Unsafe UNSAFE = findUnsafe();
+
+    private static Unsafe findUnsafe() {
+        try {
+            Field field = Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            return (Unsafe) field.get(null);
+        } catch (ReflectiveOperationException failure) {
+            throw new AssertionError(failure);
+        }
+    }
     private static long allocateDirect(int count, int bytes) {
         long sum = 0;
         for (int i = 0; i < count; i++)
             sum += ByteBuffer.allocateDirect(bytes).putInt(i).getInt(0);
         return sum;
+    }
+
+    private static long allocateUntouched(int count) {
+        for (int i = 0; i < count; i++)
+            UNSAFE.freeMemory(UNSAFE.allocateMemory(1 << 20 << i % 7));
+        return count;
+    }
+
+    private static long reallocate(int count) {
+        long block = 0;
+        for (long i = 0; i < count; i++) {
+            block = UNSAFE.reallocateMemory(block, (i + 1) * 4096);
+            UNSAFE.putLong(block + i * 4096, i);
+        }
+        long middle = UNSAFE.getLong(block + count / 2 * 4096L);
+        UNSAFE.freeMemory(block);
+        return middle;
+    }
+
+    /** Every other block is freed, and then replaced by one that does not fit into its hole. */
+    private static long fragment(int count) {
+        long[] blocks = new long[count];
+        for (int i = 0; i < count; i++)
+            blocks[i] = UNSAFE.allocateMemory(i % 4 == 0 ? 20_000 : 16 + i % 3000);
+        for (int i = 0; i < count; i += 2) {
+            UNSAFE.freeMemory(blocks[i]);
+            blocks[i] = UNSAFE.allocateMemory(i % 8 == 0 ? 70_000 : 3100 + i % 3000);
+        }
+        for (long block : blocks)
+            UNSAFE.freeMemory(block);
+        return count;
     }
 
     private static long accessDirect(int rounds) {
@@ -115,6 +160,9 @@ public class Memory {
         Feature.time("heap dump", 20_000, Memory::dump);
         Feature.time("small direct buffers", 10_000, count -> allocateDirect(count, 256));
         Feature.time("large direct buffers", 20, count -> allocateDirect(count, 1 << 20));
+        Feature.time("untouched native blocks", 200, Memory::allocateUntouched);
+        Feature.time("reallocate a native block", 400, Memory::reallocate);
+        Feature.time("fragment native memory", 4000, Memory::fragment);
         Feature.time("access a direct buffer", 2000, Memory::accessDirect);
         Feature.time("copy to a direct buffer", 100_000, Memory::copyDirect);
         Feature.time("intern", 50_000, Memory::intern);

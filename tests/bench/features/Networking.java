@@ -13,6 +13,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Sockets and selectors, between ends that the program itself opens on the loopback interface. */
 public class Networking {
@@ -89,6 +90,22 @@ public class Networking {
         return sum;
     }
 
+    /** Each write offers all that is left, of which the socket takes a part. */
+    private static long gather(int parts) throws IOException {
+        ByteBuffer block = ByteBuffer.allocateDirect(256 << 10);
+        ByteBuffer[] unsent = Stream.generate(block::duplicate).limit(parts).toArray(ByteBuffer[]::new);
+        long received = 0;
+        try (ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(HERE, 0));
+                SocketChannel client = SocketChannel.open(listener.getLocalAddress()); SocketChannel server = listener.accept()) {
+            client.configureBlocking(false);
+            for (long sent = 0; received < (long) parts * block.capacity();) {
+                for (sent += client.write(unsent); received < sent;)
+                    received += server.read(block.clear());
+            }
+        }
+        return received;
+    }
+
     private static long datagrams(int count) throws IOException {
         long sum = 0;
         try (DatagramSocket sender = new DatagramSocket(0, HERE); DatagramSocket receiver = new DatagramSocket(0, HERE)) {
@@ -108,6 +125,7 @@ public class Networking {
         Feature.time("echo bytes", 1000, Networking::echo);
         Feature.time("stream", 1000, Networking::stream);
         Feature.time("select among connections", 150, Networking::select);
+        Feature.time("gathering writes", 60, Networking::gather);
         Feature.time("datagrams", 2000, Networking::datagrams);
     }
 }

@@ -12,12 +12,15 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 
-/** Threads, executors, locks and queues. */
+/** Threads, timers, executors, locks and queues. */
 public class Threading {
     private static long counter;
 
@@ -33,6 +36,30 @@ public class Threading {
             arrived.countDown();
             arrived.await();
         });
+        return count;
+    }
+
+    private static long sleep(int threads) throws InterruptedException {
+        Feature.inThreads(threads, number -> {
+            for (int i = 0; i < 5; i++)
+                Thread.sleep(1 + number % 5);
+        });
+        return threads;
+    }
+
+    private static long nap(int count) {
+        for (int i = 0; i < count; i++)
+            LockSupport.parkNanos(100_000);
+        return count;
+    }
+
+    private static long schedule(int count) throws InterruptedException {
+        ScheduledExecutorService timers = Executors.newScheduledThreadPool(2);
+        CountDownLatch rung = new CountDownLatch(count);
+        for (int i = 0; i < count; i++)
+            timers.schedule(rung::countDown, i * 7919L % 10_000, TimeUnit.MICROSECONDS);
+        rung.await();
+        timers.shutdown();
         return count;
     }
 
@@ -143,6 +170,9 @@ public class Threading {
     public static void main(String[] arguments) throws Exception {
         Feature.time("start and join", 200, Threading::startAndJoin);
         Feature.time("threads at once", 200, Threading::crowd);
+        Feature.time("sleepers", 200, Threading::sleep);
+        Feature.time("short naps", 100, Threading::nap);
+        Feature.time("timers", 10_000, Threading::schedule);
         Feature.time("contended monitor", 50_000, Threading::monitor);
         Feature.time("contended lock", 50_000, Threading::lock);
         Feature.time("hashed monitors", 30_000, Threading::hashedLocks);
