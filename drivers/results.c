@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "boot/layout.h"
 #include "drivers/disks/disks.h"
 #include "drivers/results/store.h"
 #include "drivers/service.h"
-#include "kernel/core.h"
-#include "kernel/x86_64/port.h"
+#include "kernel/clock.h"
+#include "kernel/panic.h"
 
 #define PANIC_TEXT_SIZE (16 * KIB)
 // Just under FAT's limit, so that the writes to a further part stay aligned.
@@ -73,16 +74,10 @@ void results_show_unsaved(CharacterDevice *screen) {
     store_show_unsaved(&store, screen);
 }
 
-// The allocators, the files in memory and the drivers are all in order while no spin lock is held.
-static bool is_any_spin_lock_held(void) {
-    for (unsigned i = 0; i < cpu_count(); i++)
-        if (((KernelThread *)cpu_at(i)->thread)->spin_locks_held > 0)
-            return true;
-    return false;
-}
-
+// What a free spin lock guards is in order. One that is held ends the save with a second panic, and the
+// medium is then as after a power cut.
 Status results_save_after_panic(void) {
-    if (!store.parent || is_any_spin_lock_held())
+    if (!store.parent)
         return EBUSY;
     results_append(RESULT_PANIC, panic_text, panic_text_size);
     return store_save_alone(&store);

@@ -27,7 +27,8 @@ unsigned results_folder_number(void);
 void results_show_unsaved(CharacterDevice *screen);
 
 // For an exit hook, once a panic has frozen the other cores. The panic's text is recorded unasked. Fails with
-// EBUSY, and writes nothing, if the panic interrupted a save or something that a save needs. Prints nothing.
+// EBUSY, and writes nothing, if the panic interrupted a save, and panics again if it needs a spin lock that
+// is held. Prints nothing.
 Status results_save_after_panic(void);
 
 // Other files of the medium, by their path from its root. The caller frees `*contents`, which ends in a NUL.

@@ -26,6 +26,7 @@ bool spin_try_lock(SpinLock *lock) {
     ((KernelThread *)self)->spin_locks_held++; // early, since a core may be frozen at any instruction
     if (UNLIKELY(!try_to_hold(&lock->holder, self))) {
         ASSERT(lock->holder != self);
+        ASSERT(!panic_is_on_this_core()); // the holder is frozen
         ((KernelThread *)self)->spin_locks_held--;
         thread_allow_preemption(self);
         return false;

@@ -23,6 +23,10 @@ bool panic_has_begun(void) {
     return owner != NULL;
 }
 
+bool panic_is_on_this_core(void) {
+    return owner == cpu_current();
+}
+
 void panic_write(const char *text, size_t size) {
     for (unsigned i = 0; i < writer_count; i++)
         writers[i](text, size);
@@ -76,18 +80,15 @@ __attribute__((no_sanitize("address"))) static void report_backtrace(Registers r
     report("    ...\n");
 }
 
-// Returns on one core only. A panic within a panic goes straight to the exit, and a third to power-off.
+// Returns on one core only, and once. A panic within a panic goes on with the remaining hooks on exit.
 static void take_machine(void) {
-    static unsigned attempts;
     thread_defer_preemption(thread_current());
     Cpu *first = NULL;
-    if (!atomic_compare_exchange_strong(&owner, &first, cpu_current()))
+    if (!atomic_compare_exchange_strong(&owner, &first, cpu_current())) {
         while (first != cpu_current())
             machine_pause();
-    if (++attempts == 2)
         system_stop(EXIT_STATUS_PANIC);
-    if (attempts > 2)
-        machine_power_off(EXIT_STATUS_PANIC);
+    }
     machine_freeze_other_cpus();
 }
 

@@ -15,6 +15,7 @@ _Noreturn void panic_at(Registers registers, const char *format, ...) PRINTF_LIK
 _Noreturn void panic_out_of_memory(void);
 
 bool panic_has_begun(void);
+bool panic_is_on_this_core(void);
 // Last words, to wherever a panic's would go. The other cores are frozen.
 void panic_write(const char *text, size_t size);
 

@@ -19,6 +19,7 @@
 static LauncherRole launcher_role;
 static bool powers_off;
 static atomic_bool has_status, has_bad_arguments;
+static const char *panic_outcome;
 
 // Goes wherever the program's errors go, but is no part of its results.
 static Status show(UNUSED CharacterDevice *device, const void *bytes, size_t size) {
@@ -99,18 +100,25 @@ static void finish(int status) {
     power_ending = POWER_OFF;
 }
 
-// Unless a sweep goes on, a panic stays on the screen.
-static void finish_after_panic(int status) {
+static void save_after_panic(int status) {
     if (panic_has_begun() && !has_status) {
+        panic_outcome =
+            "The results could not be saved: the panic came within a save, or a lock that saving needs.\n";
         record_status(status);
         time_limit_cancel(); // its interrupt would only halt this core
         Status saved = results_save_after_panic();
-        const char *outcome =
-            saved == STATUS_OK ? "The results so far are on the stick.\n"
-            : saved == EBUSY   ? "The results could not be saved: the panic came within a lock or a save.\n"
-                               : "The results could not be saved: the stick is full, missing or failing.\n";
-        panic_write(outcome, strlen(outcome));
+        if (saved != EBUSY)
+            panic_outcome = saved == STATUS_OK
+                                ? "The results so far are on the stick.\n"
+                                : "The results could not be saved: the stick is full, missing or failing.\n";
     }
+}
+
+// A hook of its own, since the save may end in a second panic. Unless a sweep goes on, this stays on the
+// screen.
+static void show_panic_outcome(UNUSED int status) {
+    if (panic_outcome)
+        panic_write(panic_outcome, strlen(panic_outcome));
     time_limit_cancel();
 }
 
@@ -119,7 +127,8 @@ void ending_prepare(const StickSettings *settings, LauncherRole role) {
     powers_off = settings->powers_off;
     power_ending = POWER_STAY_ON;
     system_before_exit(finish);
-    system_on_exit(finish_after_panic);
+    system_on_exit(show_panic_outcome);
+    system_on_exit(save_after_panic);
 }
 
 void ending_continue_sweep(void) {

@@ -24,6 +24,8 @@ public final class Traveller {
 
     private static native void crash();
 
+    private static native void crashInLock(boolean ofFiles);
+
     /** Fills most of the heap on every core, collects, and checks that all is still there. */
     private static boolean exercisesMemory(int megabytes) {
         List<long[]> kept = new ArrayList<>();
@@ -104,6 +106,8 @@ public final class Traveller {
             case "freeze" -> freeze();
             case "reset" -> reset();
             case "crash" -> crash();
+            case "crash-in-lock" -> crashInLock(false);
+            case "crash-in-files" -> crashInLock(true);
             default -> throw new IllegalArgumentException(step);
         }
     }

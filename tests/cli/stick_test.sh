@@ -101,6 +101,20 @@ slow_test_results_are_saved_after_a_panic_beside_busy_cores() {
     rm stick.img
 }
 
+slow_test_results_are_saved_after_a_panic_in_a_lock_that_saving_does_not_need() {
+    build_saboteur
+    make_stick -Djava.library.path=native -cp "$classes" Traveller library=saboteur write=proof crash-in-lock
+    run --image stick.img --cpus 2 --memory 512M
+    expect_status 134
+    expect_saved 0001/files/proof written
+    rm stick.img
+    make_stick -Djava.library.path=native -cp "$classes" Traveller library=saboteur write=proof crash-in-files
+    run --image stick.img --cpus 2 --memory 512M
+    expect_status 134
+    grep --quiet 'a lock that saving needs' "$err" || fail "expected to be told that nothing was saved"
+    rm stick.img
+}
+
 slow_test_a_sweep_outlives_runs_that_hang_even_with_interrupts_off() {
     build_saboteur
     "$ibrik" sweep --image stick.img --min-heap 16M --collectors Serial --multiples 1,2,3 --repetitions 1 --cpus 1 \
