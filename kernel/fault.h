@@ -23,7 +23,7 @@ void fault_unregister(FaultRange *range);
 // which the code is to continue, or zero if the access is invalid.
 void fault_on_null(uintptr_t (*detour)(uintptr_t pc));
 
-// Where Linux would send SIGBUS: the current thread has touched a page that its mapped file no longer has.
+// Where Linux would send SIGBUS: the current thread has touched a page that its mapped file cannot give.
 // The listener runs within that access, and may only leave a note for the thread.
 void fault_on_lost_page(void (*listener)(void));
 void fault_report_lost_page(void);

@@ -43,7 +43,8 @@ Status machine_pages_mapped(void *start, size_t size, bool suits_large_pages);
 Status machine_pages_installed(void *start, const void *contents, size_t size, Protection protection);
 void machine_pages_unmapped(void *start, size_t size);
 void machine_pages_moved(const PageMove *moves, size_t count);
-void machine_pages_protected(void *start, size_t size, Protection protection);
+// With `only_allows_more`, an entry that a TLB still holds does no harm: it costs one needless fault.
+void machine_pages_protected(void *start, size_t size, Protection protection, bool only_allows_more);
 
 // Bracket every change of stack, for the sanitizers.
 void machine_begin_switch(const Thread *next);

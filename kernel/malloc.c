@@ -1,8 +1,8 @@
 // The C library's allocator, which is also Java's direct memory. It never blocks.
 //
-// Memory comes in spans, each aligned so that a block's span is found by rounding the block's address down.
-// A span holds either one large block or many small ones of one size class. Each core keeps a few free small
-// blocks of each class, so most calls take no lock.
+// Memory comes in spans, each aligned so that a block's span is the last multiple of SPAN_ALIGNMENT before
+// it. A span holds either one large block or many small ones of one size class. Each core keeps a few free
+// small blocks of each class, so most calls take no lock.
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -19,7 +19,10 @@
 
 #define SPAN_ALIGNMENT ADDRESS_SPACE_GRANULE
 #define SMALL_LIMIT (16 * KIB)
-#define CONTIGUOUS_LIMIT MIB
+// Larger spans get pages of their own. Hosted, those go back to Linux when freed, and come zeroed for
+// nothing.
+#define CONTIGUOUS_LIMIT (128 * MIB)
+#define ZEROED_CONTIGUOUS_LIMIT MIB
 
 // Sizes go up by 16 to 128, and then in four steps to each doubling.
 enum { QUANTUM = 16, LINEAR_CLASSES = 8, CLASS_COUNT = 36, CLASS_LARGE = CLASS_COUNT, HEADER_SIZE = 64 };
@@ -30,6 +33,7 @@ typedef struct Block {
 
 typedef struct {
     size_t size;
+    size_t lead;    // what was skipped before the header, to align the block
     bool is_mapped; // rather than part of the direct map
     unsigned size_class;
     // Guarded by the class's lock.
@@ -69,7 +73,7 @@ static size_t class_size(unsigned size_class) {
 }
 
 static Span *span_of(const void *block) {
-    return (Span *)align_down((uintptr_t)block, SPAN_ALIGNMENT);
+    return (Span *)align_down((uintptr_t)block - 1, SPAN_ALIGNMENT);
 }
 
 static void *map_span(size_t size, CommitContents contents) {
@@ -83,7 +87,8 @@ static void *map_span(size_t size, CommitContents contents) {
 
 // The direct map is preferred, as it needs no page table edit now and no TLB shootdown later.
 static Span *allocate_span(size_t size, unsigned size_class, CommitContents contents) {
-    uintptr_t frames = size <= CONTIGUOUS_LIMIT ? physical_allocate(size, SPAN_ALIGNMENT) : 0;
+    size_t limit = contents == COMMIT_ZEROED ? ZEROED_CONTIGUOUS_LIMIT : CONTIGUOUS_LIMIT;
+    uintptr_t frames = size <= limit ? physical_allocate(size, SPAN_ALIGNMENT) : 0;
     Span *span = frames ? physical_to_pointer(frames) : map_span(size, contents);
     if (!span)
         return NULL;
@@ -94,10 +99,11 @@ static Span *allocate_span(size_t size, unsigned size_class, CommitContents cont
 }
 
 static void free_span(Span *span) {
+    char *start = (char *)span - span->lead;
     if (span->is_mapped)
-        virtual_release(span, span->size);
+        virtual_release(start, span->lead + span->size);
     else
-        physical_free(physical_from_pointer(span), span->size);
+        physical_free(physical_from_pointer(start), span->lead + span->size);
 }
 
 static bool is_full(const Span *span) {
@@ -190,11 +196,17 @@ static void free_small(Block *block, unsigned size_class) {
     thread_allow_preemption(self);
 }
 
-static void *allocate_large(size_t size, size_t offset, CommitContents contents) {
-    if (size > physical_total_bytes())
+static void *allocate_large(size_t size, size_t alignment, CommitContents contents) {
+    if (MAX(size, alignment) > physical_total_bytes())
         return NULL;
-    Span *span = allocate_span(align_up(offset + size, SMALL_PAGE_SIZE), CLASS_LARGE, contents);
-    return span ? (char *)span + offset : NULL;
+    Span *span = allocate_span(align_up(alignment + size, SMALL_PAGE_SIZE), CLASS_LARGE, contents);
+    if (!span)
+        return NULL;
+    void *block = (void *)align_up((uintptr_t)(span + 1), alignment);
+    size_t lead = (char *)span_of(block) - (char *)span;
+    *span_of(block) = (Span){
+        .size = span->size - lead, .lead = lead, .is_mapped = span->is_mapped, .size_class = CLASS_LARGE};
+    return block;
 }
 
 // The parameters have the names that the C library's headers give them.
@@ -217,8 +229,6 @@ EXPORTED void *calloc(size_t nmemb, size_t size) {
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
     if (alignment <= SMALL_LIMIT && size <= SMALL_LIMIT)
         return allocate_small(align_up(MAX(size, 1), MAX(alignment, QUANTUM)));
-    if (alignment >= SPAN_ALIGNMENT)
-        return NULL;
     return allocate_large(size, MAX(alignment, HEADER_SIZE), COMMIT_UNINITIALIZED);
 }
 
@@ -251,7 +261,10 @@ EXPORTED void *realloc(void *ptr, size_t size) {
     size_t old_size = malloc_usable_size(ptr);
     if (ptr && size <= old_size && size >= old_size / 2)
         return ptr;
-    void *moved = malloc(size);
+    // A large block that creeps up gets room to spare, or it would be copied at every step.
+    size_t ample_size = old_size + (old_size / 4);
+    void *moved = size > MAX(old_size, SMALL_LIMIT) && size < ample_size ? malloc(ample_size) : NULL;
+    moved = moved ?: malloc(size);
     if (moved && ptr) {
         memcpy(moved, ptr, MIN(size, old_size));
         free(ptr);

@@ -17,6 +17,7 @@ typedef struct Edit {
     uintptr_t destination; // of a move
     Protection protection;
     bool splits_large_pages;
+    bool spoils_tlbs; // for a change of protection
     // Frames that a TLB may still hold. Tables are chained through their first entry, where an aligned
     // address reads as not present.
     PhysicalRange retired_pages[RETIRED_LIMIT];
@@ -116,8 +117,10 @@ static void walk(Edit *edit, PageEntry *table, unsigned level, uintptr_t start, 
         next = MIN(align_up(start + 1, span), end);
         if (!*entry)
             continue;
-        if (*entry & PAGE_LARGE && (next - start < span || edit->splits_large_pages))
+        if (*entry & PAGE_LARGE && (next - start < span || edit->splits_large_pages)) {
             split_large_page(entry);
+            edit->spoils_tlbs = true;
+        }
         if (level == 0 || *entry & PAGE_LARGE) {
             edit->visit(edit, entry, start, span);
         } else {
@@ -194,13 +197,16 @@ void page_table_move(const PageMove *moves, size_t count) {
 }
 
 static void protect_page(Edit *edit, PageEntry *entry, UNUSED uintptr_t address, UNUSED size_t page_size) {
-    PageEntry kept = *entry & ~(PAGE_PRESENT | PAGE_WRITABLE | PAGE_NO_EXECUTE);
-    if (*entry & PAGE_COMMITTED)
-        publish(entry, kept | page_table_flags(edit->protection));
+    PageEntry old = *entry, rights = PAGE_PRESENT | PAGE_WRITABLE | PAGE_NO_EXECUTE;
+    PageEntry changed = (old & ~rights) | page_table_flags(edit->protection);
+    if (!(old & PAGE_COMMITTED))
+        return;
+    edit->spoils_tlbs |= (old & PAGE_PRESENT) && changed != old && changed != (old | PAGE_WRITABLE);
+    publish(entry, changed);
 }
 
 void page_table_protect(uintptr_t start, size_t size, Protection protection) {
     Edit edit = {.visit = protect_page, .start = start, .size = size, .protection = protection};
     apply(&edit);
-    machine_pages_protected((void *)start, size, protection);
+    machine_pages_protected((void *)start, size, protection, !edit.spoils_tlbs);
 }

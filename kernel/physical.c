@@ -1,5 +1,5 @@
 // One bit for each frame, and a count of the free frames in each block, which is a large page's worth.
-// Small requests are served from the bottom of memory and large pages from the top, so that the first do
+// Small requests are served from the bottom of memory and large ones from the top, so that the first do
 // not break up the second.
 #include "kernel/physical.h"
 
@@ -49,25 +49,48 @@ static void free_within_block(size_t first, size_t count) {
         frames.whole_blocks_end = MAX(frames.whole_blocks_end, block + 1);
 }
 
-void physical_free(uintptr_t start, size_t size) {
-    size_t first = start / SMALL_PAGE_SIZE, end = first + size / SMALL_PAGE_SIZE;
-    lock_frames();
-    while (first < end) {
-        size_t next = MIN(align_up(first + 1, BLOCK_FRAMES), end);
-        free_within_block(first, next - first);
-        first = next;
+ALWAYS_INLINE void for_each_block(size_t first, size_t count, void (*visit)(size_t first, size_t count)) {
+    for (size_t end = first + count, next; first < end; first = next) {
+        next = MIN(align_up(first + 1, BLOCK_FRAMES), end);
+        visit(first, next - first);
     }
+}
+
+void physical_free(uintptr_t start, size_t size) {
+    lock_frames();
+    for_each_block(start / SMALL_PAGE_SIZE, size / SMALL_PAGE_SIZE, free_within_block);
     spin_unlock(&frames.lock);
 }
 
-static size_t find_whole_block(void) {
-    for (; frames.whole_blocks_end > 0; frames.whole_blocks_end--)
-        if (frames.block_free_frames[frames.whole_blocks_end - 1] == BLOCK_FRAMES)
-            return (frames.whole_blocks_end - 1) * BLOCK_FRAMES;
+static bool is_whole(size_t block) {
+    return frames.block_free_frames[block] == BLOCK_FRAMES;
+}
+
+// The highest run of wholly free blocks.
+static size_t find_whole_blocks(size_t count) {
+    while (frames.whole_blocks_end > 0 && !is_whole(frames.whole_blocks_end - 1))
+        frames.whole_blocks_end--;
+    for (size_t block = frames.whole_blocks_end, found = 0; block-- > 0;) {
+        found = is_whole(block) ? found + 1 : 0;
+        if (found == count)
+            return block;
+    }
     return BITMAP_NO_RUN;
 }
 
-static size_t find_run(size_t count, size_t alignment) {
+// Unless it is a large page, the run is pushed up against the next frame in use, so that a series of them
+// leaves one block broken and not one each.
+static size_t find_long_run(size_t count, size_t alignment) {
+    size_t blocks = align_up(count, BLOCK_FRAMES) / BLOCK_FRAMES, block = find_whole_blocks(blocks);
+    if (block == BITMAP_NO_RUN)
+        return BITMAP_NO_RUN;
+    size_t end = (block + blocks) * BLOCK_FRAMES;
+    if (count != BLOCK_FRAMES)
+        end = bitmap_find(frames.used, end, block_count * BLOCK_FRAMES, true);
+    return align_down(end - count, alignment);
+}
+
+static size_t find_run_within_block(size_t count, size_t alignment) {
     while (frames.block_free_frames[frames.lowest_open_block] == 0)
         frames.lowest_open_block++;
     for (size_t block = frames.lowest_open_block; block < block_count; block++) {
@@ -84,16 +107,24 @@ static size_t find_run(size_t count, size_t alignment) {
     return BITMAP_NO_RUN;
 }
 
+static size_t find_run(size_t count, size_t alignment) {
+    size_t first = count > BLOCK_FRAMES / 2 ? find_long_run(count, alignment) : BITMAP_NO_RUN;
+    return first == BITMAP_NO_RUN && count < BLOCK_FRAMES ? find_run_within_block(count, alignment) : first;
+}
+
+static void take_within_block(size_t first, size_t count) {
+    bitmap_change(frames.used, first, count, true);
+    frames.free_frames -= count;
+    frames.block_free_frames[first / BLOCK_FRAMES] -= count;
+}
+
 static uintptr_t allocate(size_t count, size_t alignment, size_t frames_to_leave) {
     size_t first = BITMAP_NO_RUN;
     lock_frames();
     if (frames.free_frames >= count + frames_to_leave)
-        first = count == BLOCK_FRAMES ? find_whole_block() : find_run(count, alignment);
-    if (first != BITMAP_NO_RUN) {
-        bitmap_change(frames.used, first, count, true);
-        frames.free_frames -= count;
-        frames.block_free_frames[first / BLOCK_FRAMES] -= count;
-    }
+        first = find_run(count, alignment);
+    if (first != BITMAP_NO_RUN)
+        for_each_block(first, count, take_within_block);
     spin_unlock(&frames.lock);
     return first == BITMAP_NO_RUN ? 0 : first * SMALL_PAGE_SIZE;
 }

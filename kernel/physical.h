@@ -25,8 +25,8 @@ void physical_initialize(uintptr_t direct_map, const PhysicalRange *ranges, size
 // Takes over more whole frames, unless they lie above all of those. For start-up.
 void physical_add(uintptr_t start, size_t size);
 
-// Contiguous, uninitialized frames, or 0. `size` is a multiple of the small page size and `alignment` a
-// power of two; both are between the small and the large page size.
+// Contiguous, uninitialized frames, or 0. `size` is a multiple of the small page size, and `alignment` a
+// power of two from the small to the large page size. Exactly a large page's worth is aligned as one.
 uintptr_t physical_allocate(size_t size, size_t alignment);
 // One frame, taken if need be from a reserve that is kept for what cannot fail, such as a growing stack.
 uintptr_t physical_allocate_urgently(void);

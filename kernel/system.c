@@ -43,10 +43,13 @@ _Noreturn void system_stop(int status) {
     machine_power_off(status);
 }
 
+// A library's exit handler may call this again, and its thread then goes on with the remaining handlers.
 _Noreturn void system_exit(int status) {
-    static atomic_bool is_exiting;
-    while (atomic_exchange(&is_exiting, true))
-        thread_park(DEADLINE_NEVER);
+    static Thread *_Atomic exiting_thread;
+    Thread *first = NULL;
+    if (!atomic_compare_exchange_strong(&exiting_thread, &first, thread_current()))
+        while (first != thread_current())
+            thread_park(DEADLINE_NEVER);
     libc_flush();
     files_flush();
     if (before_exit)

@@ -4,70 +4,108 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/thread.h"
+#include "kernel/lock.h"
 
-enum { KEY_LIMIT = 1024 };
+// A key is the number of a slot, plus SLOT_COUNT for each time that the slot has been given up.
+enum { SLOT_COUNT = 1024, DESTRUCTOR_ROUNDS = 4 };
+
+typedef void Destructor(void *value);
+
+typedef struct {
+    StorageKey key;
+    void *value;
+} Stored;
 
 typedef struct ThreadStorage {
     size_t count;
-    void *values[];
+    Stored slots[];
 } ThreadStorage;
 
-static _Atomic unsigned key_count;
-static void (*_Atomic destructors[KEY_LIMIT])(void *);
+static SpinLock lock;
+static struct {
+    StorageKey generation;
+    bool is_taken;
+    Destructor *destroy;
+} slots[SLOT_COUNT];
+
+static bool is_valid(StorageKey key) {
+    return slots[key % SLOT_COUNT].is_taken && slots[key % SLOT_COUNT].generation == key / SLOT_COUNT;
+}
 
 Status thread_storage_create_key(StorageKey *key, void (*destroy)(void *value)) {
-    *key = key_count++;
-    if (*key >= KEY_LIMIT)
-        return EAGAIN;
-    destructors[*key] = destroy;
-    return STATUS_OK;
+    SPIN_GUARD(&lock);
+    for (unsigned i = 0; i < SLOT_COUNT; i++) {
+        if (!slots[i].is_taken) {
+            slots[i].is_taken = true;
+            slots[i].destroy = destroy;
+            *key = i + (slots[i].generation * SLOT_COUNT);
+            return STATUS_OK;
+        }
+    }
+    return EAGAIN;
 }
 
 void thread_storage_delete_key(StorageKey key) {
-    if (key < KEY_LIMIT)
-        destructors[key] = NULL;
+    SPIN_GUARD(&lock);
+    if (is_valid(key)) {
+        slots[key % SLOT_COUNT].is_taken = false;
+        slots[key % SLOT_COUNT].generation = (key + SLOT_COUNT) / SLOT_COUNT;
+    }
 }
 
 void *thread_storage_get(StorageKey key) {
     const ThreadStorage *storage = thread_current()->storage;
-    return storage != NULL && key < storage->count ? storage->values[key] : NULL;
+    size_t slot = key % SLOT_COUNT;
+    return storage != NULL && slot < storage->count && storage->slots[slot].key == key
+               ? storage->slots[slot].value
+               : NULL;
 }
 
 Status thread_storage_set(StorageKey key, void *value) {
-    if (key >= MIN(key_count, KEY_LIMIT))
+    if (!is_valid(key))
         return EINVAL;
     Thread *self = thread_current();
-    size_t count = self->storage == NULL ? 0 : self->storage->count;
-    if (key >= count) {
-        ThreadStorage *grown = realloc(self->storage, sizeof *grown + ((key + 1) * sizeof(void *)));
+    size_t slot = key % SLOT_COUNT, count = self->storage == NULL ? 0 : self->storage->count;
+    if (slot >= count) {
+        ThreadStorage *grown = realloc(self->storage, sizeof *grown + ((slot + 1) * sizeof(Stored)));
         if (grown == NULL)
             return ENOMEM;
-        memset(grown->values + count, 0, (key + 1 - count) * sizeof(void *));
-        grown->count = key + 1;
+        memset(grown->slots + count, 0, (slot + 1 - count) * sizeof(Stored));
+        grown->count = slot + 1;
         self->storage = grown;
     }
-    self->storage->values[key] = value;
+    self->storage->slots[slot] = (Stored){key, value};
     return STATUS_OK;
 }
 
-static void destroy_values(const Thread *self, bool are_plain_blocks) {
-    for (size_t key = 0; key < self->storage->count; key++) {
-        void *value = self->storage->values[key];
-        void (*destroy)(void *) = destructors[key];
-        if (value != NULL && destroy != NULL && (destroy == free) == are_plain_blocks) {
-            self->storage->values[key] = NULL;
-            destroy(value);
+static Destructor *destructor_of(StorageKey key) {
+    SPIN_GUARD(&lock);
+    return is_valid(key) ? slots[key % SLOT_COUNT].destroy : NULL;
+}
+
+// Returns whether there was any.
+static bool destroy_values(const Thread *self, bool are_plain_blocks) {
+    bool has_destroyed = false;
+    for (size_t slot = 0; slot < self->storage->count; slot++) {
+        Stored stored = self->storage->slots[slot];
+        Destructor *destroy = stored.value == NULL ? NULL : destructor_of(stored.key);
+        if (destroy != NULL && (destroy == free) == are_plain_blocks) {
+            self->storage->slots[slot].value = NULL;
+            destroy(stored.value);
+            has_destroyed = true;
         }
     }
+    return has_destroyed;
 }
 
 void thread_storage_release(void) {
     Thread *self = thread_current();
     if (self->storage == NULL)
         return;
+    // A destructor may store further values, which POSIX gives some more rounds.
+    for (unsigned round = 0; round < DESTRUCTOR_ROUNDS && destroy_values(self, false); round++)
+        continue;
     // Thread-local variables, which need only be freed, go last, since the other destructors may use them.
-    destroy_values(self, false);
     destroy_values(self, true);
     free(self->storage);
     self->storage = NULL;

@@ -7,7 +7,7 @@ typedef unsigned StorageKey;
 
 // `destroy`, which may be NULL, is called for each value other than NULL when its thread ends.
 Status thread_storage_create_key(StorageKey *key, void (*destroy)(void *value));
-// Keys are never reused, so values that threads still have stay harmless.
+// The values that threads still have are forgotten, and not destroyed.
 void thread_storage_delete_key(StorageKey key);
 void *thread_storage_get(StorageKey key);
 Status thread_storage_set(StorageKey key, void *value);

@@ -4,18 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Small pieces share a segment, which is about as large as the queue is long, within these bounds.
+#define SMALLEST_SEGMENT (KIB - sizeof(Segment))
+#define LARGEST_SHARED_SEGMENT (16 * KIB - sizeof(Segment))
+
+typedef struct {
+    ListNode node;
+    size_t start, end, capacity;
+    char bytes[];
+} Segment;
+
 Status byte_queue_reserve(ByteQueue *queue, size_t size) {
-    if (queue->size + size <= queue->capacity)
+    const Segment *last = (Segment *)queue->segments.last;
+    if (last != NULL && size <= last->capacity - last->end)
         return STATUS_OK;
-    size_t capacity = KIB;
-    while (capacity < queue->size + size)
-        capacity *= 2;
-    char *bytes = malloc(capacity);
-    if (bytes == NULL)
+    size_t usual = MIN(MAX(queue->size, SMALLEST_SEGMENT), LARGEST_SHARED_SEGMENT),
+           capacity = MAX(size, usual);
+    Segment *segment = malloc(sizeof *segment + capacity);
+    if (segment == NULL)
         return ENOBUFS;
-    byte_queue_peek(queue, 0, bytes, queue->size);
-    free(queue->bytes);
-    *queue = (ByteQueue){bytes, capacity, 0, queue->size};
+    *segment = (Segment){.capacity = capacity};
+    list_append(&queue->segments, &segment->node);
     return STATUS_OK;
 }
 
@@ -23,28 +32,40 @@ Status byte_queue_append(ByteQueue *queue, const void *bytes, size_t size) {
     if (size == 0)
         return STATUS_OK;
     RETURN_IF_FAILED(byte_queue_reserve(queue, size));
-    size_t tail = (queue->head + queue->size) & (queue->capacity - 1);
-    size_t before_wrap = MIN(size, queue->capacity - tail);
-    memcpy(queue->bytes + tail, bytes, before_wrap);
-    memcpy(queue->bytes, (const char *)bytes + before_wrap, size - before_wrap);
+    Segment *last = (Segment *)queue->segments.last;
+    memcpy(last->bytes + last->end, bytes, size);
+    last->end += size;
     queue->size += size;
     return STATUS_OK;
 }
 
 size_t byte_queue_peek(const ByteQueue *queue, size_t skipped, void *buffer, size_t size) {
-    size = MIN(size, queue->size - skipped);
-    if (size == 0)
-        return 0;
-    size_t start = (queue->head + skipped) & (queue->capacity - 1);
-    size_t before_wrap = MIN(size, queue->capacity - start);
-    memcpy(buffer, queue->bytes + start, before_wrap);
-    memcpy((char *)buffer + before_wrap, queue->bytes, size - before_wrap);
-    return size;
+    size_t done = 0;
+    for (const ListNode *node = queue->segments.first; node != NULL && done < size; node = node->next) {
+        const Segment *segment = (const Segment *)node;
+        size_t length = segment->end - segment->start, passed = MIN(skipped, length);
+        size_t count = MIN(length - passed, size - done);
+        memcpy((char *)buffer + done, segment->bytes + segment->start + passed, count);
+        skipped -= passed;
+        done += count;
+    }
+    return done;
 }
 
 void byte_queue_drop(ByteQueue *queue, size_t size) {
     queue->size -= size;
-    queue->head = queue->size == 0 ? 0 : (queue->head + size) & (queue->capacity - 1);
+    for (Segment *first; (first = (Segment *)queue->segments.first) != NULL;) {
+        if (size < first->end - first->start) {
+            first->start += size;
+            return;
+        }
+        size -= first->end - first->start;
+        if (first->node.next == NULL && first->capacity <= LARGEST_SHARED_SEGMENT) {
+            first->start = first->end = 0;
+            return;
+        }
+        free(list_take_first(&queue->segments));
+    }
 }
 
 size_t byte_queue_take(ByteQueue *queue, void *buffer, size_t size) {
@@ -54,6 +75,7 @@ size_t byte_queue_take(ByteQueue *queue, void *buffer, size_t size) {
 }
 
 void byte_queue_clear(ByteQueue *queue) {
-    free(queue->bytes);
-    *queue = (ByteQueue){0};
+    while (queue->segments.first != NULL)
+        free(list_take_first(&queue->segments));
+    queue->size = 0;
 }

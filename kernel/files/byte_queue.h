@@ -1,12 +1,12 @@
-// Bytes in first-in, first-out order, in a ring that grows as needed. Empty when zeroed. Its user locks it.
+// Bytes in first-in, first-out order, in segments that are freed as they are read. Empty when zeroed. Its
+// user locks it.
 #pragma once
 
-#include "kernel/base.h"
+#include "kernel/list.h"
 
 typedef struct {
-    char *bytes;
-    size_t capacity; // a power of two, or zero
-    size_t head, size;
+    List segments;
+    size_t size;
 } ByteQueue;
 
 // All or nothing.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernel/bitmap.h"
 #include "kernel/lock.h"
 
 enum { FIRST_CAPACITY = 64 };
@@ -11,7 +12,8 @@ enum { FIRST_CAPACITY = 64 };
 static SpinLock lock;
 static File **files;
 static int capacity;
-static int first_free; // no lower descriptor is free
+static uint64_t taken[DESCRIPTOR_LIMIT / 64];
+static unsigned open_count;
 
 static Status make_room(int descriptor) {
     if (descriptor < capacity)
@@ -32,17 +34,20 @@ static File *file_at(int descriptor) {
     return descriptor >= 0 && descriptor < capacity ? files[descriptor] : NULL;
 }
 
+static void set_file(int descriptor, File *file) {
+    if ((files[descriptor] == NULL) != (file == NULL)) {
+        bitmap_change(taken, descriptor, 1, file != NULL);
+        open_count += file != NULL ? 1 : -1;
+    }
+    files[descriptor] = file;
+}
+
 Status descriptor_install(File *file, int lowest, int *descriptor) {
     spin_lock(&lock);
-    int candidate = MAX(lowest, first_free);
-    while (file_at(candidate) != NULL)
-        candidate++;
+    int candidate = (int)bitmap_find(taken, MAX(lowest, 0), DESCRIPTOR_LIMIT, false);
     Status status = make_room(candidate);
-    if (status == STATUS_OK) {
-        files[candidate] = file;
-        if (lowest <= first_free)
-            first_free = candidate + 1;
-    }
+    if (status == STATUS_OK)
+        set_file(candidate, file);
     spin_unlock(&lock);
     if (status != STATUS_OK)
         open_file_release(file);
@@ -69,7 +74,7 @@ Status descriptor_replace(int descriptor, File *file) {
     File *previous = file_at(descriptor);
     Status status = make_room(descriptor);
     if (status == STATUS_OK)
-        files[descriptor] = open_file_retain(file);
+        set_file(descriptor, open_file_retain(file));
     spin_unlock(&lock);
     if (previous != NULL)
         open_file_release(previous);
@@ -93,18 +98,13 @@ void descriptor_release_held(File **file) {
 Status file_close(int descriptor) {
     spin_lock(&lock);
     File *file = file_at(descriptor);
-    if (file != NULL) {
-        files[descriptor] = NULL;
-        first_free = MIN(first_free, descriptor);
-    }
+    if (file != NULL)
+        set_file(descriptor, NULL);
     spin_unlock(&lock);
     return file == NULL ? EBADF : open_file_release(file);
 }
 
 unsigned descriptor_count(void) {
     SPIN_GUARD(&lock);
-    unsigned count = 0;
-    for (int descriptor = 0; descriptor < capacity; descriptor++)
-        count += files[descriptor] != NULL;
-    return count;
+    return open_count;
 }

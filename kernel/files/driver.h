@@ -65,6 +65,8 @@ typedef struct {
     Status (*map)(FileSystem *, FileHandle handle, size_t size, int protection, int flags, uint64_t offset,
                   void **start);
     void (*unmap)(FileSystem *, void *start, size_t size);
+    // As pager_guard_ends, for such mappings.
+    void (*guard_ends)(void);
 } FileSystemOperations;
 
 // The first member of the driver's own record.

@@ -12,8 +12,6 @@
 #define GATHERING_TIME (100 * MILLISECOND)
 #define FLUSHER_STACK_SIZE (128 * KIB)
 
-enum { BUCKET_COUNT = 256 };
-
 typedef struct Gathering {
     FileHandle handle;
     uint64_t offset;
@@ -23,7 +21,7 @@ typedef struct Gathering {
 
 Mutex inode_naming_lock;
 static Mutex table_lock; // taken before an inode's lock
-static Inode *buckets[BUCKET_COUNT];
+static HashTable table;
 static _Atomic size_t gathering_count;
 
 static bool is_cached(const Inode *inode) {
@@ -71,9 +69,11 @@ void inode_flush_all(void) {
     if (gathering_count == 0)
         return;
     mutex_lock(&table_lock);
-    for (size_t i = 0; i < BUCKET_COUNT; i++)
-        for (Inode *inode = buckets[i]; inode != NULL; inode = inode->next)
+    for (HashNode *node = NULL; (node = hash_table_next(&table, node)) != NULL;) {
+        Inode *inode = CONTAINER_OF(node, Inode, in_table);
+        if (inode->gathering != NULL)
             lock_and_send_gathered(inode);
+    }
     mutex_unlock(&table_lock);
 }
 
@@ -255,42 +255,49 @@ Status inode_stop_caching(Inode *inode, FileHandle handle) {
 
 // The table
 
-static Inode **link_to(const Mount *mount, ino_t number) {
-    Inode **link = &buckets[number % BUCKET_COUNT];
-    while (*link != NULL && ((*link)->mount != mount || (*link)->number != number))
-        link = &(*link)->next;
-    return link;
+static Inode *find(const Mount *mount, ino_t number) {
+    FOR_EACH_WITH_HASH (node, &table, number) {
+        Inode *inode = CONTAINER_OF(node, Inode, in_table);
+        if (inode->mount == mount)
+            return inode;
+    }
+    return NULL;
+}
+
+static Inode *find_or_add(Mount *mount, const struct stat *attributes, const Stamp *stamp) {
+    MUTEX_GUARD(&table_lock);
+    Inode *inode = find(mount, attributes->st_ino);
+    if (inode == NULL) {
+        if ((inode = malloc(sizeof *inode)) == NULL)
+            return NULL;
+        // Another thread may have written and closed the file meanwhile.
+        bool is_current = freshness_holds(stamp, SPOILED_BY_CHANGES);
+        *inode = (Inode){.mount = mount,
+                         .number = attributes->st_ino,
+                         .attributes = *attributes,
+                         .stamp = is_current ? *stamp : (Stamp){0},
+                         .paged.mount = mount};
+        hash_table_add(&table, &inode->in_table, inode->number);
+    }
+    inode->users++;
+    return inode;
 }
 
 Status inode_acquire(Mount *mount, FileHandle handle, Inode **acquired) {
     Stamp stamp = freshness_stamp();
     struct stat attributes;
     RETURN_IF_FAILED(MOUNT_CALL(mount, get_open_attributes, handle, &attributes));
-    MUTEX_GUARD(&table_lock);
-    Inode **link = link_to(mount, attributes.st_ino);
-    if (*link == NULL) {
-        if ((*link = malloc(sizeof(Inode))) == NULL)
-            return ENOMEM;
-        // Another thread may have written and closed the file meanwhile.
-        bool is_current = freshness_holds(&stamp, SPOILED_BY_CHANGES);
-        **link = (Inode){.mount = mount,
-                         .number = attributes.st_ino,
-                         .attributes = attributes,
-                         .stamp = is_current ? stamp : (Stamp){0},
-                         .paged.mount = mount};
-    }
-    *acquired = *link;
-    (*acquired)->users++;
-    mutex_lock(&(*acquired)->lock);
+    if ((*acquired = find_or_add(mount, &attributes, &stamp)) == NULL)
+        return ENOMEM;
+    MUTEX_GUARD(&(*acquired)->lock);
     (*acquired)->is_nameless = false; // if it was, it has turned out to have a further link
-    mutex_unlock(&(*acquired)->lock);
     return STATUS_OK;
 }
 
 void inode_release(Inode *inode) {
     mutex_lock(&table_lock);
     if (--inode->users == 0) {
-        *link_to(inode->mount, inode->number) = inode->next;
+        hash_table_remove(&table, &inode->in_table);
         read_cache_drop(inode);
         free(inode);
     }
@@ -301,7 +308,7 @@ bool inode_flush_if_open(Mount *mount, const struct stat *attributes) {
     if (gathering_count == 0)
         return false;
     mutex_lock(&table_lock);
-    Inode *inode = *link_to(mount, attributes->st_ino);
+    Inode *inode = find(mount, attributes->st_ino);
     bool has_sent = inode != NULL && lock_and_send_gathered(inode);
     mutex_unlock(&table_lock);
     return has_sent;
@@ -309,7 +316,7 @@ bool inode_flush_if_open(Mount *mount, const struct stat *attributes) {
 
 void inode_note_name_lost(Mount *mount, const struct stat *attributes) {
     MUTEX_GUARD(&table_lock);
-    Inode *inode = *link_to(mount, attributes->st_ino);
+    Inode *inode = find(mount, attributes->st_ino);
     if (inode == NULL || !mount->file_system->is_remote)
         return;
     mutex_lock(&inode->lock);

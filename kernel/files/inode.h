@@ -9,22 +9,21 @@
 #include "kernel/files/freshness.h"
 #include "kernel/files/open_file.h"
 #include "kernel/files/pager.h"
+#include "kernel/hash_table.h"
 #include "kernel/lock.h"
-
-enum { INODE_BLOCK_SLOTS = 512 };
 
 typedef struct Inode {
     Mount *mount;
     ino_t number;
 
     // Guarded by the lock of the table of inodes.
-    struct Inode *next;
+    HashNode in_table;
     unsigned users;
 
     Mutex lock;             // guards the rest, and the positions of its open files
     struct stat attributes; // for a remote file st_size follows the program's writes
     Stamp stamp;
-    struct Block *blocks[INODE_BLOCK_SLOTS];
+    struct Block **blocks; // NULL until one is read
     size_t block_count;
     struct Stretch *stretch;     // takes the blocks' place for a file that is read straight through
     uint64_t run_start, run_end; // of the latest reads, which followed on from each other

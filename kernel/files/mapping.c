@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "kernel/files/regular.h"
+#include "kernel/hash_table.h"
 #include "kernel/virtual.h"
 
 #define LARGEST_MAPPING_END ((uint64_t)1 << 46)
@@ -12,22 +13,16 @@
 _Static_assert(PROT_READ == PROTECT_READ && PROT_WRITE == PROTECT_WRITE && PROT_EXEC == PROTECT_EXECUTE,
                "a mapping's protection is passed on as it is");
 
-typedef struct Mapping {
-    struct Mapping *next;
+typedef struct {
+    HashNode node;
     char *start;
     size_t size;
     RegularFile *file; // NULL for anonymous memory
     Window *window;    // NULL unless our pager serves the file
 } Mapping;
 
-enum { BUCKET_BITS = 10, BUCKET_COUNT = 1 << BUCKET_BITS };
-
 static SpinLock lock;
-static Mapping *buckets[BUCKET_COUNT]; // by start
-
-static size_t bucket_of(const void *start) {
-    return (uintptr_t)start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS);
-}
+static HashTable mappings; // by start
 
 static Status map_anonymous(Mapping *mapping, int protection) {
     mapping->start = virtual_reserve(mapping->size);
@@ -70,8 +65,7 @@ static Status map_file(Mapping *mapping, File *file, int protection, int flags, 
     if (protection & PROT_EXEC)
         return EPERM;
     Mount *mount = mapping->file->inode->mount;
-    // The host gets only files that the program cannot change, since it reports a lost page only once.
-    if (mount->file_system->operations->map == NULL || mount->is_writable)
+    if (mount->file_system->operations->map == NULL)
         return map_window(mapping, is_shared, is_writable, offset);
     return MOUNT_CALL(mount, map, mapping->file->handle, mapping->size, protection,
                       is_shared ? MAP_SHARED : MAP_PRIVATE, offset, (void **)&mapping->start);
@@ -96,18 +90,16 @@ Status mapping_create(File *file, size_t size, int protection, int flags, uint64
         open_file_retain(file);
     *start = mapping->start;
     SPIN_GUARD(&lock);
-    mapping->next = buckets[bucket_of(*start)];
-    buckets[bucket_of(*start)] = mapping;
+    hash_table_add(&mappings, &mapping->node, (uintptr_t)*start);
     return STATUS_OK;
 }
 
 static Mapping *take_mapping(const void *start, size_t size) {
     SPIN_GUARD(&lock);
-    for (Mapping **link = &buckets[bucket_of(start)]; *link != NULL; link = &(*link)->next) {
-        Mapping *mapping = *link;
-        if (mapping->start == start && mapping->size == size) {
-            *link = mapping->next;
-            return mapping;
+    FOR_EACH_WITH_HASH (node, &mappings, (uintptr_t)start) {
+        if (((Mapping *)node)->size == size) {
+            hash_table_remove(&mappings, node);
+            return (Mapping *)node;
         }
     }
     return NULL;
@@ -139,17 +131,26 @@ Status mapping_remove(void *start, size_t size) {
     return STATUS_OK;
 }
 
-// Most addresses are a mapping's start, and are found in the first bucket.
+static const Mapping *mapping_around(const char *address) {
+    const HashNode *node = hash_table_find(&mappings, (uintptr_t)address);
+    if (node != NULL)
+        return (const Mapping *)node;
+    while ((node = hash_table_next(&mappings, node)) != NULL) {
+        const Mapping *mapping = (const Mapping *)node;
+        if (address >= mapping->start && address < mapping->start + mapping->size)
+            return mapping;
+    }
+    return NULL;
+}
+
+// `*file` is a new reference, or NULL for anonymous memory.
 static Status find_file(const char *address, File **file) {
+    if (pager_contains(address))
+        return (*file = pager_opener_at(address)) == NULL ? ENOMEM : STATUS_OK;
     SPIN_GUARD(&lock);
-    for (size_t i = 0; i < BUCKET_COUNT; i++)
-        for (Mapping *mapping = buckets[(bucket_of(address) + i) % BUCKET_COUNT]; mapping != NULL;
-             mapping = mapping->next)
-            if (address >= mapping->start && address < mapping->start + mapping->size) {
-                *file = mapping->file == NULL ? NULL : open_file_retain(&mapping->file->file);
-                return STATUS_OK;
-            }
-    return ENOMEM;
+    const Mapping *mapping = mapping_around(address);
+    *file = mapping == NULL || mapping->file == NULL ? NULL : open_file_retain(&mapping->file->file);
+    return mapping == NULL ? ENOMEM : STATUS_OK;
 }
 
 Status mapping_synchronize(void *address) {

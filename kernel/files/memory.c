@@ -14,7 +14,7 @@
 // Bounds the time for which a transfer holds the lock, and so defers preemption.
 #define LARGEST_TRANSFER (256 * KIB)
 
-enum { BUCKET_COUNT = 4096, SECTOR_SIZE = 512 };
+enum { SECTOR_SIZE = 512 };
 
 // A name in a directory, which may or may not have an entry for it.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 // Shared by all such file systems.
 SpinLock memory_lock;
 MemoryMoment memory_latest_moment;
-static Entry *buckets[BUCKET_COUNT];
+static HashTable entries;
 static ino_t latest_number;
 
 // Nodes
@@ -67,7 +67,7 @@ void memory_drop_user(Node *node) {
 
 static Status describe(const Node *node, struct stat *attributes) {
     *attributes = node->attributes;
-    attributes->st_blocks = (blkcnt_t)(node->contents.frame_count * (SMALL_PAGE_SIZE / SECTOR_SIZE));
+    attributes->st_blocks = (blkcnt_t)(node->contents.page_count * (SMALL_PAGE_SIZE / SECTOR_SIZE));
     return STATUS_OK;
 }
 
@@ -76,9 +76,10 @@ static Status resize(Node *node, uint64_t size) {
     if (node->offload != NULL && size > 0)
         return EPERM;
     touch(node);
-    if (size < (uint64_t)node->attributes.st_size)
+    if (size < (uint64_t)node->attributes.st_size) {
         node->rewritten_at = node->changed_at;
-    sparse_cut(&node->contents, size);
+        sparse_cut(&node->contents, size);
+    }
     node->offload = NULL;
     node->attributes.st_size = (off_t)size;
     return STATUS_OK;
@@ -109,15 +110,18 @@ static Status change_node(Node *node, const AttributeChange *change) {
 
 // Entries
 
-static Entry **bucket_link(const Node *directory, const char *name, size_t length) {
-    size_t hash = directory->attributes.st_ino;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash * 33) ^ (uint8_t)name[i];
-    Entry **link = &buckets[hash % BUCKET_COUNT];
-    while (*link != NULL && ((*link)->directory != directory || strncmp((*link)->name, name, length) != 0 ||
-                             (*link)->name[length] != '\0'))
-        link = &(*link)->next_in_bucket;
-    return link;
+static uint64_t hash_of_name(const Node *directory, const char *name, size_t length) {
+    return hash_of_bytes(directory->attributes.st_ino, name, length);
+}
+
+static Entry *find_entry(const Node *directory, const char *name, size_t length) {
+    FOR_EACH_WITH_HASH (node, &entries, hash_of_name(directory, name, length)) {
+        Entry *entry = (Entry *)node;
+        if (entry->directory == directory && strncmp(entry->name, name, length) == 0 &&
+            entry->name[length] == '\0')
+            return entry;
+    }
+    return NULL;
 }
 
 static Status find_place(FileSystem *file_system, const char *path, Place *place) {
@@ -129,7 +133,7 @@ static Status find_place(FileSystem *file_system, const char *path, Place *place
             return ENOTDIR;
         RETURN_IF_FAILED(identity_check_access(&place->node->attributes, X_OK));
         size_t length = strcspn(path, "/");
-        Entry *entry = *bucket_link(place->node, path, length);
+        Entry *entry = find_entry(place->node, path, length);
         *place = (Place){place->node, path, entry, entry == NULL ? NULL : entry->node};
         path += length + (path[length] == '/');
     }
@@ -153,7 +157,7 @@ static void count_link(Node *directory, Node *node, int change) {
 }
 
 static void remove_entry(Entry *entry) {
-    *bucket_link(entry->directory, entry->name, strlen(entry->name)) = entry->next_in_bucket;
+    hash_table_remove(&entries, &entry->in_table);
     *entry->link = entry->next;
     if (entry->next != NULL)
         entry->next->link = entry->link;
@@ -181,7 +185,7 @@ static Status add_entry(const Place *place, Node *node) {
     if (entry->next != NULL)
         entry->next->link = &entry->next;
     directory->entries = entry;
-    *bucket_link(directory, entry->name, length) = entry;
+    hash_table_add(&entries, &entry->in_table, hash_of_name(directory, entry->name, length));
     count_link(directory, node, 1);
     node->users++;
     return STATUS_OK;

@@ -3,6 +3,7 @@
 
 #include "kernel/files/memory_keeper.h"
 #include "kernel/files/sparse.h"
+#include "kernel/hash_table.h"
 #include "kernel/lock.h"
 
 typedef struct Entry Entry;
@@ -18,7 +19,7 @@ typedef struct MemoryNode {
 } Node;
 
 struct Entry {
-    Entry *next_in_bucket;
+    HashNode in_table;   // by directory and name
     Entry *next, **link; // among its directory's
     Node *directory, *node;
     MemoryMoment named_at;

@@ -3,8 +3,8 @@
 // A window is a range of addresses that shows a file from its start. All shared mappings of a file are parts
 // of one window, so they see each other's stores without any page being mapped twice. Pages come in chunks:
 // read-only when first touched, writable and dirty after the first store, and evicted when they hold too much
-// of memory. An access to a page beyond the end of the file gets zeros, and is reported by
-// fault_report_lost_page. Nothing here blocks.
+// of memory. An access to a page that lies beyond the end of the file, or cannot be read, is lent zeros, and
+// is reported by fault_report_lost_page. Nothing here blocks.
 #pragma once
 
 #include "kernel/files/mount.h"
@@ -33,6 +33,8 @@ File *pager_release_window(Window *window);
 char *pager_window_start(const Window *window);
 
 bool pager_contains(const void *address);
+// For an address that the pager contains: a new reference to the file of its window, or NULL.
+File *pager_opener_at(const void *address);
 // Once a lost page has been dealt with: makes the next access to it a reported one again.
 void pager_guard_ends(void);
 

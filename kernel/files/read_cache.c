@@ -10,7 +10,7 @@
 #define STRETCH_SIZE (7 * BLOCK_SIZE) // the most that one 9p request carries
 #define RUN_BEFORE_STRETCH (4 * BLOCK_SIZE)
 
-enum { CACHE_SHARE_OF_MEMORY = 16 };
+enum { CACHE_SHARE_OF_MEMORY = 16, SLOT_COUNT = 512 };
 
 typedef struct Block {
     uint64_t offset;
@@ -44,15 +44,16 @@ void read_cache_drop(Inode *inode) {
     for (Block **slot = inode->blocks; inode->block_count > 0; slot++) {
         inode->block_count -= *slot != NULL;
         free(*slot);
-        *slot = NULL;
     }
+    free(inode->blocks);
+    inode->blocks = NULL;
 }
 
 // Once the cache has its share of memory, a file makes do with the blocks that it has.
 static Block *obtain_block(Inode *inode, size_t index) {
     if (inode->block_count > 0 && is_cache_full()) {
         while (inode->blocks[index] == NULL)
-            index = (index + 1) % INODE_BLOCK_SLOTS;
+            index = (index + 1) % SLOT_COUNT;
         Block *taken = inode->blocks[index];
         inode->blocks[index] = NULL;
         return taken;
@@ -64,7 +65,7 @@ static Block *obtain_block(Inode *inode, size_t index) {
 }
 
 static Block **slot_for(Inode *inode, uint64_t offset) {
-    return &inode->blocks[offset / BLOCK_SIZE % INODE_BLOCK_SLOTS];
+    return &inode->blocks[offset / BLOCK_SIZE % SLOT_COUNT];
 }
 
 static Status load_block(Inode *inode, FileHandle handle, uint64_t offset, size_t size) {
@@ -80,6 +81,8 @@ static Status load_block(Inode *inode, FileHandle handle, uint64_t offset, size_
 }
 
 static Status read_blocks(Inode *inode, FileHandle handle, Transfer *transfer, uint64_t file_size) {
+    if (inode->blocks == NULL && (inode->blocks = calloc(SLOT_COUNT, sizeof(Block *))) == NULL)
+        return ENOMEM;
     while (transfer->count < transfer->size && transfer->offset + transfer->count < file_size) {
         uint64_t position = transfer->offset + transfer->count;
         uint64_t start = align_down(position, BLOCK_SIZE);
@@ -134,7 +137,7 @@ Status read_cache_read(Inode *inode, FileHandle handle, Transfer *transfer, uint
 
 void read_cache_note_write(Inode *inode, const Transfer *written) {
     drop_stretch(inode);
-    for (size_t done = 0; done < written->count;) {
+    for (size_t done = 0; inode->blocks != NULL && done < written->count;) {
         uint64_t position = written->offset + done;
         size_t skipped = position % BLOCK_SIZE;
         size_t count = MIN(BLOCK_SIZE - skipped, written->count - done);

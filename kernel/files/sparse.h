@@ -1,13 +1,16 @@
-// The contents of a file in memory: physical frames, of which any may be missing and then reads as zeros.
+// The contents of a file in memory: pages, of which any may be missing and then reads as zeros.
 // Empty when zeroed. Its user locks it, and keeps the file's size.
 #pragma once
 
 #include "kernel/base.h"
 
+enum { SPARSE_ROOT_COUNT = 8 };
+
+// A tree of height 0 is a page of the file, and a higher one is a page of pointers to lower trees.
 typedef struct {
-    uintptr_t *frames;
-    size_t capacity;
-    size_t frame_count; // how many are not missing
+    void *roots[SPARSE_ROOT_COUNT];
+    unsigned height;
+    size_t page_count; // of the file's own that are not missing
 } SparseContents;
 
 void sparse_read(const SparseContents *contents, void *buffer, size_t size, uint64_t offset);

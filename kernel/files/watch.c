@@ -7,6 +7,7 @@
 #include "kernel/files/byte_queue.h"
 #include "kernel/files/descriptor.h"
 #include "kernel/files/stream.h"
+#include "kernel/hash_table.h"
 
 #define QUEUE_LIMIT (512 * KIB)
 
@@ -17,15 +18,45 @@ typedef struct {
     bool has_overflowed;
 } EventQueue;
 
-typedef struct Watch {
-    struct Watch *next;
+typedef struct {
+    HashNode by_path, by_number;
     EventQueue *queue;
     int number;
     uint32_t events;
     char path[];
 } Watch;
 
-static Watch *_Atomic watches; // changed only with the stream lock
+// Changed only with the stream lock.
+static HashTable watches_by_path, watches_by_number;
+static _Atomic bool are_there_watches;
+
+static uint64_t hash_of_path(const char *path, size_t length) {
+    return hash_of_bytes(0, path, length);
+}
+
+static bool has_path(const Watch *watch, const char *path, size_t length) {
+    return strncmp(watch->path, path, length) == 0 && watch->path[length] == '\0';
+}
+
+// `queue` is NULL for any.
+static Watch *find_by_path(const EventQueue *queue, const char *path) {
+    size_t length = strlen(path);
+    FOR_EACH_WITH_HASH (node, &watches_by_path, hash_of_path(path, length)) {
+        Watch *watch = CONTAINER_OF(node, Watch, by_path);
+        if ((queue == NULL || watch->queue == queue) && has_path(watch, path, length))
+            return watch;
+    }
+    return NULL;
+}
+
+static Watch *find_by_number(const File *file, int number) {
+    FOR_EACH_WITH_HASH (node, &watches_by_number, (uintptr_t)file + number) {
+        Watch *watch = CONTAINER_OF(node, Watch, by_number);
+        if (&watch->queue->file == file)
+            return watch;
+    }
+    return NULL;
+}
 
 static void post(EventQueue *queue, int number, uint32_t events, const char *name) {
     struct {
@@ -48,31 +79,30 @@ static void post(EventQueue *queue, int number, uint32_t events, const char *nam
     stream_notify(&queue->file);
 }
 
-static void end_watch(Watch *watch) {
+static Status end_watch(Watch *watch) {
+    if (watch == NULL)
+        return EINVAL;
     post(watch->queue, watch->number, IN_IGNORED, "");
-    if (watches == watch)
-        watches = watch->next;
-    for (Watch *other = watches; other != NULL; other = other->next)
-        if (other->next == watch)
-            other->next = watch->next;
+    hash_table_remove(&watches_by_path, &watch->by_path);
+    hash_table_remove(&watches_by_number, &watch->by_number);
+    are_there_watches = watches_by_path.count > 0;
     free(watch);
+    return STATUS_OK;
 }
 
 void watch_report(const char *path, WatchEvent event) {
-    if (watches == NULL)
+    if (!are_there_watches)
         return;
     const char *slash = strrchr(path, '/');
     size_t directory_length = MAX(slash - path, 1);
     MUTEX_GUARD(&stream_lock);
-    for (Watch *watch = watches, *next; watch != NULL; watch = next) {
-        next = watch->next;
-        bool is_inside =
-            strncmp(watch->path, path, directory_length) == 0 && watch->path[directory_length] == '\0';
-        if (is_inside && (watch->events & event))
+    FOR_EACH_WITH_HASH (node, &watches_by_path, hash_of_path(path, directory_length)) {
+        Watch *watch = CONTAINER_OF(node, Watch, by_path);
+        if (has_path(watch, path, directory_length) && (watch->events & event))
             post(watch->queue, watch->number, event, slash + 1);
-        else if (event == WATCH_DELETED && strcmp(watch->path, path) == 0)
-            end_watch(watch);
     }
+    while (event == WATCH_DELETED && end_watch(find_by_path(NULL, path)) == STATUS_OK)
+        continue;
 }
 
 static Status read_events(File *file, Transfer *transfer) {
@@ -96,13 +126,11 @@ static unsigned poll_events(File *file) {
 }
 
 static Status close_queue(File *file) {
+    EventQueue *queue = (EventQueue *)file;
     MUTEX_GUARD(&stream_lock);
-    for (Watch *watch = watches, *next; watch != NULL; watch = next) {
-        next = watch->next;
-        if (&watch->queue->file == file)
-            end_watch(watch);
-    }
-    byte_queue_clear(&((EventQueue *)file)->events);
+    for (int number = 1; number <= queue->latest_number; number++)
+        end_watch(find_by_number(file, number));
+    byte_queue_clear(&queue->events);
     return open_file_free(file);
 }
 
@@ -113,17 +141,16 @@ Status watch_create_queue(int *descriptor) {
     return file == NULL ? ENOMEM : descriptor_install(file, 0, descriptor);
 }
 
-static Watch *find_or_add(EventQueue *queue, const char *path) {
-    for (Watch *watch = watches; watch != NULL; watch = watch->next)
-        if (watch->queue == queue && strcmp(watch->path, path) == 0)
-            return watch;
-    size_t path_size = strlen(path) + 1;
-    Watch *watch = malloc(sizeof *watch + path_size);
-    if (watch != NULL) {
-        *watch = (Watch){.next = watches, .queue = queue, .number = ++queue->latest_number};
-        memcpy(watch->path, path, path_size);
-        watches = watch;
-    }
+static Watch *add_watch(EventQueue *queue, const char *path) {
+    size_t length = strlen(path);
+    Watch *watch = malloc(sizeof *watch + length + 1);
+    if (watch == NULL)
+        return NULL;
+    *watch = (Watch){.queue = queue, .number = ++queue->latest_number};
+    memcpy(watch->path, path, length + 1);
+    hash_table_add(&watches_by_path, &watch->by_path, hash_of_path(path, length));
+    hash_table_add(&watches_by_number, &watch->by_number, (uintptr_t)&queue->file + watch->number);
+    are_there_watches = true;
     return watch;
 }
 
@@ -134,7 +161,7 @@ Status watch_add(int descriptor, const char *path, uint32_t events, int *number)
     char real_path[PATH_SIZE];
     RETURN_IF_FAILED(file_real_path(path, real_path));
     MUTEX_GUARD(&stream_lock);
-    Watch *watch = find_or_add((EventQueue *)file, real_path);
+    Watch *watch = find_by_path((EventQueue *)file, real_path) ?: add_watch((EventQueue *)file, real_path);
     if (watch == NULL)
         return ENOMEM;
     watch->events = events;
@@ -145,10 +172,5 @@ Status watch_add(int descriptor, const char *path, uint32_t events, int *number)
 Status watch_remove(int descriptor, int number) {
     HOLD_FILE(file, descriptor);
     MUTEX_GUARD(&stream_lock);
-    for (Watch *watch = watches; watch != NULL; watch = watch->next)
-        if (&watch->queue->file == file && watch->number == number) {
-            end_watch(watch);
-            return STATUS_OK;
-        }
-    return EINVAL;
+    return end_watch(find_by_number(file, number));
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "kernel/files/mount.h"
+#include "kernel/hosted/port.h"
 #include "kernel/panic.h"
 
 enum { DEVICE_SHIFT = 48 };
@@ -165,6 +166,7 @@ static Status map(UNUSED FileSystem *file_system, FileHandle handle, size_t size
 }
 
 static void unmap(UNUSED FileSystem *file_system, void *start, size_t size) {
+    hosted_put_back_lost_pages();
     munmap(start, size);
 }
 
@@ -188,6 +190,7 @@ static const FileSystemOperations operations = {
     .synchronize = synchronize,
     .map = map,
     .unmap = unmap,
+    .guard_ends = hosted_put_back_lost_pages,
 };
 
 Status hosted_mount(const char *directory, bool is_writable) {

@@ -88,7 +88,7 @@ void machine_pages_moved(const PageMove *moves, size_t count) {
         move_pages(moves[i].from, moves[i].to, moves[i].size);
 }
 
-void machine_pages_protected(void *start, size_t size, Protection protection) {
+void machine_pages_protected(void *start, size_t size, Protection protection, UNUSED bool only_allows_more) {
     if (mprotect(start, size, (int)protection) != 0)
         hosted_fail("cannot protect pages");
 }

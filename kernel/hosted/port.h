@@ -21,6 +21,11 @@ sigset_t hosted_interrupt_signals(void);
 void hosted_raise_interrupt(unsigned number);
 void hosted_signal_cpu(unsigned index, int signal_number);
 void hosted_initialize_blocking(void);
+
+// For the handler of SIGBUS: lets an access beyond the end of a mapped file go on, and reports it.
+void hosted_replace_lost_page(const void *address);
+// Makes the next such access a reported one again.
+void hosted_put_back_lost_pages(void);
 // As pthread_create, with interrupts blocked in the new thread.
 int hosted_create_thread(pthread_t *thread, void *(*function)(void *), void *argument);
 

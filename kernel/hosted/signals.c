@@ -1,7 +1,6 @@
 // Signals as interrupts and exceptions. Like those, they run on a stack of their own, one at a time.
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -64,17 +63,11 @@ static void on_interrupt(int signal_number, UNUSED siginfo_t *information, void 
     errno = saved_errno;
 }
 
-// Another process has shortened a file that Linux mapped for the program.
-static bool replace_lost_page(const void *address) {
-    fault_report_lost_page();
-    return mmap((void *)align_down((uintptr_t)address, SMALL_PAGE_SIZE), SMALL_PAGE_SIZE,
-                PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-}
-
 static void on_exception(int signal_number, siginfo_t *information, void *context) {
-    if (signal_number == SIGBUS && information->si_code == BUS_ADRERR &&
-        replace_lost_page(information->si_addr))
+    if (signal_number == SIGBUS && information->si_code == BUS_ADRERR) {
+        hosted_replace_lost_page(information->si_addr);
         return;
+    }
     greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     Registers registers = {saved[REG_RIP], saved[REG_RSP], saved[REG_RBP]};
     if (signal_number != SIGSEGV || saved[REG_TRAPNO] != TRAP_PAGE_FAULT)

@@ -47,11 +47,22 @@ static ssize_t libc_pwrite(int descriptor, const void *buffer, size_t size, off_
                       : transfer_with(open_file_write, descriptor, buffer, size, offset);
 }
 
-char *libc_allocate_for_parts(const struct iovec *parts, size_t count, size_t *size) {
+// A reader of a stream and a writer that must not wait both have to cope with a short transfer. Otherwise
+// they would copy all that is left at each call.
+static size_t largest_joined_size(int descriptor, bool is_write) {
+    HOLD_FILE(file, descriptor);
+    bool may_be_short =
+        file != NULL && file->operations->poll != NULL && (!is_write || (file->flags & O_NONBLOCK));
+    return may_be_short ? COPY_SIZE : LARGEST_TRANSFER;
+}
+
+char *libc_allocate_for_parts(int descriptor, bool is_write, const struct iovec *parts, size_t count,
+                              size_t *size) {
     *size = 0;
     for (size_t i = 0; i < count; i++)
-        *size += parts[i].iov_len;
-    *size = MIN(*size, LARGEST_TRANSFER);
+        *size += MIN(parts[i].iov_len, LARGEST_TRANSFER);
+    size_t largest = largest_joined_size(descriptor, is_write);
+    *size = MIN(*size, largest);
     char *joined = malloc(*size + 1);
     return POINTER_OR_NULL(joined == NULL ? ENOMEM : STATUS_OK, joined);
 }
@@ -70,7 +81,7 @@ static ssize_t transfer_parts(Direction *direction, int descriptor, const struct
     if (count == 1)
         return transfer_with(direction, descriptor, parts->iov_base, parts->iov_len, AT_POSITION);
     size_t size;
-    char *joined = libc_allocate_for_parts(parts, count, &size);
+    char *joined = libc_allocate_for_parts(descriptor, direction == open_file_write, parts, count, &size);
     if (joined == NULL)
         return -1;
     if (direction == open_file_write)

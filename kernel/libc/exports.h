@@ -97,8 +97,9 @@ static inline void libc_check_fit(size_t needed, size_t capacity) {
         libc_abort_with("buffer overflow detected");
 }
 
-// For a transfer in several parts: a buffer of their total `*size`, or NULL with errno set, and copying.
-char *libc_allocate_for_parts(const struct iovec *parts, size_t count, size_t *size);
+// For a transfer in several parts: a buffer for `*size` bytes of them, or NULL with errno set, and copying.
+char *libc_allocate_for_parts(int descriptor, bool is_write, const struct iovec *parts, size_t count,
+                              size_t *size);
 void libc_copy_parts(const struct iovec *parts, char *joined, size_t size, bool to_parts);
 
 void libc_start_environment(char **initial);

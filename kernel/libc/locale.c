@@ -10,6 +10,7 @@
 #include <wctype.h>
 
 #include "kernel/libc/exports.h"
+#include "kernel/utf8.h"
 
 // Of glibc's ABI, which musl has without declaring them.
 const unsigned short **__ctype_b_loc(void);
@@ -74,13 +75,12 @@ static size_t libc_wcstombs(char *to, const wchar_t *from, size_t capacity) {
         uint32_t code = *from;
         if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
             return libc_result(EILSEQ);
-        size_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        char bytes[UTF8_LONGEST];
+        size_t size = utf8_encode(code, bytes);
         if (to != NULL && length + size > capacity)
             return length;
-        for (size_t i = size - 1; to != NULL && i > 0; i--, code >>= 6)
-            to[length + i] = (char)(0x80 | (code & 0x3f));
         if (to != NULL)
-            to[length] = (char)(size == 1 ? code : 0xf00 >> size | code);
+            memcpy(to + length, bytes, size);
         length += size;
     }
     if (to != NULL && length < capacity)

@@ -187,10 +187,14 @@ void libc_run_exit_handlers(void) {
     libc___cxa_finalize(NULL);
 }
 
-static _Noreturn void libc_abort(void) {
+static _Noreturn void libc__exit(int status) {
     while (exit_handlers != NULL)
         free(take_exit_handler(NULL));
-    system_exit(EXIT_STATUS_PANIC);
+    system_exit(status);
+}
+
+static _Noreturn void libc_abort(void) {
+    libc__exit(EXIT_STATUS_PANIC);
 }
 
 _Noreturn void libc_abort_with(const char *reason) {
@@ -238,7 +242,7 @@ const Export process_exports[] = {
     EXPORT(__cxa_atexit),
     EXPORT(__cxa_finalize),
     BORROW_AS(exit, system_exit),
-    BORROW_AS(_exit, system_exit),
+    EXPORT(_exit),
     EXPORT(abort),
     EXPORT(__stack_chk_fail),
     EXPORT(__assert_fail),

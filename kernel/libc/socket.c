@@ -121,7 +121,7 @@ static ssize_t libc_recv(int descriptor, void *buffer, size_t size, int flags) {
 
 static ssize_t libc_sendmsg(int descriptor, const struct msghdr *header, int flags) {
     size_t size;
-    char *joined = libc_allocate_for_parts(header->msg_iov, header->msg_iovlen, &size);
+    char *joined = libc_allocate_for_parts(descriptor, true, header->msg_iov, header->msg_iovlen, &size);
     if (joined == NULL)
         return -1;
     libc_copy_parts(header->msg_iov, joined, size, false);
@@ -132,7 +132,7 @@ static ssize_t libc_sendmsg(int descriptor, const struct msghdr *header, int fla
 
 static ssize_t libc_recvmsg(int descriptor, struct msghdr *header, int flags) {
     size_t size;
-    char *joined = libc_allocate_for_parts(header->msg_iov, header->msg_iovlen, &size);
+    char *joined = libc_allocate_for_parts(descriptor, false, header->msg_iov, header->msg_iovlen, &size);
     if (joined == NULL)
         return -1;
     ssize_t count = libc_recvfrom(descriptor, joined, size, flags, header->msg_name, &header->msg_namelen);

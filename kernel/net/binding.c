@@ -4,20 +4,20 @@
 #include "kernel/net/interface.h"
 #include "kernel/net/protocol.h"
 
-enum { FIRST_EPHEMERAL_PORT = 32768, EPHEMERAL_PORT_COUNT = 28232, BUCKET_COUNT = 256 }; // Linux's range
+enum { FIRST_EPHEMERAL_PORT = 32768, EPHEMERAL_PORT_COUNT = 28232 }; // Linux's range
 
-static List buckets[BUCKET_COUNT];
+static HashTable bound_sockets;
 static unsigned ports_tried;
 
-static List *bucket_for(const SocketAddress *address) {
-    return &buckets[address->family == AF_INET ? ntohs(address->internet.sin_port) % BUCKET_COUNT : 0];
+static uint64_t hash_of(const SocketAddress *address) {
+    return address->family == AF_INET ? address->internet.sin_port : address->file_number;
 }
 
 static bool overlap(const SocketAddress *first, const SocketAddress *second) {
     if (first->family != second->family)
         return false;
     if (first->family == AF_UNIX)
-        return strcmp(first->local.sun_path, second->local.sun_path) == 0;
+        return first->device == second->device && first->file_number == second->file_number;
     in_addr_t first_host = first->internet.sin_addr.s_addr;
     in_addr_t second_host = second->internet.sin_addr.s_addr;
     return first->internet.sin_port == second->internet.sin_port &&
@@ -32,7 +32,7 @@ static bool may_share(const Socket *socket, const Socket *other) {
 }
 
 static bool is_taken(const Socket *socket, const SocketAddress *address, bool allows_sharing) {
-    for (ListNode *node = bucket_for(address)->first; node != NULL; node = node->next) {
+    FOR_EACH_WITH_HASH (node, &bound_sockets, hash_of(address)) {
         const Socket *other = CONTAINER_OF(node, Socket, binding);
         if (other->type == socket->type && overlap(&other->address, address) &&
             !(allows_sharing && may_share(socket, other)))
@@ -67,13 +67,13 @@ Status binding_add(Socket *socket, const SocketAddress *address) {
         RETURN_IF_FAILED(claim_port(socket, &chosen));
     socket->address = chosen;
     socket->is_bound = true;
-    list_append(bucket_for(&chosen), &socket->binding);
+    hash_table_add(&bound_sockets, &socket->binding, hash_of(&chosen));
     return STATUS_OK;
 }
 
 void binding_remove(Socket *socket) {
     if (socket->is_bound)
-        list_remove(bucket_for(&socket->address), &socket->binding);
+        hash_table_remove(&bound_sockets, &socket->binding);
     socket->is_bound = false;
 }
 
@@ -100,9 +100,9 @@ Status binding_route(Socket *socket, SocketAddress *destination, SocketAddress *
     return STATUS_OK;
 }
 
-// The latest, since a Unix-domain socket's file may have been deleted and made again by another.
+// The latest, since a Unix-domain socket's file may have been deleted, and its number given to another's.
 Socket *binding_find(int type, const SocketAddress *destination, const SocketAddress *source) {
-    for (ListNode *node = bucket_for(destination)->last; node != NULL; node = node->previous) {
+    FOR_EACH_WITH_HASH (node, &bound_sockets, hash_of(destination)) {
         Socket *socket = CONTAINER_OF(node, Socket, binding);
         bool is_open = type == SOCK_STREAM ? socket->is_listening
                                            : !socket->is_connected || overlap(&socket->peer_address, source);

@@ -19,7 +19,7 @@ static Status reach_listener(Socket *socket, const SocketAddress *destination, c
     if (accepted == NULL)
         return ENOBUFS;
     accepted->options = listener->options;
-    accepted->address = *destination;
+    accepted->address = destination->family == AF_UNIX ? listener->address : *destination;
     socket->address = *source;
     connection_join(socket, accepted);
     list_append(&listener->backlog, &accepted->in_backlog);

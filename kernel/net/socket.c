@@ -139,13 +139,25 @@ static Status create_name(const char *path) {
     return status == EEXIST ? EADDRINUSE : status;
 }
 
+static Status identify_name(SocketAddress *address) {
+    if (address->family != AF_UNIX)
+        return STATUS_OK;
+    struct stat attributes;
+    RETURN_IF_FAILED(file_status(address->local.sun_path, &attributes));
+    address->device = attributes.st_dev;
+    address->file_number = attributes.st_ino;
+    return STATUS_OK;
+}
+
 Status socket_bind(Socket *socket, const SocketAddress *address) {
     if (address->family != socket->address.family)
         return EAFNOSUPPORT;
     if (address->family == AF_UNIX)
         RETURN_IF_FAILED(create_name(address->local.sun_path));
+    SocketAddress identified = *address;
+    RETURN_IF_FAILED(identify_name(&identified));
     MUTEX_GUARD(&stream_lock);
-    return binding_add(socket, address);
+    return binding_add(socket, &identified);
 }
 
 Status socket_listen(Socket *socket) {
@@ -178,11 +190,10 @@ Status socket_accept(Socket *socket, SocketAddress *peer_address, int *descripto
 }
 
 Status socket_connect(Socket *socket, const SocketAddress *address) {
-    struct stat attributes;
-    if (address->family == AF_UNIX)
-        RETURN_IF_FAILED(file_status(address->local.sun_path, &attributes));
+    SocketAddress identified = *address;
+    RETURN_IF_FAILED(identify_name(&identified));
     MUTEX_GUARD(&stream_lock);
-    return protocol_of(socket)->connect(socket, address);
+    return protocol_of(socket)->connect(socket, &identified);
 }
 
 Status socket_shut_down(Socket *socket, int directions) {

@@ -9,11 +9,17 @@
 
 #include "kernel/files/byte_queue.h"
 #include "kernel/files/stream.h"
+#include "kernel/hash_table.h"
 
-typedef union {
-    sa_family_t family;
-    struct sockaddr_in internet;
-    struct sockaddr_un local;
+typedef struct {
+    union {
+        sa_family_t family;
+        struct sockaddr_in internet;
+        struct sockaddr_un local;
+    };
+    // Of the file that `local` names, to which many paths may lead. socket_bind and socket_connect find it.
+    dev_t device;
+    ino_t file_number;
 } SocketAddress;
 
 // Name, level, number and default. Values that change nothing without packets are only remembered.
@@ -50,7 +56,7 @@ typedef struct Socket {
     SocketOptions options;
     SocketAddress address, peer_address;
     bool is_bound, is_listening, is_connected;
-    ListNode binding;
+    HashNode binding;
     Status error; // reported once
     ByteQueue received;
     bool is_input_ended, is_output_ended;

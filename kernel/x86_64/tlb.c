@@ -82,6 +82,7 @@ void machine_pages_moved(const PageMove *moves, size_t count) {
     shoot_down(moves->from, count == 1 ? moves->size : SIZE_MAX);
 }
 
-void machine_pages_protected(void *start, size_t size, UNUSED Protection protection) {
-    shoot_down(start, size);
+void machine_pages_protected(void *start, size_t size, UNUSED Protection protection, bool only_allows_more) {
+    if (!only_allows_more)
+        shoot_down(start, size);
 }

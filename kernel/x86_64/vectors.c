@@ -36,14 +36,19 @@ static bool grow_stack(const void *address) {
     return has_grown;
 }
 
-static bool has_since_been_mapped(const void *address, uint64_t error_code) {
+// Another core may have mapped the page meanwhile, or made it writable without a shootdown. A fault drops the
+// TLB's entry, so the next attempt succeeds (Intel SDM volume 3, section 4.10.4.3).
+static bool has_since_been_allowed(const void *address, uint64_t error_code) {
     const PageEntry *entry = page_table_find(address, NULL);
-    return !(error_code & FAULT_WAS_PRESENT) && entry && *entry & PAGE_PRESENT;
+    if (!entry || !(*entry & PAGE_PRESENT))
+        return false;
+    return !(error_code & FAULT_WAS_PRESENT) ||
+           (error_code == (FAULT_WAS_PRESENT | FAULT_WAS_WRITE) && *entry & PAGE_WRITABLE);
 }
 
 static void take_page_fault(InterruptFrame *frame) {
     void *address = (void *)cr2_read();
-    if (!grow_stack(address) && !has_since_been_mapped(address, frame->error_code))
+    if (!grow_stack(address) && !has_since_been_allowed(address, frame->error_code))
         frame->rip = fault_divert(registers_of(frame), address, frame->error_code & FAULT_WAS_WRITE);
 }
 

@@ -4,10 +4,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "kernel/fault.h"
 #include "kernel/files/descriptor.h"
 #include "kernel/files/mapping.h"
 #include "kernel/files/memory.h"
 #include "kernel/files/namespace.h"
+#include "kernel/files/pager.h"
 #include "kernel/virtual.h"
 #include "tests/unit/test.h"
 #include "tests/unit/threads.h"
@@ -86,11 +88,13 @@ TEST(a_link_leads_across_mounts_and_gains_no_rights) {
 
 static const FileSystemOperations *memory_operations;
 static _Atomic unsigned read_count, write_count;
+static _Atomic Status read_failure;
 
 // Like the host, and unlike memory, it answers a large request whole.
 static Status count_read(FileSystem *file_system, FileHandle handle, void *buffer, size_t size,
                          uint64_t offset, size_t *count) {
     read_count++;
+    RETURN_IF_FAILED(read_failure);
     *count = 0;
     for (size_t part = 1; part > 0 && *count < size; *count += part)
         RETURN_IF_FAILED(memory_operations->read(file_system, handle, (char *)buffer + *count, size - *count,
@@ -261,6 +265,55 @@ TEST(a_mapping_that_is_read_straight_through_is_loaded_in_runs) {
     CHECK(read_count < CHUNK_COUNT / 2);
     CHECK_EQUAL(mapping_remove(mapped, SIZE), STATUS_OK);
     close_and_remove(file, "/remote/scanned");
+}
+
+static _Atomic unsigned lost_page_count;
+
+static void count_lost_page(void) {
+    lost_page_count++;
+}
+
+TEST(a_page_that_cannot_be_read_is_reported_and_never_written_back) {
+    enum { SIZE = 4 * MIB }; // more than is ever lent at once
+    File *file = create_remote("/remote/failing");
+    REQUIRE(file != NULL);
+    write_at(file, "kept", 4, SIZE - 4);
+    volatile char *mapped;
+    REQUIRE(mapping_create(file, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, 0, (void **)&mapped) == STATUS_OK);
+    fault_on_lost_page(count_lost_page);
+    read_failure = EIO;
+    CHECK_EQUAL(mapped[SIZE - 4], 0);
+    CHECK_EQUAL(lost_page_count, 1);
+    memset((char *)mapped, 'x', SIZE);
+    read_failure = STATUS_OK;
+    CHECK_EQUAL(mapping_synchronize((char *)mapped + 1), STATUS_OK);
+    pager_guard_ends();
+    unsigned reported = lost_page_count;
+    CHECK(mapped[0] == 0 && mapped[SIZE - 4] == 'k');
+    CHECK_EQUAL(lost_page_count, reported);
+    fault_on_lost_page(NULL);
+    CHECK_EQUAL(mapping_remove((void *)mapped, SIZE), STATUS_OK);
+    close_and_remove(file, "/remote/failing");
+}
+
+TEST(a_small_mapped_file_takes_one_page_and_private_stores_follow_its_size) {
+    enum { SIZE = 100 * KIB, LATER = 20 * KIB };
+    File *file = create_remote("/remote/growing");
+    REQUIRE(file != NULL);
+    write_at(file, "abc", 3, 0);
+    volatile char *mapped;
+    REQUIRE(mapping_create(file, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0, (void **)&mapped) ==
+            STATUS_OK);
+    mapped[0] = mapped[2] = 'X';
+    CHECK(!virtual_is_committed((char *)mapped + SMALL_PAGE_SIZE));
+    write_at(file, "d", 1, LATER);
+    CHECK(mapped[LATER] == 'd' && mapped[0] == 'X');
+    mapped[LATER] = 'Y';
+    resize(file, 2);
+    resize(file, SIZE);
+    CHECK(mapped[0] == 'X' && mapped[1] == 'b' && mapped[2] == 0 && mapped[LATER] == 0);
+    CHECK_EQUAL(mapping_remove((void *)mapped, SIZE), STATUS_OK);
+    close_and_remove(file, "/remote/growing");
 }
 
 TEST(a_private_mapping_leaves_the_file_alone_and_can_be_written_from) {

@@ -246,12 +246,27 @@ TEST(blocks_never_overlap_whichever_core_frees_them) {
 }
 
 TEST(blocks_are_aligned_as_asked) {
-    for (size_t alignment = 8; alignment <= 32 * KIB; alignment *= 2)
+    for (size_t alignment = 8; alignment <= 4 * MIB; alignment *= 2)
         for (size_t size = 1; size < 100 * KIB; size = size * 3 + 1) {
             void *block = NULL;
             CHECK(posix_memalign(&block, alignment, size) == STATUS_OK && (uintptr_t)block % alignment == 0);
+            CHECK(malloc_usable_size(block) >= size);
             free(block);
         }
+}
+
+TEST(long_runs_of_frames_lie_close_together) {
+    enum { COUNT = 8, SIZE = LARGE_PAGE_SIZE + (64 * KIB) };
+    size_t free_before = settled_free_bytes(), adjacent = 0;
+    uintptr_t runs[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        REQUIRE((runs[i] = physical_allocate(SIZE, 64 * KIB)));
+        adjacent += i > 0 && runs[i] + SIZE == runs[i - 1];
+    }
+    CHECK(adjacent >= COUNT / 2);
+    for (size_t i = 0; i < COUNT; i++)
+        physical_free(runs[i], SIZE);
+    CHECK_EQUAL(physical_free_bytes(), free_before);
 }
 
 TEST(small_aligned_blocks_share_pages) {
@@ -266,7 +281,7 @@ TEST(small_aligned_blocks_share_pages) {
 
 TEST(a_large_block_returns_its_pages) {
     size_t free_before = settled_free_bytes();
-    for (size_t size = 20 * KIB; size < 30 * MIB; size *= 4) {
+    for (size_t size = 20 * KIB; size < 30 * MIB; size *= 3) {
         char *volatile block = malloc(size);
         REQUIRE(block);
         block[0] = block[size - 1] = 1;

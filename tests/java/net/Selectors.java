@@ -94,6 +94,9 @@ public class Selectors {
                 SocketChannel server = listener.accept()) {
             client.write(ByteBuffer.allocate(4));
             Show.value("Unix domain", server.read(ByteBuffer.allocate(10)) + " " + client.getRemoteAddress());
+            try (SocketChannel other = SocketChannel.open(UnixDomainSocketAddress.of("./socket"))) {
+                Show.value("by another path", other.getRemoteAddress());
+            }
         }
         Show.result("closed listener", () -> SocketChannel.open(address));
         Files.delete(address.getPath());
