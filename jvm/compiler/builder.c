@@ -169,20 +169,27 @@ static void build_instructions(Builder *builder) {
         build_node(builder, NODE_DEOPTIMIZE, TYPE_VOID, SAFEPOINT_UNEXPECTED, 0, NULL)->state =
             state_before(builder);
     else
-        build_node(builder, NODE_JUMP, TYPE_VOID, 0, 0, NULL);
+        build_node(builder, NODE_JUMP, TYPE_VOID, 0, 0, NULL)->state =
+            block->successors.items[0]->preheader == block ? state_before(builder) : NULL;
+}
+
+static Node *build_frame_slot(Builder *builder, uint32_t slot) {
+    SlotOrigin origin = source_slot_origin(builder->graph, builder->index, slot);
+    return origin.constant ?: build_node(builder, NODE_FRAME_SLOT, origin.type, slot, 0, NULL);
 }
 
 static void build_entry(Builder *builder) {
-    Graph *graph = builder->graph;
+    const Graph *graph = builder->graph;
     bool is_at_loop = builder->index != 0;
-    const BasicType *types = is_at_loop ? source_slot_types(graph, builder->index) : graph->parameter_types;
     FOR_EACH_BIT (slot, builder->source->live, slot_words(builder))
         builder->slots[slot] =
-            build_node(builder, is_at_loop ? NODE_FRAME_SLOT : NODE_PARAMETER, types[slot], slot, 0, NULL);
-    if (!is_at_loop && !method_is_static(graph->code->scopes[0].method) && builder->slots[0])
+            is_at_loop ? build_frame_slot(builder, slot)
+                       : build_node(builder, NODE_PARAMETER, graph->parameter_types[slot], slot, 0, NULL);
+    if (is_at_loop)
+        return;
+    if (!method_is_static(graph->code->scopes[0].method) && builder->slots[0])
         builder->slots[0]->is_non_null = true;
-    if (!is_at_loop)
-        build_node(builder, NODE_ENTRY_POLL, TYPE_VOID, 0, 0, NULL);
+    build_node(builder, NODE_ENTRY_POLL, TYPE_VOID, 0, 0, NULL);
 }
 
 // A loop's header gets a phi for every live slot. Simplification removes those that the loop leaves alone.

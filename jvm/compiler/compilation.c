@@ -24,7 +24,8 @@ static void run_passes(void *argument) {
     for (unsigned round = 0;
          round < ESCAPE_ANALYSIS_ROUNDS && options.do_escape_analysis && escape_analysis(graph); round++)
         simplify(graph);
-    if (expand_boxes(graph))
+    bool has_moved_work = optimize_loops(graph);
+    if (expand_boxes(graph) || has_moved_work)
         simplify(graph);
     if (options.do_escape_analysis)
         sink_allocations(graph);

@@ -116,7 +116,7 @@ static uint32_t first_rounds_after(const Copier *copier, const Block *from, cons
     return first_rounds;
 }
 
-static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
+static Block *copy_after(Copier *copier, const Block *from, Block *to) {
     uint32_t first_rounds = first_rounds_after(copier, from, to);
     if (!to->loop || to->loop != from->original->loop)
         return copy_of(copier, to, first_rounds, 0);
@@ -126,6 +126,18 @@ static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
         return copy_of(copier, to, first_rounds, round % plan.unrolled_rounds);
     return round < plan.peeled_rounds ? copy_of(copier, to, from->first_rounds, round)
                                       : copy_of(copier, to, first_rounds, 0);
+}
+
+static Block *follow_edge(Copier *copier, const Block *from, Block *to) {
+    Block *copy = copy_after(copier, from, to);
+    uint32_t bit = 1U << to->loop_depth;
+    bool enters_loop = block_is_loop_header(to) && !(copy->first_rounds & bit) &&
+                       (from->first_rounds & bit || !loop_contains(to, from->original));
+    if (!enters_loop || copier->graph->source[to->start].operation != OP_count_to_compile)
+        return copy;
+    if (!copy->preheader)
+        block_link(copier->graph, copy->preheader = new_block(copier, to->start, to->start), copy);
+    return copy->preheader;
 }
 
 // Each way out of a branch gets a block of its own, empty unless it is to deoptimise. Keys of a switch share

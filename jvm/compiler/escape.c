@@ -68,7 +68,7 @@ static void note_uses(Escapes *escapes, const Node *user) {
     }
     // A handler of OutOfMemoryError must find its objects, and by then there may be no room to make them.
     if (escapes->graph->source[user->instruction].catches_lack_of_memory && user->kind != NODE_GUARD &&
-        user->kind != NODE_DEOPTIMIZE)
+        user->kind != NODE_DEOPTIMIZE && user->kind != NODE_JUMP)
         state_visit(user->state, pin, escapes);
 }
 

@@ -137,20 +137,20 @@ static Node *fold_rotation(Simplifier *simplifier, Node *up, const Node *down) {
                            NULL);
 }
 
-// Doubling and halving are exact, so these give the very same results sooner.
+// Doubling is exact, and so is the reciprocal of a power of two, so these give the very same results sooner.
 static Node *fold_floating(Simplifier *simplifier, Node *node) {
     bool is_float = node->type == TYPE_FLOAT;
     Node *left = node->inputs[0];
     double right = is_float ? value_of(node->inputs[1]).f : value_of(node->inputs[1]).d;
-    if (right != 2)
-        return node;
     switch (node->number) {
     case EITHER_PRECISION(mul):
-        return binary(simplifier, is_float ? OP_add_float : OP_add_double, left, left);
+        return right == 2 ? binary(simplifier, is_float ? OP_add_float : OP_add_double, left, left) : node;
     case EITHER_PRECISION(div):
-        return binary(
-            simplifier, is_float ? OP_mul_float : OP_mul_double, left,
-            graph_constant(simplifier->graph, node->type, is_float ? value_float(0.5F) : value_double(0.5)));
+        if (!(right >= 2 && right <= INT32_MAX && right == (int32_t)right && is_power_of_two((int32_t)right)))
+            return node;
+        return binary(simplifier, is_float ? OP_mul_float : OP_mul_double, left,
+                      graph_constant(simplifier->graph, node->type,
+                                     is_float ? value_float((float)(1 / right)) : value_double(1 / right)));
     default: return node;
     }
 }

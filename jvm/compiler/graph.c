@@ -104,6 +104,14 @@ Block *block_split(Graph *graph, Block *block, uint32_t position) {
     return rest;
 }
 
+Node *block_add_before_end(Graph *graph, Block *block, Node *node) {
+    Node *last = block_last(block);
+    block->nodes.items[block->nodes.count - 1] = node;
+    *APPEND(graph, block->nodes) = last;
+    node->block = block;
+    return node;
+}
+
 void node_list_remove(NodeList *list, const Node *node) {
     uint32_t kept = 0;
     FOR_EACH (other, *list)

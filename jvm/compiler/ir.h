@@ -1,7 +1,7 @@
 // The compiler's intermediate form: a graph of blocks, each a list of nodes in static single assignment.
 //
-// No pass moves a load, so it needs no tie to the check that guards it. What is invariant in a loop
-// leaves it all the same: the first round is peeled off, and value numbering finds the rest redundant.
+// Nodes stay in the order in which they were built, so a load needs no tie to the check that guards it. Only
+// hoist.c moves loads, and gives them new checks.
 // A block with several successors is the only predecessor of each.
 #pragma once
 
@@ -124,7 +124,7 @@ struct Node {
     int64_t number;
     Node **inputs;
     // For a guard or DEOPTIMIZE, the state before the instruction. For a node that can throw, the state that
-    // the method's handlers need, or NULL if the exception just leaves the method.
+    // the method's handlers need, or NULL if the exception just leaves the method. For a jump, see loops.h.
     State *state;
     Block *block;
     Node *replacement; // set once the node has been found redundant
@@ -177,12 +177,20 @@ struct Block {
     uint32_t first_rounds; // a bit for each depth of loop whose first round this copy belongs to
     uint32_t round;        // of a loop that is unrolled, or peeled several times
     Block *next_copy;
+    Block *preheader;   // of a header's copy: where all ways into the loop meet
     bool is_unexpected; // never reached so far, so it only deoptimises
     bool is_guarded;    // its branch has only ever gone one way, and so becomes a guard
     uint8_t expected_way;
     uint32_t count; // of an arm: how often the register code has taken it
     uint32_t mark;  // for whichever pass is running
 };
+
+// A jump or an exception, as its target sees it.
+typedef struct SourceEdge {
+    uint32_t from;
+    const Catcher *catcher; // NULL for a jump
+    const struct SourceEdge *next;
+} SourceEdge;
 
 // An instruction of the register code, as the compiler reads it.
 typedef struct {
@@ -195,6 +203,7 @@ typedef struct {
     bool catches_lack_of_memory;
     uint16_t catcher_count;
     Catcher *catchers;
+    const SourceEdge *arrivals;
     uint32_t *live; // a bit for each slot that it or a later instruction reads
 } SourceInstruction;
 
@@ -239,6 +248,8 @@ void block_remove_predecessor(Block *block, const Block *predecessor);
 unsigned block_predecessor_index(const Block *block, const Block *predecessor);
 // Moves the nodes from `position` on, and the successors, to a new block. The blocks must be ordered again.
 Block *block_split(Graph *graph, Block *block, uint32_t position);
+// Returns the node.
+Node *block_add_before_end(Graph *graph, Block *block, Node *node);
 // Does nothing if the list lacks it.
 void node_list_remove(NodeList *list, const Node *node);
 // NULL unless the way that it is made tells its class, and that it is not null.
@@ -328,6 +339,16 @@ static inline bool block_is_loop_header(const Block *block) {
     return block->loop == block;
 }
 
+#define FOR_EACH_IN_LOOP(block, graph, header)                                     \
+    for (Block **block##_cursor = (graph)->blocks.items + (header)->index, *block; \
+         block##_cursor < (graph)->blocks.items + (graph)->blocks.count &&         \
+         loop_contains(header, block = *block##_cursor);                           \
+         block##_cursor++)
+
+static inline bool loop_is_invariant(const Block *header, const Node *value) {
+    return node_is_constant(value) || !loop_contains(header, value->block);
+}
+
 static inline bool is_back_edge(const Block *from, const Block *to) {
     return from->index >= to->index;
 }
@@ -336,6 +357,14 @@ static inline bool is_back_edge(const Block *from, const Block *to) {
 
 // Needs the loops, and each block after its predecessors.
 void estimate_frequencies(const Graph *graph);
+
+// memory.c
+
+// Sets of alias classes, which overlap if the one node may change what the other reads.
+uint64_t memory_writes(const Node *node);
+uint64_t memory_reads(const Node *node);
+// Whether the loop loads and stores a fixed place, whose content simplification could then keep in a phi.
+bool loop_carries_memory(const Graph *graph, const Block *header);
 
 // knowledge.c
 
@@ -351,6 +380,8 @@ void graph_build(Graph *graph);
 void simplify(Graph *graph);
 // Returns whether it removed an allocation.
 bool escape_analysis(Graph *graph);
+// Returns whether the graph should be simplified again.
+bool optimize_loops(Graph *graph);
 // Returns whether there were any.
 bool expand_boxes(Graph *graph);
 void sink_allocations(Graph *graph);
@@ -370,7 +401,7 @@ typedef struct {
 // For the blocks of the register code; by the index of a header.
 const LoopPlan *plan_loops(Graph *graph);
 
-// source.c, live_slots.c and slot_types.c
+// source.c, live_slots.c and loop_entry.c
 
 // Where control can go from an instruction: a branch's target and then what follows it, or a switch's arms.
 static inline uint32_t source_successor_count(const Graph *graph, uint32_t index) {
@@ -398,5 +429,11 @@ uint32_t source_edge_count(const Graph *graph, uint32_t index, uint32_t which);
 const uint32_t *source_live_on_throw(Graph *graph, uint32_t index);
 // Whether an exception there would have more to do than leave the method.
 bool source_is_protected(const Graph *graph, uint32_t index);
-// The type of each slot at the instruction.
-BasicType *source_slot_types(Graph *graph, uint32_t index);
+
+typedef struct {
+    BasicType type;
+    Node *constant; // if it holds that on every path
+} SlotOrigin;
+
+// Of a slot that is live at the instruction.
+SlotOrigin source_slot_origin(Graph *graph, uint32_t index, uint32_t slot);

@@ -71,30 +71,23 @@ static bool update_liveness(const Graph *graph, uint32_t index, uint32_t *restri
     return news;
 }
 
-typedef struct Edge {
-    uint32_t from;
-    const struct Edge *next;
-} Edge;
-
-static void add_edge(Graph *graph, const Edge **edges, uint32_t from, uint32_t to) {
-    Edge *edge = SCRATCH(graph, Edge, 1);
-    *edge = (Edge){from, edges[to]};
-    edges[to] = edge;
+static void add_edge(Graph *graph, uint32_t from, uint32_t to, const Catcher *catcher) {
+    SourceEdge *edge = SCRATCH(graph, SourceEdge, 1);
+    *edge = (SourceEdge){from, catcher, graph->source[to].arrivals};
+    graph->source[to].arrivals = edge;
 }
 
-// By instruction: the jumps and the exceptions that lead to it.
-static const Edge **find_edges(Graph *graph) {
-    const Edge **edges = SCRATCH(graph, const Edge *, graph->code->instruction_count);
+static void find_edges(Graph *graph) {
     for (uint32_t index = 0; index < graph->code->instruction_count; index++) {
         const SourceInstruction *source = &graph->source[index];
         for (uint32_t i = 0;
              operation_traits(source->operation) & (JUMPS | ENDS) && i < source_successor_count(graph, index);
              i++)
-            add_edge(graph, edges, index, source_successor(graph, index, i));
-        for (unsigned i = 0; i < source->catcher_count; i++)
-            add_edge(graph, edges, index, source->catchers[i].instruction);
+            add_edge(graph, index, source_successor(graph, index, i), NULL);
+        for (const Catcher *catcher = source->catchers; catcher < source->catchers + source->catcher_count;
+             catcher++)
+            add_edge(graph, index, catcher->instruction, catcher);
     }
-    return edges;
 }
 
 // Each pass goes backward over the instructions whose successors have changed.
@@ -103,7 +96,7 @@ void find_live_slots(Graph *graph) {
     size_t words = code_map_words(graph->code->frame_size);
     uint32_t *sets = SCRATCH(graph, uint32_t, (count + 1) * words);
     bool *is_current = SCRATCH(graph, bool, count);
-    const Edge **edges = find_edges(graph);
+    find_edges(graph);
     for (uint32_t i = 0; i < count; i++)
         graph->source[i].live = sets + i * words;
     for (uint32_t end = count; end;) {
@@ -113,7 +106,8 @@ void find_live_slots(Graph *graph) {
             is_current[index] = true;
             if (has_changed && index)
                 is_current[index - 1] = false;
-            for (const Edge *edge = has_changed ? edges[index] : NULL; edge; edge = edge->next) {
+            for (const SourceEdge *edge = has_changed ? graph->source[index].arrivals : NULL; edge;
+                 edge = edge->next) {
                 is_current[edge->from] = false;
                 end = edge->from >= index ? MAX(end, edge->from + 1) : end;
             }

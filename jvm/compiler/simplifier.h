@@ -43,8 +43,9 @@ typedef struct {
     Knowledge **table;
     uint32_t table_size;
     Memory memory;
-    Memory **memory_after; // by block
-    uint64_t *loop_writes; // by header
+    Memory **memory_after;   // by block
+    uint64_t *loop_writes;   // by header
+    VECTOR(Content) carried; // round a loop, by the phi that is the value
 } Simplifier;
 
 typedef enum { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;

@@ -13,7 +13,7 @@
 enum {
     INSTRUCTION_LIMIT = 8000,
     // A method that keeps finding new paths gets them all.
-    COMPILATIONS_THAT_PRUNE = 4,
+    REPLACEMENTS_THAT_PRUNE = 4,
 };
 
 static Site *site_of(const Code *code, const InstructionInfo *info) {
@@ -88,7 +88,7 @@ static void read_instruction(Graph *graph, uint32_t index) {
                                 .has_met_null = info->has_met_null,
                                 .has_thrown = info->has_thrown,
                                 .is_visited = info->is_visited ||
-                                              graph->code->compilation_count >= COMPILATIONS_THAT_PRUNE};
+                                              graph->code->replacement_count >= REPLACEMENTS_THAT_PRUNE};
     copy->has_class_profile =
         info->is_watched && !copy->is_visited && copy->instruction.number != NO_CLASS_YET;
     if (info->is_unresolved)

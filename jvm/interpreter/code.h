@@ -120,9 +120,9 @@ typedef struct Code {
     uint32_t instruction_count;
     uint16_t loop_entry_count, scope_count;
     uint16_t frame_size;
-    uint16_t generation; // zero for cold code
-    bool has_late_calls; // resolved after it was translated, and so not inlined
-    uint8_t compilation_count;
+    uint16_t generation;       // zero for cold code
+    bool has_late_calls;       // resolved after it was translated, and so not inlined
+    uint8_t replacement_count; // how often its compiled code has met too much that it did not expect
 } Code;
 
 // A bytecode that refers to the constant pool. All codes share what is learnt about it.

@@ -103,6 +103,12 @@ static bool is_superseded(const Code *code) {
     return code != method->translation->newest;
 }
 
+// Whether calls come to this code, rather than one frame that has moved over to it.
+static bool is_being_called(const Code *code) {
+    const Instruction *entry = code->instructions;
+    return code->scopes[0].method->entry == entry && (entry->d || entry->number < compiler_call_threshold());
+}
+
 // A count_to_compile's `d` says that it has run out before. A loop's first time is taken as a sign that the
 // whole method is hot, if that is being called. Only a loop that keeps running gets code of its own.
 static const Instruction *compile_at_loop(Instruction *counter, Value *frame, JavaThread *thread,
@@ -114,11 +120,9 @@ static const Instruction *compile_at_loop(Instruction *counter, Value *frame, Ja
         if (next != counter + 1)
             return next;
     }
-    const Instruction *entry = code->instructions;
-    bool is_being_called = entry->d || entry->number < compiler_call_threshold() - 1;
-    if (!counter->d && is_being_called && code->scopes[0].method->entry == entry) {
+    if (!counter->d && is_being_called(code)) {
         counter->number = compiler_loop_threshold();
-        compiler_request(thread, code, entry);
+        compiler_request(thread, code, code->instructions);
     } else {
         compiler_request(thread, code, counter);
     }
@@ -132,7 +136,13 @@ SLOW_PATH(slow_wants_compiling) {
     if (pc != code->instructions) {
         const CompiledCode *compiled = __atomic_load_n(&pc->compiled, __ATOMIC_ACQUIRE); // partner: install
         counter->number = 0;
-        return compiled ? &compiled->entry : compile_at_loop(counter, frame, thread, code);
+        if (!compiled)
+            return compile_at_loop(counter, frame, thread, code);
+        // Code that starts with the method knows more than code that starts at a loop.
+        if (!is_being_called(code) || code->instructions->e)
+            return &compiled->entry;
+        compiler_request(thread, code, code->instructions);
+        return pc + 1;
     }
     counter->number = ROUNDS_BETWEEN_LOOKS;
     counter->d = true;
@@ -146,6 +156,7 @@ void tiers_replace_compiled(const CompiledCode *code) {
     Instruction *counter = code->loop ? code->loop : code->source->instructions;
     if (code->is_retired)
         return;
+    ((Code *)code->source)->replacement_count += code->source->replacement_count < UINT8_MAX;
     if (code->loop)
         compiler_retire_loop(code->loop);
     else

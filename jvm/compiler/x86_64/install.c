@@ -51,7 +51,7 @@ static CompiledCode *make_records(Generator *generator) {
 
 CompiledCode *install_code(Generator *generator) {
     Graph *graph = generator->graph;
-    Code *source = (Code *)graph->code;
+    const Code *source = graph->code;
     CompiledCode *code = make_records(generator);
     code->entry = (Instruction){handle_compiled, .compiled = code};
     code->source = source;
@@ -60,8 +60,7 @@ CompiledCode *install_code(Generator *generator) {
     code->size = assembler_size(&generator->assembler);
     code->frame_slots = generator->frame_slots;
     code->surprises_left = FIRST_SURPRISES
-                           << SURPRISE_GROWTH_SHIFT * MIN(source->compilation_count, SURPRISE_GROWTH_LIMIT);
-    source->compilation_count += source->compilation_count < UINT8_MAX;
+                           << SURPRISE_GROWTH_SHIFT * MIN(source->replacement_count, SURPRISE_GROWTH_LIMIT);
     code->start = code_cache_allocate(code, code->size);
     if (!code->start) {
         code_cache_sweep();

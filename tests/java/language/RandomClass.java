@@ -55,16 +55,19 @@ final class RandomClass implements Opcodes {
         addInitializers();
         for (int i = 0; i < METHOD_COUNT; i++)
             addMethod("method" + i, i < METHOD_COUNT / 2 ? i / 3 : 1 + random.nextInt(8));
-        for (String kernel : List.of("firstKernel", "secondKernel")) {
-            new RandomKernel(random, writer.visitMethod(ACC_STATIC, kernel, "(II)J", null, null)).generate();
-            callees.add(new Callee(kernel, Type.getMethodType("(II)J"), ACC_STATIC, KERNEL_COST));
-        }
-        for (String kernel : List.of("firstObjects", "secondObjects", "thirdObjects")) {
-            new RandomObjects(this, writer.visitMethod(ACC_STATIC, kernel, "(I)J", null, null)).generate();
-            callees.add(new Callee(kernel, Type.getMethodType("(I)J"), ACC_STATIC, KERNEL_COST));
-        }
+        for (int i = 0; i < 2; i++)
+            new RandomKernel(random, addKernel("vectors" + i, "(II)J")).generate();
+        for (int i = 0; i < 3; i++)
+            new RandomObjects(this, addKernel("objects" + i, "(I)J")).generate();
+        for (int i = 0; i < 4; i++)
+            new RandomLoops(this, addKernel("loops" + i, "(I)J")).generate();
         new RandomMethod(this, writer, ACC_PUBLIC, "applyAsLong", Type.getMethodType("(I)J")).generateDriver();
         return writer.toByteArray();
+    }
+
+    private MethodVisitor addKernel(String methodName, String descriptor) {
+        callees.add(new Callee(methodName, Type.getMethodType(descriptor), ACC_STATIC, KERNEL_COST));
+        return writer.visitMethod(ACC_STATIC, methodName, descriptor, null, null);
     }
 
     private void addMethod(String methodName, int statements) {
@@ -94,6 +97,16 @@ final class RandomClass implements Opcodes {
         }
         code.visitInsn(RETURN);
         code.visitMaxs(0, 0);
+    }
+
+    /** Advances a count that several methods share, and copies it to a variable. */
+    void tick(MethodVisitor code, int slot) {
+        code.visitFieldInsn(GETSTATIC, name, "clock", "I");
+        code.visitInsn(ICONST_1);
+        code.visitInsn(IADD);
+        code.visitInsn(DUP);
+        code.visitFieldInsn(PUTSTATIC, name, "clock", "I");
+        code.visitVarInsn(ISTORE, slot);
     }
 
     <T> T pick(T[] choices) {

@@ -25,12 +25,7 @@ final class RandomObjects implements Opcodes {
     }
 
     void generate() {
-        code.visitFieldInsn(GETSTATIC, owner.name, "clock", "I");
-        code.visitInsn(ICONST_1);
-        code.visitInsn(IADD);
-        code.visitInsn(DUP);
-        code.visitFieldInsn(PUTSTATIC, owner.name, "clock", "I");
-        code.visitVarInsn(ISTORE, SEED);
+        owner.tick(code, SEED);
         code.visitInsn(LCONST_0);
         code.visitVarInsn(LSTORE, SUM);
         for (int slot = FIRST_OBJECT; slot < FIRST_BOX + BOXES; slot++)
@@ -209,7 +204,7 @@ final class RandomObjects implements Opcodes {
     private void late(Runnable body) {
         Label end = new Label();
         code.visitVarInsn(ILOAD, SEED);
-        code.visitIntInsn(SIPUSH, 2000 + below(2000));
+        code.visitIntInsn(SIPUSH, 3000 + below(9000));
         code.visitJumpInsn(IF_ICMPLT, end);
         body.run();
         code.visitLabel(end);
