@@ -12,7 +12,7 @@ include make/font.mk
 include make/install.mk
 include make/lint.mk
 
-.PHONY: all hosted sanitized kernel launcher objects run install uninstall deb study test test-all unit bench lint format clean help
+.PHONY: all hosted sanitized kernel launcher objects run install uninstall deb study test test-all soak boots unit bench lint format clean help
 
 all: hosted kernel launcher ## build the kernel, its hosted port and the command build/ibrik
 hosted: build/ibrik-hosted ## build the kernel and JVM as a Linux program
@@ -50,6 +50,16 @@ test: ## install what is missing, and test; ONLY=NAME picks tests, ON=hosted or 
 test-all: ## the same with the slow tests, and every Java test under every collector
 	@scripts/set-up applications study
 	@$(MAKE) test THOROUGH=yes
+
+soak: ## run mixed applications in one boot for MINUTES=60, and fail on a hang, crash, wrong result or leak
+	@scripts/set-up applications
+	@$(MAKE) --silent $(RUNNER)
+	@PATIENCE=$(or $(PATIENCE),600) $(RUN_JAVA) SoakRunner
+
+boots: ## boot COUNT=200 times in a row, with various cores and collectors
+	@scripts/set-up
+	@$(MAKE) --silent $(RUNNER)
+	@$(RUN_JAVA) BootRunner
 
 bench: ## compare with HotSpot; SUITES=NAME and ONLY=PROGRAM pick
 	@scripts/set-up bench applications

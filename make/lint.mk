@@ -15,7 +15,7 @@ lint-shell:
 lint-layers:
 	$(Q)scripts/check-layers
 lint-java: $(RUNNER) build/tests/cli/compiled
-	$(Q)$(RUN_JAVA) CompileAll tests/java tests/applications tests/bench examples
+	$(Q)$(RUN_JAVA) CompileAll tests/java tests/applications tests/soak tests/bench examples
 lint-tidy: $(TIDY_SOURCES:%=build/tidy/%.checked)
 
 # gcc's own headers, such as stdatomic.h, are not for clang.

@@ -1,4 +1,6 @@
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -22,10 +24,19 @@ final class Command {
     private Command() {}
 
     static Result run(List<String> words, String input, Duration patience) {
+        return run(words, input, patience, OutputStream.nullOutputStream());
+    }
+
+    /** The same, and shows the standard output as it comes. */
+    static Result watch(List<String> words, Duration patience) {
+        return run(words, "", patience, System.out);
+    }
+
+    private static Result run(List<String> words, String input, Duration patience, OutputStream echo) {
         try {
             Path scratch = Files.createTempDirectory(Files.createDirectories(Project.BUILD.resolve("scratch")), "");
             try {
-                return runIn(scratch, words, input, patience);
+                return runIn(scratch, words, input, patience, echo);
             } finally {
                 Project.delete(scratch);
             }
@@ -36,7 +47,7 @@ final class Command {
         }
     }
 
-    private static Result runIn(Path scratch, List<String> words, String input, Duration patience)
+    private static Result runIn(Path scratch, List<String> words, String input, Duration patience, OutputStream echo)
             throws IOException, InterruptedException {
         Path output = scratch.resolve("output");
         Path error = scratch.resolve("error");
@@ -50,26 +61,28 @@ final class Command {
         builder.environment().put("LC_ALL", "C.UTF-8");
         builder.environment().put("JAVA_HOME", Project.JDK.toString());
         long start = System.nanoTime();
-        int status = await(builder.start(), output, patience);
+        int status = await(builder.start(), output, patience, echo);
         Duration time = Duration.ofNanos(System.nanoTime() - start);
         return new Result(status, Files.readString(output, StandardCharsets.ISO_8859_1),
                 Files.readString(error, StandardCharsets.ISO_8859_1), time);
     }
 
-    private static int await(Process process, Path output, Duration patience) throws IOException, InterruptedException {
-        long size = 0;
-        long deadline = System.nanoTime() + patience.toNanos();
-        while (!process.waitFor(1, TimeUnit.SECONDS)) {
-            if (Files.size(output) > size) {
-                size = Files.size(output);
-                deadline = System.nanoTime() + patience.toNanos();
+    private static int await(Process process, Path output, Duration patience, OutputStream echo)
+            throws IOException, InterruptedException {
+        try (InputStream news = Files.newInputStream(output)) {
+            long deadline = System.nanoTime() + patience.toNanos();
+            while (!process.waitFor(1, TimeUnit.SECONDS)) {
+                if (Files.size(output) > OUTPUT_LIMIT || System.nanoTime() - deadline > 0) {
+                    process.descendants().forEach(ProcessHandle::destroyForcibly);
+                    process.destroyForcibly().waitFor();
+                    return STOPPED;
+                }
+                if (news.transferTo(echo) > 0) {
+                    deadline = System.nanoTime() + patience.toNanos();
+                }
             }
-            if (size > OUTPUT_LIMIT || System.nanoTime() - deadline > 0) {
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
-                process.destroyForcibly().waitFor();
-                return STOPPED;
-            }
+            news.transferTo(echo);
+            return process.exitValue();
         }
-        return process.exitValue();
     }
 }

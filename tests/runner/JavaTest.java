@@ -7,7 +7,11 @@ import java.util.List;
 
 /** One program with one of its sets of options. */
 record JavaTest(Program program, List<String> options) {
-    record Outcome(int status, String output) {}
+    record Outcome(int status, String output) {
+        static Outcome of(Command.Result result) {
+            return new Outcome(result.status(), result.output());
+        }
+    }
 
     static List<JavaTest> of(Program program) {
         List<String> optionLines = program.has("options") ? program.values("options") : List.of("");
@@ -29,7 +33,7 @@ record JavaTest(Program program, List<String> options) {
 
     /** A test of one collector does not run when OPTIONS ask for another. */
     private long collectors(Target target) {
-        return command(target).stream().filter(word -> word.matches("-XX:\\+Use\\w+GC")).distinct().count();
+        return command(target).stream().filter(Collector::isChosenBy).distinct().count();
     }
 
     /** Whether its output is written down, because HotSpot cannot run it or behaves otherwise. */

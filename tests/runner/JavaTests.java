@@ -75,11 +75,7 @@ final class JavaTests {
             report.fail(test.name() + ", HotSpot",
                     result.ending() + ", which no `// status:` line announces\n" + Report.excerpt(result.error()));
         }
-        return outcomeOf(result);
-    }
-
-    private static JavaTest.Outcome outcomeOf(Command.Result result) {
-        return new JavaTest.Outcome(result.status(), result.output());
+        return JavaTest.Outcome.of(result);
     }
 
     /** A program that behaves otherwise in company even on HotSpot gets a JVM of its own. */
@@ -90,27 +86,21 @@ final class JavaTests {
             return;
         }
         batch.run(comparable, Target.HOTSPOT, (test, result) -> {
-            if (!outcomeOf(result).equals(expected.get(test))) {
+            if (!JavaTest.Outcome.of(result).equals(expected.get(test))) {
                 loners.add(test);
             }
         });
     }
 
-    /** Epsilon is left out, as tests allocate more than their heaps hold. */
     private void addCollectorJobs(List<Job> jobs, List<Batch> batches, List<JavaTest> tests) {
         Target hosted = Target.named("hosted");
         List<JavaTest> chosen = tests.stream()
                 .filter(test -> test.runsOn(hosted) && (TestRunner.IS_THOROUGH || test.program().has("collectors")))
                 .filter(test -> !test.choosesCollector(hosted) && !test.program().has("concurrent"))
                 .toList();
-        for (String flag : collectors("(?!Epsilon)\\w+")) {
+        for (String flag : Collector.thatCollect()) {
             addJobs(jobs, hosted.withOption(flag), batches, chosen);
         }
-    }
-
-    private static List<String> collectors(String pattern) {
-        String table = Project.read(Project.ROOT.resolve("jvm/options/flags.h"));
-        return Project.findAll("^ +X\\((Use(?:" + pattern + ")GC),", table).stream().map(flag -> "-XX:+" + flag).toList();
     }
 
     /** Unless the run is thorough, the collectors share out the booted machines. */
@@ -119,7 +109,7 @@ final class JavaTests {
         List<JavaTest> chosen =
                 tests.stream().filter(test -> test.program().has("concurrent") && !test.choosesCollector(hosted)).toList();
         List<Target> booted = targets.stream().filter(Target::isBooted).toList();
-        List<String> flags = collectors("ConcMarkSweep|G1|Z");
+        List<String> flags = Collector.concurrent();
         for (int i = 0; i < flags.size(); i++) {
             List<Target> machines = new ArrayList<>(
                     TestRunner.IS_THOROUGH || booted.isEmpty() ? booted : List.of(booted.get(i % booted.size())));
@@ -160,17 +150,6 @@ final class JavaTests {
     }
 
     private void judge(JavaTest test, Target target, Command.Result result) {
-        JavaTest.Outcome wanted = expected.get(test);
-        if (outcomeOf(result).equals(wanted)) {
-            report.pass();
-            return;
-        }
-        String status =
-                result.status() == wanted.status() ? "" : result.ending() + ", expected " + wanted.status() + "\n";
-        String output =
-                result.output().equals(wanted.output()) ? "" : Report.firstDifference(wanted.output(), result.output());
-        String again = String.join(" ", test.command(target)).replace(Project.ROOT + "/", "");
-        report.fail(test.name() + ", " + target.name(),
-                status + output + "alone: " + again + "\n" + Report.excerpt(result.error()));
+        report.judge(test.name() + ", " + target.name(), test.command(target), expected.get(test), result);
     }
 }

@@ -28,6 +28,11 @@ final class Program {
         classes = Project.BUILD.resolve("classes").resolve(Project.ROOT.relativize(source.resolveSibling(simpleName)));
     }
 
+    static Program at(String name) {
+        Path file = Project.ROOT.resolve(name);
+        return new Program(file, Project.read(file));
+    }
+
     static List<Program> findIn(String... folders) {
         return List.of(folders).stream()
                 .flatMap(folder -> Project.files(Project.ROOT.resolve(folder).normalize(), ".java").stream())

@@ -1,4 +1,5 @@
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,6 +18,23 @@ final class Report {
         failures.add(test);
         String text = new String(explanation.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
         System.out.print("FAIL " + test + "\n" + text.stripTrailing().indent(4));
+    }
+
+    /** {@code command} repeats the test. */
+    void judge(String test, List<String> command, JavaTest.Outcome wanted, Command.Result result) {
+        if (JavaTest.Outcome.of(result).equals(wanted)) {
+            pass();
+            return;
+        }
+        String status =
+                result.status() == wanted.status() ? "" : result.ending() + ", expected " + wanted.status() + "\n";
+        String output = result.output().equals(wanted.output()) ? "" : firstDifference(wanted.output(), result.output());
+        String again = String.join(" ", command).replace(Project.ROOT + "/", "");
+        fail(test, status + output + "alone: " + again + "\n" + excerpt(result.error()));
+    }
+
+    static void printTime(String job, Duration time) {
+        System.out.println(String.format("%6.1f s  %s", time.toMillis() / 1e3, job));
     }
 
     /** The start and the end of a long text. */

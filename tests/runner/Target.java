@@ -64,6 +64,10 @@ record Target(String name, List<String> launcher, List<String> options, List<Str
                 .mapToInt(Integer::parseInt).findFirst().orElse(0);
     }
 
+    String cores() {
+        return launcher.get(launcher.indexOf("--cpus") + 1);
+    }
+
     boolean isBooted() {
         return isIbrik() && !launcher.contains("--hosted");
     }

@@ -42,7 +42,7 @@ final class TestRunner {
         } catch (RuntimeException e) {
             report.fail(job.name(), e.toString());
         }
-        System.out.println(String.format("%6.1f s  %s", (System.nanoTime() - start) / 1e9, job.name()));
+        Report.printTime(job.name(), Duration.ofNanos(System.nanoTime() - start));
     }
 
     private static List<Job> commandLineJobs(Report report) {
