@@ -11,12 +11,8 @@ scenario() {
 expect_logged() {
     expect_status 0
     for line in "$@"; do
-        grep --quiet --extended-regexp -- "$line" "$out" || fail "expected a line like: $line"
+        expect_line "$line"
     done
-}
-
-expect_not_logged() {
-    ! grep --quiet --extended-regexp -- "$1" "$out" || fail "expected no line like: $1"
 }
 
 mixed() {
@@ -28,7 +24,7 @@ test_a_cycle_leads_to_mixed_collections() {
     expect_logged 'Pause Young \(Concurrent Start\) \(System.gc\(\)\)' 'Concurrent Scan Root Regions' 'Concurrent Mark Cycle [0-9.]+ms' \
         'Pause Remark' 'Concurrent Rebuild Remembered Sets' 'Pause Cleanup' 'Pause Young \(Prepare Mixed\) \(G1 Evacuation Pause\)' \
         'Pause Young \(Mixed\)' '^old generation halved: true$'
-    expect_not_logged 'Pause Full'
+    expect_no_line 'Pause Full'
 }
 
 test_mixed_collections_run_booted_with_cores_for_marking() {
@@ -41,7 +37,7 @@ test_flags_choose_the_candidates() {
     for flag in G1HeapWastePercent=90 G1MixedGCLiveThresholdPercent=0; do
         mixed "-XX:$flag"
         expect_logged 'Pause Cleanup'
-        expect_not_logged Mixed
+        expect_no_line Mixed
     done
     mixed -XX:G1MixedGCCountTarget=1
     [[ $(grep --count 'Young (Mixed)' "$out") == 1 ]] || fail 'expected one mixed collection'
@@ -50,7 +46,7 @@ test_flags_choose_the_candidates() {
 test_young_collections_free_humongous_objects() {
     scenario humongous -Xms64m -Xmx64m -Xmn4m -Xlog:gc+heap
     expect_logged 'Humongous regions: 6->6$' 'Humongous regions: 6->0$' 'Pause Young \(Normal\) \(G1 Humongous Allocation\)'
-    expect_not_logged 'Pause Remark|G1 Compaction Pause'
+    expect_no_line 'Pause Remark|G1 Compaction Pause'
     scenario humongous -Xms64m -Xmx64m -Xmn4m -Xlog:gc+heap -XX:-G1EagerReclaimHumongousObjects
     expect_logged 'Humongous regions: 18->18$'
 }
@@ -65,7 +61,7 @@ test_marking_starts_at_the_occupancy_asked_for() {
     expect_logged 'Pause Young \(Concurrent Start\) \(G1 Evacuation Pause\)'
     scenario occupancy -Xms64m -Xmx64m -XX:MaxTenuringThreshold=0
     expect_logged 'Pause Young \(Normal\)'
-    expect_not_logged Concurrent
+    expect_no_line Concurrent
 }
 
 test_region_sizes_are_powers_of_two_up_to_32_megabytes() {

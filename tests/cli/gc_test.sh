@@ -1,25 +1,21 @@
 # shellcheck shell=bash disable=SC2154 # harness.sh sets the variables
 # The collectors' flags, seen through the log of the programs in examples/gc.
 
-# example NAME OPTION...
-example() {
+# try_example NAME OPTION...
+try_example() {
     [[ -f $1.class ]] || javac -d . "$root/examples/gc/$1.java"
     ((${#machine[@]})) || machine=(--hosted --cpus 2)
     run "${@:2}" -cp . "$1"
 }
 
-expect_line() {
-    grep --quiet --extended-regexp -- "$1" "${2:-$out}" || fail "expected a line like: $1"
-}
-
-expect_no_line() {
-    ! grep --quiet --extended-regexp -- "$1" "$out" || fail "expected no line like: $1"
+example() {
+    try_example "$@"
+    expect_status 0
 }
 
 test_each_collector_runs_in_ten_megabytes() {
     for name in Serial ParNew Parallel SemiSpace MarkSweep MarkCompact; do
         example Collectors -Xmx10m "-XX:+Use${name}GC" -Xlog:gc -XX:+VerifyAfterGC
-        expect_status 0
         expect_line "^\[[0-9]+\.[0-9]{3}s\]\[info\]\[gc\] Using $name$"
         expect_line '\[gc\] GC\(0\) Pause (Young|Full) \(Allocation Failure\) [0-9]+M->[0-9]+M\((9|10)M\) [0-9]+\.[0-9]{3}ms$'
     done
@@ -27,7 +23,6 @@ test_each_collector_runs_in_ten_megabytes() {
 
 cms() {
     example "$1" -XX:+UseConcMarkSweepGC -XX:+VerifyDuringGC -Xlog:gc,gc+heap "${@:2}"
-    expect_status 0
 }
 
 test_cms_runs_in_ten_megabytes() {
@@ -59,8 +54,8 @@ test_cms_compacts_when_no_cycle_has_made_room() {
 test_cms_fills_gaps_and_compacts_those_that_are_too_small() {
     cms Fragmentation -Xms32m -Xmx32m -Xmn4m -XX:MaxTenuringThreshold=0 -XX:+ExplicitGCInvokesConcurrent \
         -XX:CMSInitiatingOccupancyFraction=100 -XX:+UseCMSInitiatingOccupancyOnly -XX:+VerifyAfterGC -Xlog:gc+promotion
-    sed --quiet '/small objects fit/,$p' "$out" | grep --quiet 'Promotion failed' || fail "expected a failed promotion"
-    ! sed '/small objects fit/q' "$out" | grep --quiet 'Pause Full' || fail "expected small objects to fill the gaps"
+    expect_line 'Promotion failed' <(sed --quiet '/small objects fit/,$p' "$out")
+    [[ $(sed '/small objects fit/q' "$out") != *'Pause Full'* ]] || fail "expected small objects to fill the gaps"
 }
 
 test_cms_unloads_classes_in_a_cycle() {
@@ -71,10 +66,10 @@ test_cms_unloads_classes_in_a_cycle() {
 }
 
 test_epsilon_never_collects() {
-    example Collectors -Xmx32m -XX:+UseEpsilonGC -verbose:gc
+    try_example Collectors -Xmx32m -XX:+UseEpsilonGC -verbose:gc
     expect_status 3
     expect_line '^Terminating due to java.lang.OutOfMemoryError: Java heap space$'
-    expect_no_line Pause
+    [[ $(<"$out") != *Pause* ]] || fail "expected no pause"
 }
 
 test_the_log_takes_outputs_and_decorators() {
@@ -85,7 +80,7 @@ test_the_log_takes_outputs_and_decorators() {
     expect_line 'GC\(0\) PSYoungGen: [0-9]+K\([0-9]+K\)->[0-9]+K\([0-9]+K\) Eden: ' gc-1.log
     expect_line 'Reaching safepoint: [0-9]+ ns' gc-1.log
     expect_line '\[gc,heap,exit *\]  ParOldGen +total' gc-1.log
-    example Collectors -Xlog:gc:file=/nowhere/gc.log
+    try_example Collectors -Xlog:gc:file=/nowhere/gc.log
     expect_refusal /nowhere/gc.log
 }
 
@@ -138,13 +133,12 @@ test_the_heap_grows_and_shrinks() {
 test_metaspace_pressure_unloads_classes() {
     example ClassUnloading -XX:MetaspaceSize=16m -XX:MaxMetaspaceSize=20m -Xlog:gc
     expect_line 'Pause Full \(Metadata GC Threshold\)'
-    expect_status 0
 }
 
 test_sizes_that_cannot_work_are_refused() {
-    example Collectors -Xmx1m
+    try_example Collectors -Xmx1m
     expect_refusal 'Too small maximum heap'
-    example Collectors -Xms64m -Xmx32m
+    try_example Collectors -Xms64m -Xmx32m
     expect_refusal 'Initial heap size set to a larger value than the maximum heap size'
 }
 

@@ -12,7 +12,8 @@ status=0
 
 fail() {
     echo "line ${BASH_LINENO[-3]:-?}${machine[*]:+, ${machine[*]}}: $*"
-    tail --bytes 2000 --verbose "$out" "$err"
+    tail --bytes 2000 --verbose "$out" "$err" || true
+    jobs -p | xargs --no-run-if-empty kill -KILL # a program that waits for a signal would wait for ever
     exit 1
 }
 
@@ -121,68 +122,13 @@ show_page() {
     expect_status 0
 }
 
-# copy_stick [--power-off] JAVA-ARGUMENT...: leaves in stick.img a stick with all of $classes on its class path. To
-# make an image takes seconds, so it is a copy of one that the tests share, with other arguments written on it.
-copy_stick() {
-    local shared=$root/build/tests/shared.img
-    (
-        flock 9
-        [[ $shared -nt $ibrik && $shared -nt $ibrik.efi && $shared -nt $classes/compiled ]] ||
-            "$ibrik" image -o "$shared" --room 50M -cp "$classes" Traveller >/dev/null
-        cp "$shared" stick.img
-    ) 9>"$shared.lock"
-    if [[ $1 == --power-off ]]; then
-        echo 'power-off = yes' | put_on_stick ibrik/settings.txt
-        shift
-    fi
-    printf '"%s"\n' -cp "$classes" "$@" | put_on_stick arguments.txt
-}
-
-put_on_stick() {
-    mcopy -o -i stick.img@@1M - "::/$1"
-}
-
-# boot_pc IMAGE QEMU-OPTION...: boots a stick in plain QEMU, on USB, with no `ibrik run` for the kernel to talk to.
-# The serial port is standard input and output. The options come last, and so override those here.
-boot_pc() {
-    boot_pc_with_drive "$1" -device qemu-xhci,id=usb -device usb-storage,drive=stick,bootindex=0 "${@:2}"
-}
-
-# The same, where the options attach the drive `stick`. $firmware chooses among Debian's builds of OVMF.
-boot_pc_with_drive() {
-    cp "/usr/share/OVMF/OVMF_VARS_4M${variables:-}.fd" .variables
-    timeout --foreground 170 qemu-system-x86_64 -nodefaults -no-user-config -display none -serial stdio \
-        -machine "${board:-q35}" -accel tcg,thread=multi -cpu max -smp 2 -m 512M \
-        -drive "if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M${firmware:-}.fd" \
-        -drive if=pflash,format=raw,file=.variables -drive "if=none,id=stick,format=raw,file=$1" "${@:2}"
-}
-
-# await_on_screen TEXT PROCESS: the process boots a PC whose serial port goes to $out.
-await_on_screen() {
-    await_while_running "$2" grep --quiet --text --no-messages --fixed-strings -- "$1" "$out"
-}
-
-# boot_pc_until TEXT IMAGE QEMU-OPTION...: for a PC that stays on. Cuts its power once it has shown the text.
-boot_pc_until() {
-    rm -f "$out"
-    boot_pc "${@:2}" -pidfile .pc </dev/null >"$out" 2>"$err" &
-    await_on_screen "$1" $!
-    kill "$(<.pc)"
-    wait $!
-}
-
-expect_on_screen() {
-    local text
-    for text; do
-        grep --quiet --text --fixed-strings -- "$text" "$out" || fail "expected on the screen: $text"
-    done
-}
-
 expect_json() {
     expect_status 0
     jq --exit-status "$1" "$out" >/dev/null || fail "expected: $1"
 }
 
+# shellcheck source=tests/cli/pc.sh
+source "$root/tests/cli/pc.sh"
 # shellcheck source=/dev/null
 source "$1"
 "$2"

@@ -3,22 +3,21 @@
 
 # boot CPUS MEMORY QEMU-OPTION...: the options come after the command's, and so override them.
 boot() {
-    local cpus=$1 memory=$2
-    mkdir -p bin
-    # shellcheck disable=SC2016 # for the wrapper to expand
-    printf '#!/bin/bash\nexec %q "$@" %s\n' "$(command -v qemu-system-x86_64)" "$(printf '%q ' "${@:3}")" \
-        >bin/qemu-system-x86_64
-    chmod +x bin/qemu-system-x86_64
-    PATH=$PWD/bin:$PATH run --emulate --cpus "$cpus" --memory "$memory" --kernel "$root/build/unit/all.efi" \
+    local options=("${@:3}")
+    run --emulate --cpus "$1" --memory "$2" "${options[@]/#/--qemu=}" --kernel "$root/build/unit/all.efi" \
         booted/machine_test unit/world_test preemption_keeps_registers sleepers_wake the_clock entropy_does
     expect_status 0
     grep --quiet '^PASS .*every_enabled_core_runs' "$out" || fail "expected the kernel's tests"
 }
 
+dirty_ram() {
+    head --bytes "$1" /dev/zero | tr '\0' '\245' >ram
+    dirty=(-m "$1" -machine memory-backend=dirty -object "memory-backend-file,id=dirty,size=$1,mem-path=$PWD/ram,share=off")
+}
+
 test_small_machine_without_xsave_or_rdrand_whose_ram_is_dirty() {
-    head --bytes 128M /dev/zero | tr '\0' '\245' >ram
-    boot 2 128M -cpu Nehalem -machine memory-backend=dirty \
-        -object "memory-backend-file,id=dirty,size=128M,mem-path=$PWD/ram,share=off"
+    dirty_ram 128M
+    boot 2 128M -cpu Nehalem "${dirty[@]}"
     rm ram
 }
 
@@ -31,11 +30,6 @@ test_ram_above_4_gib_and_no_legacy_timers() {
 }
 
 # One and the same stick on PCs that differ in many ways at once. Each boot adds a folder of results.
-
-dirty_ram() {
-    head --bytes "$1" /dev/zero | tr '\0' '\245' >ram
-    dirty=(-m "$1" -machine memory-backend=dirty -object "memory-backend-file,id=dirty,size=$1,mem-path=$PWD/ram,share=off")
-}
 
 # The stick is larger than the image, so the second GPT is not at its end.
 make_stick() {

@@ -16,9 +16,9 @@ test_exit_status() {
     on_both_ports exit_with_statuses
 }
 
-# The reader starts late, so that every buffer on the way fills.
+# The reader pauses after the first byte, so that the buffers on the way fill.
 copy_bytes() {
-    ibrik_run -cp "$classes" Probe copy <bytes | { sleep 3 && cat; } >copied
+    ibrik_run -cp "$classes" Probe copy <bytes | { dd bs=1 count=1 status=none && sleep 1 && cat; } >copied
     cmp bytes copied
 }
 

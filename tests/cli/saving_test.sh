@@ -16,7 +16,9 @@ partition_size() {
 # Leaves the stick's files in `taken`, and what fsck.fat has to say in $err.
 take_files() {
     dd if=stick.img of=volume.img bs=1M skip=1 iflag=count_bytes count="${1:-$(partition_size)}" conv=sparse status=none
-    { fsck.fat -n volume.img || true; } | grep --invert-match --extended-regexp '^fsck.fat |^volume.img: ' >"$err" || true
+    fsck.fat -n volume.img >checked || (($? == 1))
+    expect_line '^volume.img: [0-9]+ files' checked
+    sed --regexp-extended '/^fsck.fat |^volume.img: /d' checked >"$err"
     rm -rf taken
     mkdir taken
     mcopy -s -n -i volume.img ::/EFI ::/results taken
@@ -33,12 +35,12 @@ expect_files() {
 
 # A PC that runs beside the test: its serial port takes keys, and its monitor takes commands.
 start_pc() {
-    rm -f "$out" keys monitor.in monitor.out
-    mkfifo keys monitor.in monitor.out
-    exec {keys}<>keys {monitor}<>monitor.in {answers}<>monitor.out
-    "$@" -pidfile pc.pid -chardev pipe,id=monitor,path=monitor -mon monitor,mode=control <keys >"$out" 2>"$err" &
+    rm -f "$out" keys
+    mkfifo keys
+    exec {keys}<>keys
+    open_monitor
+    "$@" -pidfile pc.pid "${monitor_options[@]}" <keys >"$out" 2>"$err" &
     pc=$!
-    echo '{"execute": "qmp_capabilities"}' >&"$monitor"
 }
 
 stop_pc() {
@@ -50,14 +52,17 @@ await() {
     await_on_screen "$1" "$pc"
 }
 
-tell_qemu() {
-    jq --null-input --compact-output --arg line "$*" \
-        '{execute: "human-monitor-command", arguments: {"command-line": $line}, id: "told"}' >&"$monitor"
-    grep --quiet told <&"$answers"
-}
-
 press_enter() {
     printf '\r' >&"$keys"
+}
+
+# A device that has just been plugged in takes a while to be ready.
+retry_until_off() {
+    while kill -0 "$pc" 2>/dev/null; do
+        press_enter
+        sleep 0.5
+    done
+    wait "$pc" || fail "expected the PC to power off"
 }
 
 # Other disks
@@ -87,7 +92,7 @@ boot_among_copies() {
     expect_files 0001
     [[ $(<taken/results/0001/stdout.txt) == $'synced\nwhole dump' ]] || fail "expected the output"
     grep --quiet Pause taken/results/0001/files/gc.log || fail "expected the GC log"
-    (cd taken/results/0001/files && java -cp "$classes" Saver check) | grep --quiet whole || fail "expected the dump"
+    [[ $(cd taken/results/0001/files && java -cp "$classes" Saver check) == 'whole dump' ]] || fail "expected the dump"
     for copy in a b c; do
         cmp $copy.img original.img || fail "expected disk $copy to be untouched"
     done
@@ -153,19 +158,18 @@ test_a_copy_does_not_stand_in_for_a_stick_that_was_pulled_out() {
     start_pc boot_pc_with_drive stick.img -device qemu-xhci -device usb-storage,id=first,port=1,drive=stick,bootindex=0 \
         -drive if=none,id=copy,format=raw,file=copy.img -device usb-storage,port=2,drive=copy
     await paused
-    (($({ cmp --verbose stick.img original.img || true; } | wc --lines) <= 32)) || fail "expected only the loader's mark so far"
-    tell_qemu device_del first
+    local changed
+    changed=$(wc --lines < <(cmp --verbose stick.img original.img))
+    ((changed > 0 && changed <= 32)) || fail "expected only the loader's mark so far"
+    monitor device_del first
     press_enter
     await 'not synced'
     await 'the boot medium was not found, but only another disk with the same image'
     await '==> 12:30.log, 6 bytes <=='
     await 'Enter tries again'
-    tell_qemu drive_add 0 if=none,id=again,format=raw,file=stick.img
-    tell_qemu device_add usb-storage,port=3,drive=again
-    while kill -0 "$pc" 2>/dev/null; do
-        press_enter
-        sleep 0.5
-    done
+    monitor drive_add 0 if=none,id=again,format=raw,file=stick.img
+    monitor device_add usb-storage,port=3,drive=again
+    retry_until_off
     expect_files 0001
     cmp copy.img original.img || fail "expected the copy to be untouched"
 }
@@ -175,15 +179,12 @@ stall() {
     copy_stick --power-off Saver sync pause files
     start_pc boot_pc_with_drive stick.img "$@"
     await paused
-    tell_qemu block_set_io_throttle stick 1 0 0 0 0 0
+    monitor block_set_io_throttle stick 1 0 0 0 0 0
     press_enter
     await 'the boot medium does not answer'
     await 'Enter tries again'
-    tell_qemu block_set_io_throttle stick 0 0 0 0 0 0
-    while kill -0 "$pc" 2>/dev/null; do
-        press_enter
-        sleep 0.5
-    done
+    monitor block_set_io_throttle stick 0 0 0 0 0 0
+    retry_until_off
     expect_files 0002
 }
 
@@ -195,13 +196,14 @@ slow_test_a_sata_disk_that_stalls_costs_a_time_out_and_a_message() {
     stall -device ide-hd,drive=stick,bootindex=0
 }
 
+has_saved_output() {
+    [[ $(mtype -i stick.img@@1M ::/results/0001/stdout.txt 2>/dev/null) == *paused* ]]
+}
+
 slow_test_results_are_saved_while_the_program_runs_on_request() {
     make_stick --save-every 1 -cp "$classes" Saver files pause
     start_pc boot_pc stick.img
-    until mtype -i stick.img@@1M ::/results/0001/stdout.txt 2>/dev/null | grep --quiet paused; do
-        kill -0 "$pc" || fail "expected the output on the stick"
-        sleep 0.5
-    done
+    await_while_running "$pc" has_saved_output
     await paused
     press_enter
     wait "$pc"

@@ -3,7 +3,7 @@
 
 font=u16b
 scale=1
-monitor=(-chardev 'pipe,id=monitor,path=monitor' -mon monitor)
+plain_monitor=(-chardev 'pipe,id=monitor,path=monitor' -mon monitor)
 
 # Runs the command in the background, as $waiter, with its input from the pipe `serial`.
 start_machine() {
@@ -17,11 +17,11 @@ start_machine() {
 }
 
 start_pc() {
-    start_machine boot_pc stick.img "${monitor[@]}" "$@"
+    start_machine boot_pc stick.img "${plain_monitor[@]}" "$@"
 }
 
 start_with_display() {
-    start_machine "$ibrik" run --display --qemu=-display --qemu=none "${monitor[@]/#/--qemu=}" "$@"
+    start_machine "$ibrik" run --display --qemu=-display --qemu=none "${plain_monitor[@]/#/--qemu=}" "$@"
 }
 
 press() {
@@ -32,13 +32,6 @@ press() {
 await_screen() {
     java -XX:TieredStopAtLevel=1 -cp "$classes" ReadScreen \
         "$root/build/fonts/$font.inc" "$scale" "$1" >screen || fail "expected on the screen: $1"$'\n'"$(<screen)"
-}
-
-await_output() {
-    until grep --quiet --extended-regexp -- "$1" "$out"; do
-        kill -0 "$waiter" 2>/dev/null || grep --quiet --extended-regexp -- "$1" "$out" || fail "expected: $1"
-        sleep 0.1
-    done
 }
 
 test_a_pc_with_only_a_screen_shows_output_and_takes_input() {
@@ -65,9 +58,9 @@ test_a_pc_with_only_a_screen_shows_output_and_takes_input() {
 test_a_serial_port_is_the_console_without_a_linear_framebuffer() {
     copy_stick --power-off Screenful talk
     start_pc -device virtio-gpu-pci
-    await_output '^an error'
+    await_line '^an error'
     printf 'caf\303\251!\177\r' >&4
-    await_output '^read \[café\]'
+    await_line '^read \[café\]'
     printf '\003' >&4
     await_waiter
     "$ibrik" results stick.img results >/dev/null
@@ -90,7 +83,7 @@ test_a_panic_under_the_lock_of_the_console_is_shown() {
     font=u24b
     start_pc -device VGA,xres=1920,yres=1080 -no-shutdown
     await_screen '^before\nKernel panic on CPU 1: page fault.*\n +at terminal_write'
-    await_output 'at terminal_write'
+    await_line 'at terminal_write'
 }
 
 # The kernel's file lies whole within the loader's. This puts an invalid instruction at the start of a function.
@@ -106,7 +99,7 @@ test_a_panic_before_there_are_threads_or_a_clock_is_shown() {
     cp "$root/build/ibrik.efi" broken.efi
     break_function broken.efi acpi_initialize
     start_machine qemu-system-x86_64 -nodefaults -display none -machine q35 -cpu max -m 256M -no-shutdown \
-        -bios /usr/share/ovmf/OVMF.fd -kernel broken.efi -device VGA,xres=800,yres=600 "${monitor[@]}"
+        -bios /usr/share/ovmf/OVMF.fd -kernel broken.efi -device VGA,xres=800,yres=600 "${plain_monitor[@]}"
     await_screen '^Kernel panic on CPU 0: invalid.*\n +at acpi_initialize\+0$'
 }
 
@@ -138,11 +131,11 @@ check_live_view() {
     await_screen 'Recent pauses'
     press t
     await_screen '^"packer-1"'
-    await_output '^"packer-3"'
+    await_line '^"packer-3"'
     press ctrl-c
     await_waiter
     expect_status 130
-    await_output '^hook ran'
+    await_line '^hook ran'
 }
 
 test_the_live_view_and_its_keys() {
@@ -165,7 +158,7 @@ test_the_self_check_describes_a_pc_without_a_display() {
     for line in 'Machine: Acme Kettle' 'Cores: 3 running of 3 listed' '3 answered' 'RAM: [45][0-9][0-9] MB' \
         '^000000100000 ' 'ACPI tables: APIC FACP' 'counter: [0-9.]+ MHz' 'Cycles: unavailable' 'Framebuffer: none' \
         '1b36:000d +class 0c0330 +xHCI' 'keyboard' 'QEMU HARDDISK' 'End of the self-check'; do
-        grep --quiet --extended-regexp "$line" results/*/stdout.txt || fail "expected in the report: $line"
-        grep --quiet --extended-regexp "$line" "$out" || fail "expected on the console: $line"
+        expect_line "$line" results/*/stdout.txt
+        expect_line "$line"
     done
 }

@@ -2,25 +2,6 @@
 # USB and keyboards on QEMU's devices. usb_kernel.c answers the commands. What QEMU cannot show is in
 # tests/unit/hosted/usb*_test.c.
 
-monitor_options=(-chardev 'pipe,id=monitor,path=monitor' -mon 'monitor,mode=control')
-
-open_monitor() {
-    mkfifo monitor.in monitor.out
-    exec {to_monitor}<>monitor.in {from_monitor}<>monitor.out
-    echo '{"execute": "qmp_capabilities"}' >&"$to_monitor"
-}
-
-# Returns once QEMU has carried the command out.
-monitor() {
-    local reply
-    jq --null-input --compact-output --arg line "$*" \
-        '{execute: "human-monitor-command", arguments: {"command-line": $line}, id: "mine"}' >&"$to_monitor"
-    until [[ ${reply:-} == *'"mine"'* ]]; do
-        read -r -t 60 -u "$from_monitor" reply || fail "QEMU did not answer: $*"
-    done
-    [[ $reply =~ \"return\":\ \"(OK\\r\\n)?\" ]] || fail "$*: $reply"
-}
-
 # QEMU's keyboards hold only 16 bytes for a guest that is slow to read them.
 press() {
     for key; do
@@ -165,14 +146,6 @@ test_a_stick_that_is_pulled_out_and_put_back() {
     expect_typed 'ok' o k
 }
 
-await_console() {
-    for _ in {1..600}; do
-        grep --quiet --text --fixed-strings -- "$1" "$out" && return
-        sleep 0.2
-    done
-    fail "expected on the console: $1"
-}
-
 # The firmware has used the same devices before. The keyboard is ready before the program starts.
 test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
     copy_stick --power-off Traveller say=ready input
@@ -182,12 +155,12 @@ test_java_reads_a_keyboard_and_saves_to_a_stick_that_was_put_back() {
         -device usb-storage,id=first,port=2,drive=stick,bootindex=0 </dev/null >"$out" 2>"$err" &
     local pc=$!
     trap 'echo "{\"execute\": \"quit\"}" >&"$to_monitor"' EXIT
-    await_console '[ready]'
+    await_on_screen '[ready]' "$pc"
     press shift-grave_accent
-    await_console '~'
+    await_on_screen '~' "$pc"
     monitor device_del first
     press shift-h i ret
-    await_console 'Enter tries again'
+    await_on_screen 'Enter tries again' "$pc"
     monitor drive_add 0 if=none,id=again,format=raw,file=stick.img
     monitor device_add usb-storage,port=1.4,drive=again
     press ret

@@ -14,7 +14,7 @@ TEST(address_map_finds_the_keys_that_remain_after_removals) {
         REQUIRE(address_map_put(&map, &keys[i], &keys[i]));
     for (size_t kept_every = 2; kept_every <= 8; kept_every *= 2) {
         FOR_EACH_SLOT(slot, &map) {
-            if ((slot->key - keys) % kept_every)
+            if (((const Symbol *)slot->key - keys) % kept_every)
                 slot->value = NULL;
         }
         address_map_remove_null_values(&map);
