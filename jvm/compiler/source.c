@@ -12,8 +12,10 @@
 
 enum {
     INSTRUCTION_LIMIT = 8000,
-    // A method that keeps finding new paths gets them all.
-    REPLACEMENTS_THAT_PRUNE = 4,
+    // A method that keeps finding new paths gets them all, and the sooner the more it costs to compile.
+    LEAST_REPLACEMENTS = 4,
+    MOST_REPLACEMENTS = 10,
+    REPLACED_INSTRUCTIONS = 3000,
 };
 
 static Site *site_of(const Code *code, const InstructionInfo *info) {
@@ -78,6 +80,10 @@ static void find_catchers(Graph *graph, uint32_t index) {
     source->catcher_count = (uint16_t)catchers.count;
 }
 
+static bool is_unpredictable(const Code *code) {
+    return code->replacement_count >= LEAST_REPLACEMENTS && code->replacement_count >= MIN(REPLACED_INSTRUCTIONS / code->instruction_count, MOST_REPLACEMENTS);
+}
+
 static void read_instruction(Graph *graph, uint32_t index) {
     const InstructionInfo *info = &graph->code->infos[index];
     SourceInstruction *copy = &graph->source[index];
@@ -88,7 +94,7 @@ static void read_instruction(Graph *graph, uint32_t index) {
                                 .has_met_null = info->has_met_null,
                                 .has_thrown = info->has_thrown,
                                 .is_visited = info->is_visited ||
-                                              graph->code->replacement_count >= REPLACEMENTS_THAT_PRUNE};
+                                              is_unpredictable(graph->code)};
     copy->has_class_profile =
         info->is_watched && !copy->is_visited && copy->instruction.number != NO_CLASS_YET;
     if (info->is_unresolved)
