@@ -32,6 +32,7 @@ static void run_passes(void *argument) {
     convert_branches(graph);
     if (options.use_super_word)
         vectorize(graph);
+    join_neighbour_checks(graph);
     if (options.print_ideal)
         graph_print(graph);
     compilation->result = generate(graph);

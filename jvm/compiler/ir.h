@@ -387,6 +387,7 @@ bool expand_boxes(Graph *graph);
 void sink_allocations(Graph *graph);
 void convert_branches(Graph *graph);
 void vectorize(Graph *graph);
+void join_neighbour_checks(Graph *graph);
 void remove_dead_nodes(Graph *graph);
 void graph_print(const Graph *graph);
 void code_print(const CompiledCode *code);

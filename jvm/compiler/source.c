@@ -81,7 +81,8 @@ static void find_catchers(Graph *graph, uint32_t index) {
 }
 
 static bool is_unpredictable(const Code *code) {
-    return code->replacement_count >= LEAST_REPLACEMENTS && code->replacement_count >= MIN(REPLACED_INSTRUCTIONS / code->instruction_count, MOST_REPLACEMENTS);
+    return code->replacement_count >= LEAST_REPLACEMENTS &&
+           code->replacement_count >= MIN(REPLACED_INSTRUCTIONS / code->instruction_count, MOST_REPLACEMENTS);
 }
 
 static void read_instruction(Graph *graph, uint32_t index) {
@@ -93,8 +94,7 @@ static void read_instruction(Graph *graph, uint32_t index) {
                                 .is_volatile = info->is_volatile,
                                 .has_met_null = info->has_met_null,
                                 .has_thrown = info->has_thrown,
-                                .is_visited = info->is_visited ||
-                                              is_unpredictable(graph->code)};
+                                .is_visited = info->is_visited || is_unpredictable(graph->code)};
     copy->has_class_profile =
         info->is_watched && !copy->is_visited && copy->instruction.number != NO_CLASS_YET;
     if (info->is_unresolved)

@@ -22,7 +22,7 @@ static void emit_branch(Translator *translator, Operation operation, Instruction
     Label label = block_reach(translator, target, consumed);
     Node *node = emit(translator, operation, instruction);
     node->target = label;
-    node->tests_temporary = instruction.b >= translator->top - consumed;
+    node->uses_up_b = instruction.b >= translator->top - consumed;
     operand_drop(translator, consumed);
 }
 

@@ -263,8 +263,14 @@ void translate_call(Translator *translator, const Bytecode *bytecode) {
     uint32_t first = (uint32_t)(operand_at(translator, site->argument_slots) - translator->slots);
     Call call = {
         site, site->argument_slots, {descriptor_return_type(descriptor->text), first, .is_only_arm = true}};
-    if (is_hot(translator) && site_is_ready(site))
-        return call_resolved(translator, &call);
-    emit_call(translator, &call, OP_call_selected_1, (Instruction){0});
-    last_node(translator)->info.is_unresolved = true;
+    if (is_hot(translator) && site_is_ready(site)) {
+        call_resolved(translator, &call);
+    } else {
+        emit_call(translator, &call, OP_call_selected_1, (Instruction){0});
+        last_node(translator)->info.is_unresolved = true;
+    }
+    // A method cuts down what it returns, but a handle's target may have another type than the call.
+    if (call.join.type == TYPE_BOOLEAN && translator->is_reachable && site_is_ready(site) &&
+        site->call.kind < CALL_ADAPTER)
+        operand_at(translator, 1)->is_boolean = true;
 }

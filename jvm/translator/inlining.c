@@ -8,7 +8,7 @@ enum {
     TRIVIAL_SIZE = 12, // no larger than the call that it replaces
     ORDINARY_SIZE = 325,
     FORCED_SIZE = 600, // method handles and the like, which mostly fold away
-    ORDINARY_DEPTH = 12,
+    ORDINARY_DEPTH = 18,
     FORCED_DEPTH = 100,
     NODES_THAT_DOUBLE_THE_PRICE = 150,
     NODE_BUDGET = 1200,

@@ -54,14 +54,21 @@ static uint32_t skip_jumps(const Translator *translator, uint32_t index) {
     return index;
 }
 
-// An inlined predicate stores true or false and jumps to a test of it. It may as well jump to the outcome.
+// An inlined predicate stores true or false, which its callers may hand on, and jumps to a test of it. It may
+// as well jump to the outcome.
 static void thread_constant(Translator *translator, uint32_t index) {
     Node *store = &translator->nodes.items[index];
-    uint32_t test_index = skip_jumps(translator, index + 1);
+    uint32_t test_index = skip_jumps(translator, index + 1), slot = store->instruction.a;
     const Node *test = &translator->nodes.items[test_index];
+    for (unsigned i = 0; i < THREADING_LIMIT && test->info.operation == OP_move && test->uses_up_b &&
+                         test->instruction.b == slot;
+         i++) {
+        slot = test->instruction.a;
+        test = &translator->nodes.items[test_index = skip_jumps(translator, test_index + 1)];
+    }
     Operation operation = test->info.operation;
-    if ((operation != OP_if_eq_constant && operation != OP_if_ne_constant) || !test->tests_temporary ||
-        test->instruction.b != store->instruction.a || target_of(translator, test) <= test_index)
+    if ((operation != OP_if_eq_constant && operation != OP_if_ne_constant) || !test->uses_up_b ||
+        test->instruction.b != slot || target_of(translator, test) <= test_index)
         return;
     bool is_taken =
         (store->instruction.wide.i == test->instruction.number) == (operation == OP_if_eq_constant);

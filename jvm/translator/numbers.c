@@ -100,6 +100,8 @@ void translate_narrowing(Translator *translator, BasicType type) {
     if (stack_type(type) == type || translator->current->method->holder->loader->is_trusted)
         return;
     if (type == TYPE_BOOLEAN) {
+        if (operand_at(translator, 1)->is_boolean)
+            return;
         operand_push(translator, operand_constant(TYPE_INT, value_int(1)));
         translate_arithmetic(translator, JVM_OPC_iand);
     } else {

@@ -264,7 +264,7 @@ void translate_type_test(Translator *translator, Operation operation, Class *cla
         // What follows a cast that fails must not take the object for the wrong class.
         object->exact = class && class->access & JVM_ACC_FINAL && !class_is_array(class) ? class : NULL;
     } else {
-        emit_result(translator, operation, instruction, 1, TYPE_INT);
+        emit_result(translator, operation, instruction, 1, TYPE_INT)->is_boolean = true;
     }
     last_node(translator)->info.is_unresolved = !class;
 }

@@ -76,7 +76,8 @@ static Operand copy_to(Translator *translator, Operand operand, uint32_t slot) {
         operation = OP_load_root;
     }
     emit(translator, operation, instruction)->info.type = operand.type;
-    return (Operand){operand.type, .is_non_null = operand.is_non_null, .slot = (uint16_t)slot,
+    return (Operand){operand.type,           .is_non_null = operand.is_non_null,
+                     .slot = (uint16_t)slot, .is_boolean = operand.is_boolean,
                      .exact = operand.exact, .likely = operand.likely};
 }
 
@@ -103,6 +104,8 @@ void operand_pop_into(Translator *translator, BasicType type, uint32_t slot) {
     if (translator->can_retarget && is_in_slot(operand, home) && last_node(translator)->instruction.a == home)
         last_node(translator)->instruction.a = operand->slot = (uint16_t)slot;
     Operand stored = copy_to(translator, *operand, slot);
+    if (is_in_slot(operand, home) && home != slot)
+        last_node(translator)->uses_up_b = true;
     translator->top = home;
     translator->slots[slot] = stored;
     if (type_slot_count(type) == 2)
@@ -142,11 +145,17 @@ static bool fix_local(Translator *translator, const Operand *value, uint32_t loc
     return true;
 }
 
+// An ordinary method's own locals stay in their slots, where a stack walk may read them.
+static bool may_defer_stores(const Activation *activation) {
+    return activation->caller || activation->method->flags & METHOD_LAMBDA_FORM;
+}
+
 // A constant object stays in sight until the block ends, unless a handler could want it sooner. A lambda form
-// chooses between two handles by storing each in the same local.
+// chooses between two handles by storing each in the same local, and a customised one stores its own.
 static bool defer_store(Translator *translator, const Operand *value, uint32_t slot) {
     const Activation *current = translator->current;
-    if (!current->caller || current->method->handler_count || !value->is_constant || !value->is_non_null)
+    if (!may_defer_stores(current) || current->method->handler_count || !value->is_constant ||
+        !value->is_non_null)
         return false;
     translator->slots[slot] = *value;
     return true;
@@ -154,7 +163,7 @@ static bool defer_store(Translator *translator, const Operand *value, uint32_t s
 
 void operands_finish_stores(Translator *translator) {
     const Activation *current = translator->current;
-    for (uint32_t local = 0; current->caller && local < current->method->max_locals; local++)
+    for (uint32_t local = 0; may_defer_stores(current) && local < current->method->max_locals; local++)
         if (current->fixed_locals[local].type == TYPE_VOID &&
             translator->slots[current->locals + local].is_constant)
             operand_bring_home(translator, current->locals + local);

@@ -17,6 +17,7 @@ typedef struct {
     BasicType type; // INT, LONG, FLOAT, DOUBLE or REFERENCE; VOID if unusable, as a long's second half is
     bool is_constant;
     bool is_non_null;
+    bool is_boolean;    // an int that is 0 or 1
     bool is_stable;     // a constant array whose elements are set at most once
     uint16_t slot;      // unless constant
     const Class *exact; // of the object, if known
@@ -33,7 +34,7 @@ typedef struct {
     InstructionInfo info;
     Label target;
     bool is_dropped, is_target;
-    bool tests_temporary; // a branch after which nothing reads `b`
+    bool uses_up_b; // a branch or a move, after which nothing reads that slot
 } Node;
 
 typedef struct {

@@ -81,6 +81,22 @@ public class Expectations {
         return Objects.hash(i, "two", 3L) + values[values.length - 1];
     }
 
+    /** An index may run off either end, after earlier stores that must still be seen. */
+    static long neighbours(int i) {
+        int[] values = new int[6 - i % 5];
+        int at = 1 - i % 3;
+        try {
+            values[1] = values[0] + 1;
+            values[at + 1] = 2;
+            values[at] = 3;
+            values[at + 3] = 4;
+            values[at + 2] = values[3] + 5;
+        } catch (ArrayIndexOutOfBoundsException thrown) {
+            values[0] += thrown.getMessage().hashCode();
+        }
+        return java.util.Arrays.hashCode(values);
+    }
+
     public static void main(String[] arguments) {
         repeat("cast", i -> bits((Comparable<?>) thing(i) == null));
         repeat("instanceof", i -> bits(thing(i) instanceof Comparable, thing(i) instanceof Object[]));
@@ -91,6 +107,7 @@ public class Expectations {
         repeat("referent", i -> bits(reference.refersTo(thing(i))));
         repeat("call site", Expectations::throughSite);
         repeat("rounds", Expectations::rounds);
+        repeat("neighbours", Expectations::neighbours);
         Map<Integer, Integer> map = new HashMap<>();
         Map<Integer, Integer> sameKeys = new java.util.IdentityHashMap<>();
         repeat("boxed keys", i -> map.merge(i % 300 - 150, 1, Integer::sum) + sameKeys.merge(i % 300 - 150, 1, Integer::sum));
