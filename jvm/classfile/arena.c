@@ -47,16 +47,17 @@ static char *allocate_in_new_chunk(Arena *arena, size_t size) {
     return memory;
 }
 
-void *arena_allocate(Arena *arena, size_t size) {
+void *arena_allocate_unshared(Arena *arena, size_t size) {
     size = align_up(size ? size : 1, ARENA_ALIGNMENT);
-    spin_lock(&arena->lock);
-    char *memory = arena->top;
-    if (size <= (size_t)(arena->end - memory))
-        arena->top += size;
-    else
-        memory = allocate_in_new_chunk(arena, size);
-    spin_unlock(&arena->lock);
-    return memory;
+    if (UNLIKELY(size > (size_t)(arena->end - arena->top)))
+        return allocate_in_new_chunk(arena, size);
+    arena->top += size;
+    return arena->top - size;
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    SPIN_GUARD(&arena->lock);
+    return arena_allocate_unshared(arena, size);
 }
 
 void *arena_copy(Arena *arena, const void *contents, size_t size) {

@@ -20,6 +20,9 @@ typedef struct {
 // Zeroed, and aligned to 8 bytes. NULL when memory has run out, and never merely because `size` is 0.
 void *arena_allocate(Arena *arena, size_t size);
 #define ARENA_NEW(arena, type, count) ((type *)arena_allocate(arena, sizeof(type) * (count)))
+// The same, without the lock, for an arena that only one thread knows.
+void *arena_allocate_unshared(Arena *arena, size_t size);
+#define UNSHARED_NEW(arena, type, count) ((type *)arena_allocate_unshared(arena, sizeof(type) * (count)))
 void *arena_copy(Arena *arena, const void *contents, size_t size);
 // A symbol that lives as long as the arena. NULL when memory has run out.
 Symbol *arena_intern(Arena *arena, const char *text, size_t length);

@@ -131,6 +131,14 @@ bool bytecode_decode(Bytes code, uint32_t bci, Bytecode *decoded) {
     return bci + decoded->length <= code.length;
 }
 
+uint32_t bytecode_length(Bytes code, uint32_t bci) {
+    uint8_t opcode = code.data[bci];
+    if (LIKELY(opcode < JVM_OPC_wide && opcode != JVM_OPC_tableswitch && opcode != JVM_OPC_lookupswitch))
+        return bci + fixed_lengths[opcode] <= code.length ? fixed_lengths[opcode] : 0;
+    Bytecode decoded;
+    return bytecode_decode(code, bci, &decoded) ? decoded.length : 0;
+}
+
 SwitchCase bytecode_switch_case(Bytes code, uint32_t bci, uint32_t case_index) {
     const uint8_t *operands = code.data + switch_operands(bci);
     size_t i = case_index;

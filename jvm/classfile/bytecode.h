@@ -20,5 +20,7 @@ typedef struct {
 
 // False if the opcode is unknown or the instruction runs past the end of the code.
 bool bytecode_decode(Bytes code, uint32_t bci, Bytecode *decoded);
+// Only its length, for a `bci` within the code. Zero where bytecode_decode fails.
+uint32_t bytecode_length(Bytes code, uint32_t bci);
 // Of the tableswitch or lookupswitch at `bci`.
 SwitchCase bytecode_switch_case(Bytes code, uint32_t bci, uint32_t case_index);

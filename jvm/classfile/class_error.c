@@ -11,9 +11,3 @@ void class_refuse(Refusal *refusal, const char *exception, const char *format, .
     va_end(arguments);
     longjmp(refusal->exit, 1);
 }
-
-void *class_require_memory(Refusal *refusal, void *memory) {
-    if (!memory)
-        class_refuse(refusal, "java/lang/OutOfMemoryError", "Metaspace");
-    return memory;
-}

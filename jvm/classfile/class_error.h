@@ -19,6 +19,10 @@ typedef struct {
 
 _Noreturn void class_refuse(Refusal *refusal, const char *exception, const char *format, ...) PRINTF_LIKE(3);
 // Returns `memory`, or refuses the class with OutOfMemoryError if that is NULL.
-void *class_require_memory(Refusal *refusal, void *memory);
+static inline void *class_require_memory(Refusal *refusal, void *memory) {
+    if (UNLIKELY(!memory))
+        class_refuse(refusal, "java/lang/OutOfMemoryError", "Metaspace");
+    return memory;
+}
 
 #define CLASS_FORMAT_ERROR "java/lang/ClassFormatError"

@@ -32,7 +32,7 @@ static inline bool parse_since(const Parser *parser, unsigned version) {
          ? (void)0                                  \
          : PARSE_FAIL(parser, format " in class file %s", ##__VA_ARGS__, (parser)->class_name))
 #define PARSE_NEW(parser, type, count) \
-    ((type *)class_require_memory(&(parser)->refusal, ARENA_NEW(&(parser)->arena, type, count)))
+    ((type *)class_require_memory(&(parser)->refusal, UNSHARED_NEW(&(parser)->arena, type, count)))
 
 ALWAYS_INLINE void parse_expect(Parser *parser, size_t size) {
     if (UNLIKELY(size > (size_t)(parser->end - parser->at)))

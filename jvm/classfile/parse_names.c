@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-typedef enum { CLASS_NAME, FIELD_NAME, METHOD_NAME } NameKind;
+typedef enum { CLASS_NAME, FIELD_NAME, METHOD_NAME, FIELD_DESCRIPTOR, METHOD_DESCRIPTOR } Form;
 
 // The length of the character of two or three bytes at `at`, or 0 if it is malformed.
 static size_t multibyte_length(const uint8_t *at, size_t available, bool allows_overlong) {
@@ -22,7 +22,9 @@ static size_t multibyte_length(const uint8_t *at, size_t available, bool allows_
 }
 
 void parse_check_utf8(Parser *parser, Bytes text) {
-    for (size_t at = 0; parser->is_strict && at < text.length;) {
+    if (bytes_are_plain(text.data, text.length))
+        return;
+    for (size_t at = 0; at < text.length;) {
         size_t length = 1;
         if (UNLIKELY((int8_t)text.data[at] <= 0))
             length = multibyte_length(text.data + at, text.length - at, !parse_since(parser, JAVA_1_4));
@@ -32,7 +34,7 @@ void parse_check_utf8(Parser *parser, Bytes text) {
 }
 
 // Before Java 5, names were the language's identifiers. We take every non-ASCII character for a letter.
-static const char *skip_identifier(const char *text, const char *end, NameKind kind) {
+static const char *skip_identifier(const char *text, const char *end, Form kind) {
     const char *at = text;
     for (; at < end; at++) {
         bool is_letter =
@@ -45,7 +47,7 @@ static const char *skip_identifier(const char *text, const char *end, NameKind k
     return at;
 }
 
-static bool is_name(const Parser *parser, const char *text, const char *end, NameKind kind) {
+static bool is_name(const Parser *parser, const char *text, const char *end, Form kind) {
     if (!parse_since(parser, JAVA_5))
         return text < end && skip_identifier(text, end, kind) == end;
     for (const char *at = text; at < end; at++) {
@@ -81,9 +83,31 @@ static bool is_field_type(Parser *parser, const char *text) {
     return end && *end == '\0';
 }
 
-static bool name_passes(const Parser *parser, const Symbol *name, NameKind kind) {
-    return !parser->is_strict || parser->source->has_lenient_names ||
-           is_name(parser, name->text, name->text + name->length, kind);
+static bool is_method_type(Parser *parser, const char *text) {
+    if (*text++ != '(')
+        return false;
+    while (text && *text != ')')
+        text = skip_field_type(parser, text);
+    return text && ((text[1] == 'V' && text[2] == '\0') || is_field_type(parser, text + 1));
+}
+
+static bool check_form(Parser *parser, const Symbol *symbol, Form form) {
+    const char *text = symbol->text;
+    bool passes = form == METHOD_DESCRIPTOR  ? is_method_type(parser, text)
+                  : form == FIELD_DESCRIPTOR ? is_field_type(parser, text)
+                                             : is_name(parser, text, text + symbol->length, form);
+    if (passes && parse_since(parser, JAVA_5))
+        ((Symbol *)symbol)->forms |= 1 << form;
+    return passes;
+}
+
+// Most names and descriptors come up again and again, so a symbol remembers what it has passed for.
+ALWAYS_INLINE bool has_form(Parser *parser, const Symbol *symbol, Form form) {
+    return (symbol->forms >> form & 1 && parse_since(parser, JAVA_5)) || check_form(parser, symbol, form);
+}
+
+static bool name_passes(Parser *parser, const Symbol *name, Form form) {
+    return !parser->is_strict || parser->source->has_lenient_names || has_form(parser, name, form);
 }
 
 void parse_check_class_name(Parser *parser, const Symbol *name) {
@@ -112,20 +136,12 @@ void parse_refuse_descriptor(Parser *parser, const char *kind, const char *name,
 }
 
 void parse_check_field_descriptor(Parser *parser, const Symbol *name, const Symbol *descriptor) {
-    if (parser->is_strict && !is_field_type(parser, descriptor->text))
+    if (parser->is_strict && !has_form(parser, descriptor, FIELD_DESCRIPTOR))
         parse_refuse_descriptor(parser, "Field", name->text, descriptor);
 }
 
-static bool is_method_type(Parser *parser, const char *text) {
-    if (*text++ != '(')
-        return false;
-    while (text && *text != ')')
-        text = skip_field_type(parser, text);
-    return text && ((text[1] == 'V' && text[2] == '\0') || is_field_type(parser, text + 1));
-}
-
 void parse_check_method_descriptor(Parser *parser, const char *name, const Symbol *descriptor) {
-    if (parser->is_strict && !is_method_type(parser, descriptor->text))
+    if (parser->is_strict && !has_form(parser, descriptor, METHOD_DESCRIPTOR))
         parse_refuse_descriptor(parser, "Method", name, descriptor);
 }
 

@@ -72,13 +72,43 @@ static void read_entries(Parser *parser, ConstantPool *pool) {
     }
 }
 
+// The indexes of the next few entries with this tag, from `*next` on. Returns how many.
+static size_t next_batch(const ConstantPool *pool, uint8_t tag, unsigned *next, uint16_t *indexes) {
+    size_t count = 0;
+    for (; *next < pool->count && count < SYMBOL_BATCH_LIMIT; ++*next) {
+        indexes[count] = *next;
+        count += pool->tags[*next] == tag;
+    }
+    return count;
+}
+
 static void release_symbols(void *argument) {
     const ConstantPool *pool = argument;
-    symbol_table_lock();
-    for (unsigned i = 1; i < pool->count; i++)
-        if (pool->tags[i] == JVM_CONSTANT_Utf8)
-            symbol_release_locked(pool->entries[i].utf8);
-    symbol_table_unlock();
+    uint16_t indexes[SYMBOL_BATCH_LIMIT];
+    Symbol *symbols[SYMBOL_BATCH_LIMIT];
+    for (unsigned next = 1; next < pool->count;) {
+        size_t count = next_batch(pool, JVM_CONSTANT_Utf8, &next, indexes);
+        for (size_t i = 0; i < count; i++)
+            symbols[i] = pool->entries[indexes[i]].utf8;
+        symbols_release(symbols, count);
+    }
+}
+
+static bool intern_batch(ConstantPool *pool, unsigned *next) {
+    uint16_t indexes[SYMBOL_BATCH_LIMIT];
+    Bytes texts[SYMBOL_BATCH_LIMIT];
+    Symbol *symbols[SYMBOL_BATCH_LIMIT];
+    size_t count = next_batch(pool, TAG_RAW_UTF8, next, indexes);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *raw = (const uint8_t *)pool->entries[indexes[i]].number.bits;
+        texts[i] = (Bytes){raw + 2, bytes_u2(raw)};
+    }
+    bool has_memory = count == 0 || symbols_intern(symbols, texts, count);
+    for (size_t i = 0; i < count; i++) {
+        pool->entries[indexes[i]].utf8 = symbols[i];
+        pool->tags[indexes[i]] = JVM_CONSTANT_Utf8;
+    }
+    return has_memory;
 }
 
 static void intern_symbols(Parser *parser, ConstantPool *pool) {
@@ -86,16 +116,8 @@ static void intern_symbols(Parser *parser, ConstantPool *pool) {
     ConstantPool *copy = PARSE_NEW(parser, ConstantPool, 1);
     *copy = *pool;
     bool has_memory = arena_on_destroy(&parser->arena, release_symbols, copy);
-    symbol_table_lock();
-    for (unsigned i = 1; i < pool->count && has_memory; i++) {
-        if (pool->tags[i] != TAG_RAW_UTF8)
-            continue;
-        const uint8_t *raw = (const uint8_t *)pool->entries[i].number.bits;
-        pool->entries[i].utf8 = symbol_intern_locked((const char *)raw + 2, bytes_u2(raw));
-        pool->tags[i] = JVM_CONSTANT_Utf8;
-        has_memory = pool->entries[i].utf8 != NULL;
-    }
-    symbol_table_unlock();
+    for (unsigned next = 1; next < pool->count && has_memory;)
+        has_memory = intern_batch(pool, &next);
     class_require_memory(&parser->refusal, has_memory ? pool : NULL);
 }
 

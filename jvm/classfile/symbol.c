@@ -87,12 +87,13 @@ static Symbol *create(const char *text, size_t length, uint32_t hash) {
     if (!symbol)
         return NULL;
     symbol->hash = hash;
+    symbol->forms = 0;
     symbol->reference_count = 1;
     symbol->length = (uint32_t)length;
     memcpy(symbol->text, text, length);
     symbol->text[length] = '\0';
     insert(symbol);
-    if (UNLIKELY(++table.symbol_count > table.bucket_count))
+    if (UNLIKELY(++table.symbol_count > table.bucket_count / 4 * 3))
         grow();
     return symbol;
 }
@@ -102,8 +103,7 @@ static void count_reference(Symbol *symbol) {
     symbol->reference_count += symbol->reference_count != UINT32_MAX;
 }
 
-Symbol *symbol_intern_locked(const char *text, size_t length) {
-    uint32_t hash = hash_text(text, length);
+static Symbol *find_or_create(const char *text, size_t length, uint32_t hash) {
     for (Symbol *symbol = *bucket_of(hash); symbol; symbol = symbol->next) {
         if (symbol->hash == hash && has_text(symbol, text, length)) {
             count_reference(symbol);
@@ -113,7 +113,7 @@ Symbol *symbol_intern_locked(const char *text, size_t length) {
     return create(text, length, hash);
 }
 
-void symbol_release_locked(Symbol *symbol) {
+static void release(Symbol *symbol) {
     if (!symbol || symbol->reference_count == UINT32_MAX || --symbol->reference_count > 0)
         return;
     Symbol **link = bucket_of(symbol->hash);
@@ -124,19 +124,28 @@ void symbol_release_locked(Symbol *symbol) {
     free(symbol);
 }
 
-void symbol_table_lock(void) {
-    spin_lock(&table.lock);
-}
-
-void symbol_table_unlock(void) {
-    spin_unlock(&table.lock);
-}
-
 Symbol *symbol_intern(const char *text, size_t length) {
-    symbol_table_lock();
-    Symbol *symbol = symbol_intern_locked(text, length);
-    symbol_table_unlock();
-    return symbol;
+    uint32_t hash = hash_text(text, length);
+    SPIN_GUARD(&table.lock);
+    return find_or_create(text, length, hash);
+}
+
+// Nearly all of a look-up is two cache misses, on the bucket and on its first symbol. Here they overlap.
+bool symbols_intern(Symbol **symbols, const Bytes *texts, size_t count) {
+    uint32_t hashes[SYMBOL_BATCH_LIMIT];
+    bool has_all = true;
+    SPIN_GUARD(&table.lock);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_text((const char *)texts[i].data, texts[i].length);
+        __builtin_prefetch(bucket_of(hashes[i]));
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(*bucket_of(hashes[i]));
+    for (size_t i = 0; i < count; i++) {
+        symbols[i] = find_or_create((const char *)texts[i].data, texts[i].length, hashes[i]);
+        has_all &= symbols[i] != NULL;
+    }
+    return has_all;
 }
 
 Symbol *symbol_from(const char *text) {
@@ -144,16 +153,20 @@ Symbol *symbol_from(const char *text) {
 }
 
 Symbol *symbol_retain(Symbol *symbol) {
-    symbol_table_lock();
+    SPIN_GUARD(&table.lock);
     count_reference(symbol);
-    symbol_table_unlock();
     return symbol;
 }
 
 void symbol_release(Symbol *symbol) {
-    symbol_table_lock();
-    symbol_release_locked(symbol);
-    symbol_table_unlock();
+    if (symbol)
+        symbols_release(&symbol, 1);
+}
+
+void symbols_release(Symbol *const *symbols, size_t count) {
+    SPIN_GUARD(&table.lock);
+    for (size_t i = 0; i < count; i++)
+        release(symbols[i]);
 }
 
 bool symbol_equals(const Symbol *symbol, const char *text) {

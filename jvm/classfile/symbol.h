@@ -1,14 +1,15 @@
 // Interned modified UTF-8: equal symbols are the same pointer. Nothing here blocks or collects.
 #pragma once
 
-#include "kernel/base.h"
+#include "jvm/classfile/bytes.h"
 
 typedef struct Symbol {
     struct Symbol *next;
     uint32_t hash;
     uint32_t reference_count;
     uint32_t length;
-    char text[]; // NUL-terminated
+    uint8_t forms; // the parser's notes of what the text has passed for; a race may lose one
+    char text[];   // NUL-terminated
 } Symbol;
 
 // These return a counted reference, or NULL when memory has run out.
@@ -19,11 +20,10 @@ void symbol_release(Symbol *symbol); // ignores NULL
 
 bool symbol_equals(const Symbol *symbol, const char *text);
 
-// For a whole constant pool at a time: the two functions below may be called only between these, and none of
-// the ones above may. The lock is a spin lock.
-void symbol_table_lock(void);
-void symbol_table_unlock(void);
-Symbol *symbol_intern_locked(const char *text, size_t length);
-void symbol_release_locked(Symbol *symbol);
+// The same for many at a time, which is much quicker.
+enum { SYMBOL_BATCH_LIMIT = 32 };
+// Leaves NULL for those that it had no memory for, and then returns false.
+bool symbols_intern(Symbol **symbols, const Bytes *texts, size_t count);
+void symbols_release(Symbol *const *symbols, size_t count);
 
 size_t symbol_count(void);

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint32_t class;  // the address of the Class
-    uint32_t status; // changed only by atomic instructions, or in a stopped world
+    uint32_t status; // changed only by atomic instructions, in a stopped world, or by monitor_unlock
 } Object;
 
 enum {

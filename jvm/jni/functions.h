@@ -28,6 +28,7 @@ typedef struct {
 // A method's descriptor, decoded once.
 typedef struct JniShape {
     uint16_t parameter_count, stack_word_count;
+    bool uses_only_integer_registers;
     JniParameter parameters[];
 } JniShape;
 

@@ -44,6 +44,7 @@ const JniShape *jni_make_shape(JavaThread *thread, Method *method) {
         shape->parameters[shape->parameter_count++] = (JniParameter){type, slot, place};
         slot += type_slot_count(type);
     }
+    shape->uses_only_integer_registers = next_vector == FIRST_VECTOR && !shape->stack_word_count;
     __atomic_store_n(&method->jni_shape, shape, __ATOMIC_RELEASE); // partner: jni_shape
     return shape;
 }
@@ -60,17 +61,6 @@ static __attribute__((noinline)) Result call_with_stack(NativeFunction *function
     return function(REGISTERS(arguments), arguments->stack);
 }
 
-static inline Result call_in_native_code(JavaThread *thread, NativeFunction *function,
-                                         const Arguments *arguments, unsigned stack_word_count) {
-    java_thread_enter_native(thread);
-    Result result = UNLIKELY(stack_word_count) ? call_with_stack(function, arguments, stack_word_count)
-                                               : function(REGISTERS(arguments));
-    while (UNLIKELY(thread->critical_depth)) // it was left open
-        jni_critical_leave(thread);
-    java_thread_leave_native(thread);
-    return result;
-}
-
 static inline Value result_value(const JavaThread *thread, BasicType type, Result result) {
     if (UNLIKELY(thread->exception))
         return VALUE_VOID;                     // a reference may be anything then
@@ -81,30 +71,58 @@ static inline Value result_value(const JavaThread *thread, BasicType type, Resul
     return jni_to_value(type, (jvalue){.j = result.integer});
 }
 
-Value jni_call_native(JavaThread *thread, Method *method, Value *locals) {
-    void *function = method->native_function;
-    if (UNLIKELY(!function) && !(function = jni_link(thread, method)))
-        return VALUE_VOID;
-    const JniShape *shape = jni_shape(thread, method);
+ALWAYS_INLINE Locals leave_jvm(JavaThread *thread) {
+    Locals mark = locals_open(&thread->jni_locals);
+    java_thread_enter_native(thread);
+    return mark;
+}
+
+ALWAYS_INLINE Value return_to_jvm(JavaThread *thread, const Method *method, const Locals *mark,
+                                  Result result) {
+    while (UNLIKELY(thread->critical_depth)) // it was left open
+        jni_critical_leave(thread);
+    java_thread_leave_native(thread);
+    Value value = result_value(thread, method->return_type, result);
+    locals_close(&thread->jni_locals, mark);
+    return value;
+}
+
+// A reference is passed as the address of its local variable, which is a root.
+ALWAYS_INLINE uint64_t argument_of(JniParameter parameter, const Value *locals) {
+    const Value *local = &locals[parameter.slot];
+    return parameter.type != TYPE_REFERENCE ? local->bits : local->ref ? (uintptr_t)&local->ref : 0;
+}
+
+ALWAYS_INLINE uint64_t receiver_of(const Method *method, const Value *locals) {
+    return (uintptr_t)(method_is_static(method) ? method->holder->mirror : &locals->ref);
+}
+
+static __attribute__((noinline)) Value call_any(JavaThread *thread, Method *method, const Value *locals) {
+    NativeFunction *function = method->native_function ?: jni_link(thread, method);
+    const JniShape *shape = function ? jni_shape(thread, method) : NULL;
     if (UNLIKELY(!shape))
         return VALUE_VOID;
-
     Arguments arguments;
     arguments.integers[0].bits = (uintptr_t)jni_env(thread);
-    arguments.integers[1].bits =
-        (uintptr_t)(method_is_static(method) ? method->holder->mirror : &locals->ref);
-    for (unsigned i = 0, count = shape->parameter_count; i < count; i++) {
-        JniParameter parameter = shape->parameters[i];
-        const Value *local = &locals[parameter.slot];
-        arguments.places[parameter.place].bits = parameter.type != TYPE_REFERENCE ? local->bits
-                                                 : local->ref                     ? (uintptr_t)&local->ref
-                                                                                  : 0;
-    }
+    arguments.integers[1].bits = receiver_of(method, locals);
+    for (unsigned i = 0, count = shape->parameter_count; i < count; i++)
+        arguments.places[shape->parameters[i].place].bits = argument_of(shape->parameters[i], locals);
+    Locals mark = leave_jvm(thread);
+    Result result = shape->stack_word_count ? call_with_stack(function, &arguments, shape->stack_word_count)
+                                            : function(REGISTERS(&arguments));
+    return return_to_jvm(thread, method, &mark, result);
+}
 
-    Locals mark = locals_open(&thread->jni_locals);
-    Result result =
-        call_in_native_code(thread, (NativeFunction *)function, &arguments, shape->stack_word_count);
-    Value value = result_value(thread, method->return_type, result);
-    locals_close(&thread->jni_locals, &mark);
-    return value;
+// Most methods have a few integers and references, which need not pass through memory.
+Value jni_call_native(JavaThread *thread, Method *method, Value *locals) {
+    NativeFunction *function = method->native_function;
+    const JniShape *shape = __atomic_load_n(&method->jni_shape, __ATOMIC_ACQUIRE); // partner: jni_make_shape
+    if (UNLIKELY(!function || !shape || !shape->uses_only_integer_registers))
+        return call_any(thread, method, locals);
+#define ARGUMENT(i) (shape->parameter_count > (i) ? argument_of(shape->parameters[i], locals) : 0)
+    uint64_t receiver = receiver_of(method, locals), a = ARGUMENT(0), b = ARGUMENT(1), c = ARGUMENT(2),
+             d = ARGUMENT(3);
+#undef ARGUMENT
+    Locals mark = leave_jvm(thread);
+    return return_to_jvm(thread, method, &mark, function((uintptr_t)jni_env(thread), receiver, a, b, c, d));
 }

@@ -46,7 +46,7 @@ ALWAYS_INLINE uint16_t *probe(Index index, const Symbol *name, const Symbol *des
 
 // Of two alike, such as a field and an injected one, the first stays. NULL when memory has run out.
 static uint16_t *build_index(Index index, Arena *arena) {
-    index.slots = ARENA_NEW(arena, uint16_t, capacity_for(index.count));
+    index.slots = UNSHARED_NEW(arena, uint16_t, capacity_for(index.count));
     for (unsigned position = index.count; index.slots && position > 0; position--)
         *probe(index, key_at(index, position)[0], key_at(index, position)[1]) = position;
     return index.slots;

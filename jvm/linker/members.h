@@ -52,5 +52,5 @@ static inline bool method_is_final(const Method *method) {
 bool field_is_trusted_final(const Field *field);
 bool class_is_record(const Class *class);
 
-// For the definer, before any member is looked up. False when memory has run out.
+// For the definer, with its own arena, before any member is looked up. False when memory has run out.
 bool class_index_members(Class *class, Arena *arena);

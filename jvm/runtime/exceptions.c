@@ -17,7 +17,7 @@
 
 // As in HotSpot, the first few OutOfMemoryErrors have a stack trace, and later ones share one without.
 enum { TRACED_ERROR_COUNT = 4 };
-enum { KEPT_CAST_LIMIT = 64 };
+enum { KEPT_CAST_LIMIT = 64, KNOWN_CONSTRUCTOR_LIMIT = 64 };
 
 const char *const out_of_memory_messages[] = {
     [OUT_OF_HEAP] = "Java heap space",
@@ -87,7 +87,6 @@ static Ref format_message(JavaThread *thread, const char *format, va_list argume
     return message;
 }
 
-// Compares text, so that threads which throw do not meet at the lock of the symbol table.
 static Method *constructor_of(const Class *class, const char *descriptor) {
     for (Method *method = class->methods; method < class->methods + class->method_count; method++)
         if (method_is_constructor(method) && symbol_equals(method->descriptor, descriptor))
@@ -95,16 +94,29 @@ static Method *constructor_of(const Class *class, const char *descriptor) {
     panic("%s has no constructor %s", class->name->text, descriptor);
 }
 
+// Loading a class by name takes two locks that all threads share. The name is nearly always a literal, so its
+// address picks a place in which to remember the answer. The boot loader's classes last for ever.
+static Method *find_constructor(JavaThread *thread, const char *class_name, bool takes_message) {
+    static Method *known[2][KNOWN_CONSTRUCTOR_LIMIT];
+    Method **place = &known[takes_message][address_hash(class_name) % KNOWN_CONSTRUCTOR_LIMIT];
+    Method *constructor = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    if (constructor && symbol_equals(constructor->holder->name, class_name))
+        return constructor;
+    Class *class = class_load_named(thread, &boot_loader, class_name);
+    constructor = class ? constructor_of(class, takes_message ? "(" J_STRING ")V" : "()V") : NULL;
+    __atomic_store_n(place, constructor, __ATOMIC_RELEASE); // partner: the load above
+    return constructor;
+}
+
 // If making the exception or its message has failed, that failure is what is thrown.
 static void construct_and_throw(JavaThread *thread, const char *class_name, Handle cause,
                                 const Ref *message) {
-    Class *class = thread->exception ? NULL : class_load_named(thread, &boot_loader, class_name);
-    if (!class || !class_initialize(thread, class))
+    Method *constructor = thread->exception ? NULL : find_constructor(thread, class_name, *message);
+    if (!constructor || !class_initialize(thread, constructor->holder))
         return;
-    Handle exception = handle_new(thread, allocate_instance(thread, class));
+    Handle exception = handle_new(thread, allocate_instance(thread, constructor->holder));
     if (!*exception)
         return;
-    Method *constructor = constructor_of(class, *message ? "(" J_STRING ")V" : "()V");
     CALL(thread, constructor, value_ref(*exception), value_ref(*message));
     if (thread->exception)
         return;

@@ -102,22 +102,8 @@ static size_t decode_utf8(const uint8_t *text, size_t size, uint16_t *units) {
     return length;
 }
 
-// Whether every byte is from 1 to 127, and so means the same in Latin-1 and in both kinds of UTF-8.
-static bool is_plain(const char *text, size_t size) {
-    const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    uint64_t high_bits = 0;
-    size_t i = 0;
-    for (uint64_t word; i + sizeof word <= size; i += sizeof word) {
-        memcpy(&word, text + i, sizeof word);
-        high_bits |= word | (word - ones);
-    }
-    for (; i < size; i++)
-        high_bits |= (uint8_t)(text[i] | (text[i] - 1));
-    return !(high_bits & ones << 7);
-}
-
 Ref string_from_bytes(JavaThread *thread, const char *text, size_t size) {
-    if (is_plain(text, size)) {
+    if (bytes_are_plain(text, size)) {
         Ref string = string_allocate(thread, size, false);
         if (string && size)
             memcpy(characters_of(string), text, size);
@@ -176,7 +162,7 @@ static char *encode_code_point(char *cursor, uint32_t code_point) {
 }
 
 static bool view_is_plain(StringView view) {
-    return !view.is_utf16 && is_plain(view.data, view.length);
+    return !view.is_utf16 && bytes_are_plain(view.data, view.length);
 }
 
 size_t string_view_modified_utf8_size(StringView view) {
@@ -230,7 +216,10 @@ uint32_t string_hash(Ref string) {
     if (hash)
         return hash;
     StringView view = string_view(string);
-    for (size_t i = 0; i < view.length; i++)
+    size_t i = 0;
+    for (const uint8_t *at = view.data; !view.is_utf16 && i + 4 <= view.length; i += 4)
+        hash = 31 * 31 * 31 * 31 * hash + ((31 * at[i] + at[i + 1]) * 31 * 31 + 31 * at[i + 2] + at[i + 3]);
+    for (; i < view.length; i++)
         hash = 31 * hash + string_view_at(view, i);
     return hash;
 }
@@ -253,10 +242,11 @@ char *string_to_utf8(JavaThread *thread, Ref string) {
 }
 
 Symbol *string_to_symbol(JavaThread *thread, Ref string) {
-    char *text = string_to_modified_utf8(thread, string);
-    if (!text)
+    StringView view = string_view(string);
+    char *text = NULL;
+    if (!view_is_plain(view) && !(text = string_to_modified_utf8(thread, string)))
         return NULL;
-    Symbol *symbol = symbol_from(text);
+    Symbol *symbol = text ? symbol_from(text) : symbol_intern(view.data, view.length);
     free(text);
     if (!symbol)
         throw_out_of_memory(thread, OUT_OF_NATIVE_MEMORY);

@@ -9,13 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { QUEUE_COUNT = 512, SPIN_ROUNDS = 8 };
+enum { QUEUE_COUNT = 512, SPIN_ROUNDS = 8, STORE_DELAY = 512 };
+enum { LOCK_BYTE = 0xff, HASH_BITS_IN_LOCK_BYTE = 8 - STATUS_HASH_SHIFT };
+
+#define FIRST_WATCH_PERIOD MILLISECOND
+#define LONGEST_WATCH_PERIOD (4000 * MILLISECOND)
 
 // On the stack of a thread that waits for its `blocked_on`.
 typedef struct {
     ListNode node;
     JavaThread *thread;
     enum { AWAITING_NOTIFY, AWAITING_LOCK, AWAKE } volatile state;
+    bool is_watching; // it set CONTENDED, which the owner may have missed
 } MonitorWaiter;
 
 typedef struct {
@@ -29,20 +34,21 @@ static uint32_t *status_of(Ref object) {
     return &ref_object(object)->status;
 }
 
-// Marsaglia's xorshift.
+// Marsaglia's xorshift. The result is never zero, even without its lowest bits.
 static uint32_t next_hash(JavaThread *thread) {
     do {
         thread->hash_state ^= thread->hash_state << 13;
         thread->hash_state ^= thread->hash_state >> 17;
         thread->hash_state ^= thread->hash_state << 5;
-    } while (!(thread->hash_state >> STATUS_HASH_SHIFT));
+    } while (thread->hash_state <= LOCK_BYTE);
     return thread->hash_state >> STATUS_HASH_SHIFT;
 }
 
 int32_t object_identity_hash(JavaThread *thread, Ref object) {
     uint32_t status = __atomic_load_n(status_of(object), __ATOMIC_RELAXED);
     while (!(status >> STATUS_HASH_SHIFT)) {
-        uint32_t hashed = status | next_hash(thread) << STATUS_HASH_SHIFT;
+        uint32_t frozen = status & STATUS_LOCKED ? LOCK_BYTE : 0;
+        uint32_t hashed = status | (next_hash(thread) << STATUS_HASH_SHIFT & ~frozen);
         if (__atomic_compare_exchange_n(status_of(object), &status, hashed, false, __ATOMIC_RELAXED,
                                         __ATOMIC_RELAXED))
             status = hashed;
@@ -51,7 +57,8 @@ int32_t object_identity_hash(JavaThread *thread, Ref object) {
 }
 
 static MonitorQueue *queue_of(Ref object) {
-    return &queues[object_identity_hash(java_thread_current(), object) % QUEUE_COUNT];
+    return &queues[(object_identity_hash(java_thread_current(), object) >> HASH_BITS_IN_LOCK_BYTE) %
+                   QUEUE_COUNT];
 }
 
 static MonitorWaiter *next_waiter(ListNode *node, Ref object) {
@@ -62,7 +69,7 @@ static MonitorWaiter *next_waiter(ListNode *node, Ref object) {
 
 // CONTENDED is cleared even if more threads wait, so that the owners in between wake no more of them. The one
 // that is woken sets it again.
-void monitor_wake_entrant(Ref object) {
+static void wake_entrant(Ref object) {
     MonitorQueue *queue = queue_of(object);
     SPIN_GUARD(&queue->lock);
     __atomic_fetch_and(status_of(object), ~STATUS_CONTENDED, __ATOMIC_RELAXED);
@@ -74,15 +81,23 @@ void monitor_wake_entrant(Ref object) {
     thread_unpark(waiter->thread->kernel_thread); // it takes the queue's lock before it can end
 }
 
+void monitor_unlock_contended(Ref object) {
+    __atomic_fetch_sub(status_of(object), STATUS_LOCKED, __ATOMIC_RELEASE); // partner: monitor_try_lock
+    wake_entrant(object);
+}
+
+static void delay(unsigned count) {
+    for (volatile unsigned left = count; left; left--) {
+    }
+}
+
 // An owner usually leaves sooner than a thread can be parked and woken.
 static bool spin_for_lock(Ref object) {
     for (unsigned round = 0; round < SPIN_ROUNDS && cpu_count() > 1; round++) {
         if (!(__atomic_load_n(status_of(object), __ATOMIC_RELAXED) & STATUS_LOCKED) &&
             monitor_try_lock(object))
             return true;
-        // Looking often would take the cache line from the owner, and slow it.
-        for (volatile unsigned delay = 32U << round; delay; delay--) {
-        }
+        delay(32U << round); // looking often would take the cache line from the owner, and slow it
     }
     return false;
 }
@@ -94,11 +109,24 @@ static bool lock_or_enqueue(MonitorWaiter *waiter, Ref object) {
         __atomic_fetch_or(status_of(object), STATUS_LOCKED | STATUS_CONTENDED, __ATOMIC_ACQUIRE);
     if (before & STATUS_LOCKED) {
         waiter->state = AWAITING_LOCK;
+        waiter->is_watching = !(before & STATUS_CONTENDED) && cpu_count() > 1;
         list_append(&queue->entrants, &waiter->node);
     } else if (!next_waiter(queue->entrants.first, object)) {
         __atomic_fetch_and(status_of(object), ~STATUS_CONTENDED, __ATOMIC_RELAXED);
     }
     return !(before & STATUS_LOCKED);
+}
+
+// If the owner was just leaving, its store wipes CONTENDED within nanoseconds; or at any later time, on a
+// virtual processor. The watcher then wakes a thread in its stead. One woken in vain only queues again.
+static void keep_watch(JavaThread *thread, MonitorWaiter *waiter) {
+    delay(STORE_DELAY);
+    for (uint64_t period = FIRST_WATCH_PERIOD; waiter->state != AWAKE;
+         period = MIN(8 * period, LONGEST_WATCH_PERIOD)) {
+        if (!(__atomic_load_n(status_of(thread->blocked_on), __ATOMIC_RELAXED) & STATUS_CONTENDED))
+            return wake_entrant(thread->blocked_on);
+        thread_park(clock_monotonic() + period);
+    }
 }
 
 // The waiter may be queued already.
@@ -108,6 +136,8 @@ static void block_for_lock(JavaThread *thread, MonitorWaiter *waiter) {
             thread->blocked_count++;
             java_thread_set_status(thread, THREAD_BLOCKED);
         }
+        if (waiter->is_watching)
+            keep_watch(thread, waiter);
         while (waiter->state != AWAKE)
             thread_park(DEADLINE_NEVER);
     } while (!lock_or_enqueue(waiter, thread->blocked_on));

@@ -3,6 +3,10 @@
 // A monitor is two bits of its object's header and nothing else. LOCKED says that some thread owns it, and
 // only that thread's lock stack says which. CONTENDED tells the owner to wake a thread when it leaves.
 // Threads that wait are queued in a table keyed by identity hash, so the collector has nothing to know.
+//
+// Leaving is a plain store to the byte that has the two bits, which nearly halves the cost of a lock. So no
+// other bit of that byte changes while LOCKED is set, but for CONTENDED; and whoever sets that under another
+// owner must keep watch, in case the store has wiped it.
 #pragma once
 
 #include "jvm/heap/object.h"
@@ -21,16 +25,18 @@ void monitor_exit_all(JavaThread *thread);
 // Object.hashCode. Never collects.
 int32_t object_identity_hash(JavaThread *thread, Ref object);
 
-void monitor_wake_entrant(Ref object);
+void monitor_unlock_contended(Ref object);
 
 static inline bool monitor_try_lock(Ref object) {
     return !(__atomic_fetch_or(&ref_object(object)->status, STATUS_LOCKED, __ATOMIC_ACQUIRE) & STATUS_LOCKED);
 }
 
 static inline void monitor_unlock(Ref object) {
-    if (UNLIKELY(__atomic_fetch_sub(&ref_object(object)->status, STATUS_LOCKED, __ATOMIC_RELEASE) &
-                 STATUS_CONTENDED))
-        monitor_wake_entrant(object);
+    uint8_t *bits = (uint8_t *)&ref_object(object)->status, before = __atomic_load_n(bits, __ATOMIC_RELAXED);
+    if (UNLIKELY(before & STATUS_CONTENDED))
+        monitor_unlock_contended(object);
+    else
+        __atomic_store_n(bits, before - STATUS_LOCKED, __ATOMIC_RELEASE); // partner: monitor_try_lock
 }
 
 // The cases that need no search and no wait. They never collect, and change nothing if they return false.

@@ -4,9 +4,12 @@
 #include "jvm/classfile/debug_tables.h"
 #include "jvm/threads/java_thread.h"
 
+#include <string.h>
+
 // Comparing frames can take time cubic in a method's size: instructions, by handlers, by locals. A limit
 // that grows with the size keeps it linear, and lies far above what compilers' output needs.
 enum { STEPS_PER_BYTE = 4096 };
+enum { METHOD_ROOM_SIZE = 4000 }; // enough for most
 
 void checker_spend(Checker *checker, uint32_t steps) {
     checker->now.steps += steps;
@@ -16,8 +19,10 @@ void checker_spend(Checker *checker, uint32_t steps) {
 
 static void find_instructions(Checker *checker, MethodState *now) {
     Bytes code = now->method->code;
-    for (now->bci = 0; now->bci < code.length; now->bci += now->instruction.length) {
-        VERIFY(checker, bytecode_decode(code, now->bci, &now->instruction), "Bad instruction");
+    uint32_t length;
+    for (now->bci = 0; now->bci < code.length; now->bci += length) {
+        length = bytecode_length(code, now->bci);
+        VERIFY(checker, length > 0, "Bad instruction");
         now->starts_instruction[now->bci] = true;
     }
     now->starts_instruction[code.length] = true; // where a range may end
@@ -86,7 +91,10 @@ static void check_method(Checker *checker, const Method *method) {
     Bytes stack_map =
         attributes_find(method->holder, method_code_attributes(method), ATTRIBUTE_StackMapTable);
     size_t size = method->code.length + stack_map.length + method->handler_count * sizeof(ExceptionHandler);
-    *now = (MethodState){.method = method, .step_limit = STEPS_PER_BYTE * size};
+    char *room = checker->method_room;
+    *now = (MethodState){.method = method,
+                         .arena = {.top = room, .end = room + METHOD_ROOM_SIZE},
+                         .step_limit = STEPS_PER_BYTE * size};
     now->locals = CHECKER_NEW(checker, &now->arena, Type, method->max_locals + method->max_stack);
     now->stack = now->locals + method->max_locals;
     now->frame_at = CHECKER_NEW(checker, &now->arena, DeclaredFrame *, method->code.length);
@@ -97,12 +105,14 @@ static void check_method(Checker *checker, const Method *method) {
     DeclaredFrame entry = stack_map_read(checker, stack_map);
     frame_become(checker, &entry);
     check_code(checker, now);
+    memset(room, 0, now->arena.chunks ? METHOD_ROOM_SIZE : (size_t)(now->arena.top - room));
     arena_destroy(&now->arena);
 }
 
 static void check_methods(Checker *checker, const Class *class) {
     checker->class_types = CHECKER_NEW(checker, &checker->arena, Type, class->pool.count);
     checker->signatures = CHECKER_NEW(checker, &checker->arena, const Signature *, class->pool.count);
+    checker->method_room = CHECKER_NEW(checker, &checker->arena, char, METHOD_ROOM_SIZE);
     checker->this_type = type_named(class->name);
     checker->object_type = checker_named_type(checker, "java/lang/Object");
     checker->string_type = checker_named_type(checker, "java/lang/String");
@@ -123,6 +133,7 @@ __attribute__((noinline)) static bool try_check_methods(Checker *checker) {
 bool checker_check_class(JavaThread *thread, Class *class, ClassError *error) {
     Checker checker = {.thread = thread, .class = class, .pool = &class->pool, .refusal.error = error};
     bool is_accepted = try_check_methods(&checker);
+    checker_release_names(&checker);
     arena_destroy(&checker.now.arena);
     arena_destroy(&checker.arena);
     return is_accepted;

@@ -58,6 +58,8 @@ typedef struct {
     Class *class;
     const ConstantPool *pool;
     Arena arena;
+    char *method_room;       // zeroed; the first chunk of each method's arena
+    struct NameBatch *names; // those that it has interned
     Type this_type, object_type, string_type, throwable_type;
     Type *class_types;            // by the index of a Class entry; zero until asked for
     const Signature **signatures; // by the index of a descriptor
@@ -66,7 +68,7 @@ typedef struct {
 } Checker;
 
 #define CHECKER_NEW(checker, in_arena, type, count) \
-    ((type *)class_require_memory(&(checker)->refusal, ARENA_NEW(in_arena, type, count)))
+    ((type *)class_require_memory(&(checker)->refusal, UNSHARED_NEW(in_arena, type, count)))
 
 // checker.c
 // False, with `error` filled in, if the class is refused.
@@ -84,6 +86,7 @@ _Noreturn void checker_abandon(Checker *checker); // with an exception pending
 
 // type.c
 Type checker_named_type(Checker *checker, const char *class_name);
+void checker_release_names(Checker *checker);
 // The type that the field descriptor at `text` has in an array, or as a value.
 Type checker_element_type(Checker *checker, const char *text);
 Type checker_class_type(Checker *checker, unsigned class_index);

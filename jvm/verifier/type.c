@@ -6,8 +6,26 @@
 
 #include <string.h>
 
-static Type intern_type(Checker *checker, const char *name, size_t length) {
-    return type_named(class_require_memory(&checker->refusal, arena_intern(&checker->arena, name, length)));
+typedef struct NameBatch {
+    struct NameBatch *older;
+    size_t count;
+    Symbol *names[SYMBOL_BATCH_LIMIT];
+} NameBatch;
+
+static Type intern_type(Checker *checker, const char *text, size_t length) {
+    NameBatch *batch = checker->names;
+    if (!batch || batch->count == SYMBOL_BATCH_LIMIT) {
+        batch = CHECKER_NEW(checker, &checker->arena, NameBatch, 1);
+        batch->older = checker->names;
+        checker->names = batch;
+    }
+    Symbol *name = class_require_memory(&checker->refusal, symbol_intern(text, length));
+    return type_named(batch->names[batch->count++] = name);
+}
+
+void checker_release_names(Checker *checker) {
+    for (const NameBatch *batch = checker->names; batch; batch = batch->older)
+        symbols_release(batch->names, batch->count);
 }
 
 Type checker_named_type(Checker *checker, const char *class_name) {

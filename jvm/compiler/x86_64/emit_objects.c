@@ -168,12 +168,11 @@ static void emit_unlock(Generator *generator, Register object, CodeLabel slow, C
     end_slow_path(generator, done);
     assemble(assembler, X86_CMP | WIDE, object, lock_record_field(-1, 0));
     assemble_jump(assembler, IF_NOT_EQUAL, not_plain);
-    assemble(assembler, X86_LOAD, RAX, status);
-    assemble_arithmetic(assembler, X86_AND, in_register(RAX),
-                        ~STATUS_CONTENDED); // so that a waiter makes it fail
-    assemble(assembler, X86_LEA, RCX, memory_at(RAX, -STATUS_LOCKED));
-    assemble(assembler, X86_LOCK_CMPXCHG, RCX, status);
+    assemble(assembler, X86_MOVSX_BYTE, RCX, status); // as monitor_unlock does
+    assemble(assembler, X86_LEA, RAX, memory_at(RCX, -STATUS_LOCKED));
+    assemble_arithmetic(assembler, X86_AND, in_register(RCX), STATUS_CONTENDED);
     assemble_jump(assembler, IF_NOT_EQUAL, slow);
+    assemble(assembler, X86_STORE_BYTE, RAX, status);
     assemble_arithmetic(assembler, X86_SUB | WIDE, THREAD_FIELD(locks.top), sizeof(LockRecord));
 }
 
