@@ -1,5 +1,6 @@
 // Nodes for calls. Finding the target is spelt out as loads and checks, so that it can fold or leave a loop.
 #include "jvm/compiler/builder.h"
+#include "jvm/interpreter/builtins.h"
 #include "jvm/linker/loader.h"
 #include "jvm/linker/well_known.h"
 #include "jvm/threads/java_thread.h"
@@ -100,8 +101,7 @@ static Node *select_method(Builder *builder, Arguments *arguments) {
 static Node *build_from_table(Builder *builder, const KnownMethod *table, const Method *method,
                               Node *const *arguments) {
     for (const KnownMethod *known = table; known->name; known++)
-        if (symbol_equals(method->name, known->name) && symbol_equals(method->holder->name, known->holder) &&
-            symbol_equals(method->descriptor, known->descriptor))
+        if (method_is_named(method, known->holder, known->name, known->descriptor))
             return known->build(builder, arguments);
     return NULL;
 }

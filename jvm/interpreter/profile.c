@@ -2,14 +2,30 @@
 
 #include "jvm/interpreter/tiers.h"
 #include "jvm/linker/loader.h"
+#include "jvm/linker/well_known.h"
 
 // Fewer calls than these say too little.
 enum { CALLS_TO_TRUST = 16, CALLS_FOR_NEWS = 100 };
 
+static bool loader_outlives(const Loader *loader, const Method *method) {
+    const Loader *own = method->holder->loader;
+    return loader && (loader->is_permanent || loader == own || loader == own->host);
+}
+
 // Hot code will hold the class without keeping it alive, so only one that outlives the method is noted.
 static bool outlives(const Class *class, const Method *method) {
-    const Loader *loader = method->holder->loader;
-    return class->loader->is_permanent || class->loader == loader || class->loader == loader->host;
+    return loader_outlives(class->loader, method);
+}
+
+// Method.invoke calls a generated class that has a loader to itself. To keep that alive keeps nothing else,
+// if the class that it reflects outlives the method.
+static bool adopt_accessor(const Class *class, const Method *method) {
+    Ref loader = *class->loader->object;
+    if (!loader || ref_class(loader) != LOADED_CLASS(DelegatingClassLoader))
+        return false;
+    Ref parent = GET_REF(loader, ClassLoader, parent);
+    return (!parent || loader_outlives(loader_of_object(parent), method)) &&
+           root_add(&method->holder->loader->roots, *class->mirror);
 }
 
 // A third class takes a call from the rarer of the two, and takes its place once it has none. So a class that
@@ -26,7 +42,8 @@ void profile_note_receiver(Site *site, const Class *class) {
         calls[i]++;
     } else if (calls[i] > 1) {
         calls[i]--;
-    } else if (outlives(class, site->caller)) {
+    } else if (outlives(class, site->caller) ||
+               (!site->receivers[i] && adopt_accessor(class, site->caller))) {
         site->receivers[i] = address;
         calls[i] = 1;
     }

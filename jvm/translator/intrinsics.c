@@ -1,4 +1,5 @@
-// Methods of the JDK that hot code carries out with an instruction of its own, in place of a call.
+#include "jvm/translator/intrinsics.h"
+
 #include "jvm/heap/barrier.h"
 #include "jvm/interpreter/builtins.h"
 #include "jvm/jdk/caller.h"
@@ -8,21 +9,6 @@
 #include "jvm/linker/members.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/runtime/boxes.h"
-#include "jvm/translator/translator.h"
-
-#include <string.h>
-
-#define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
-
-// What an access promises about other accesses. A volatile load is an ordered one.
-typedef enum { PLAIN, ORDERED, VOLATILE } Ordering;
-
-typedef struct Intrinsic {
-    const char *holder, *name, *descriptor;
-    bool (*translate)(Translator *translator, const struct Intrinsic *intrinsic, const Method *method);
-    Operation operation;
-    Ordering ordering;
-} Intrinsic;
 
 static bool as_operation(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
     unsigned count = method->argument_slots;
@@ -164,7 +150,7 @@ static bool get_member_name(Translator *translator, UNUSED const Intrinsic *intr
     const Operand *form = operand_at(translator, 2), *mode = operand_at(translator, 1);
     if (!form->is_constant || !form->is_non_null || !mode->is_constant)
         return false;
-    const Field *field = class_lookup_field_named(method->holder, "memberName_table", "[" MEMBER_NAME);
+    const Field *field = class_lookup_field_named(method->holder, "memberName_table", "[" J_MEMBER_NAME);
     Ref table = field ? field_get_ref(form->value.ref, field->offset) : 0;
     bool is_in_table = table && (uint32_t)mode->value.i < (uint32_t)array_length(table);
     Ref member_name = is_in_table ? array_get_ref(table, mode->value.i) : 0;
@@ -174,63 +160,6 @@ static bool get_member_name(Translator *translator, UNUSED const Intrinsic *intr
     operand_push(translator, operand_constant(TYPE_REFERENCE, value_ref(member_name)));
     return true;
 }
-
-// After any receiver, the arguments are an object, an offset or index, and none, one or two values.
-static bool emit_access(Translator *translator, const Intrinsic *intrinsic, const Method *method,
-                        unsigned offset_slots) {
-    unsigned count = method->argument_slots, object = count - !method_is_static(method);
-    unsigned value_slots = object - 1 - offset_slots;
-    Instruction instruction = {.b = operand_use(translator, object), .number = intrinsic->ordering != PLAIN};
-    instruction.c = operand_use(translator, object - 1);
-    if (method->return_type == TYPE_VOID) {
-        BasicType type = operand_at(translator, value_slots)->type;
-        instruction.a = operand_use(translator, value_slots);
-        emit(translator, intrinsic->operation, instruction)->info.type = stack_type(type);
-        operand_drop(translator, count);
-        if (intrinsic->ordering == VOLATILE)
-            emit(translator, OP_fence, (Instruction){0});
-        return true;
-    }
-    if (value_slots) {
-        instruction.d = operand_use(translator, value_slots);
-        instruction.e = operand_use(translator, type_slot_count(operand_at(translator, value_slots)->type));
-    }
-    emit_result(translator, intrinsic->operation, instruction, count, method->return_type);
-    return true;
-}
-
-static bool access_raw(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
-    translate_null_check(translator, method->argument_slots);
-    return emit_access(translator, intrinsic, method, type_slot_count(TYPE_LONG));
-}
-
-static bool access_utf16(Translator *translator, const Intrinsic *intrinsic, const Method *method) {
-    return emit_access(translator, intrinsic, method, type_slot_count(TYPE_INT));
-}
-
-// clang-format off
-#define UNSAFE "jdk/internal/misc/Unsafe"
-#define OBJECT "Ljava/lang/Object;"
-#define RAW(method, values, result, operation, ordering) \
-    {UNSAFE, method, "(" OBJECT "J" values ")" result, access_raw, OP_raw_##operation, ordering}
-#define RAW_ACCESSORS(Name, loaded, stored, type)                \
-    RAW("get" Name, "", type, get_##loaded, PLAIN),              \
-    RAW("get" Name "Volatile", "", type, get_##loaded, ORDERED), \
-    RAW("put" Name, type, "V", put_##stored, PLAIN),             \
-    RAW("put" Name "Release", type, "V", put_##stored, ORDERED), \
-    RAW("put" Name "Opaque", type, "V", put_##stored, ORDERED),  \
-    RAW("put" Name "Volatile", type, "V", put_##stored, VOLATILE)
-#define RAW_UNALIGNED(Name, loaded, stored, type)               \
-    RAW("get" Name "Unaligned", "", type, get_##loaded, PLAIN), \
-    RAW("put" Name "Unaligned", type, "V", put_##stored, PLAIN)
-#define RAW_UPDATES(method, type, operation)           \
-    RAW(method, type, type, operation, ORDERED),           \
-    RAW(method "Acquire", type, type, operation, ORDERED), \
-    RAW(method "Release", type, type, operation, ORDERED)
-#define RAW_ATOMICS_OF(Name, name, type)                                        \
-    RAW("compareAndSet" Name, type type, "Z", compare_and_set_##name, ORDERED), \
-    RAW_UPDATES("getAndSet" Name, type, exchange_##name)
-// clang-format on
 
 #define BIT_OPERATIONS(Class, type, descriptor)                                                      \
     {"java/lang/" Class, "bitCount", "(" descriptor ")I", as_operation, OP_bit_count_##type, PLAIN}, \
@@ -268,7 +197,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Class", "getModifiers", "()I", ask_constant_classes, OP_move, PLAIN},
     {"java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", ask_constant_classes, OP_move, PLAIN},
     {"java/lang/Class", "isAssignableFrom", "(Ljava/lang/Class;)Z", ask_constant_classes, OP_move, PLAIN},
-    {"java/lang/Class", "isInstance", "(" OBJECT ")Z", test_type, OP_instance_of, PLAIN},
+    {"java/lang/Class", "isInstance", "(" J_OBJECT ")Z", test_type, OP_instance_of, PLAIN},
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", as_operation, OP_current_thread, PLAIN},
     {"java/lang/Math", "sqrt", "(D)D", as_operation, OP_sqrt_double, PLAIN},
     {"java/lang/StrictMath", "sqrt", "(D)D", as_operation, OP_sqrt_double, PLAIN},
@@ -276,45 +205,28 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation, OP_move, PLAIN},
     {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation, OP_move, PLAIN},
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation, OP_move, PLAIN},
-    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT ")Z", is_compile_constant, OP_move,
-     PLAIN},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" J_OBJECT ")Z", is_compile_constant,
+     OP_move, PLAIN},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", profile_boolean, OP_move, PLAIN},
-    {"java/lang/invoke/VarForm", "getMemberName", "(I)" MEMBER_NAME, get_member_name, OP_move, PLAIN},
-    {"java/lang/ref/Reference", "reachabilityFence", "(" OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
-    {"java/lang/StringUTF16", "getChar", "([BI)C", access_utf16, OP_load_utf16, PLAIN},
-    {"java/lang/StringUTF16", "putChar", "([BII)V", access_utf16, OP_store_utf16, PLAIN},
-    {UNSAFE, "allocateInstance", "(Ljava/lang/Class;)" OBJECT, allocate_constant, OP_new_instance, PLAIN},
+    {"java/lang/invoke/VarForm", "getMemberName", "(I)" J_MEMBER_NAME, get_member_name, OP_move, PLAIN},
+    {"java/lang/ref/Reference", "reachabilityFence", "(" J_OBJECT ")V", as_operation, OP_keep_alive, PLAIN},
+    {UNSAFE, "allocateInstance", "(Ljava/lang/Class;)" J_OBJECT, allocate_constant, OP_new_instance, PLAIN},
     {UNSAFE, "loadFence", "()V", as_operation, OP_compiler_fence, PLAIN},
     {UNSAFE, "storeFence", "()V", as_operation, OP_compiler_fence, PLAIN},
     {UNSAFE, "fullFence", "()V", as_operation, OP_fence, PLAIN},
-    RAW_ACCESSORS("Boolean", boolean, byte, "Z"),
-    RAW_ACCESSORS("Byte", byte, byte, "B"),
-    RAW_ACCESSORS("Char", char, short, "C"),
-    RAW_ACCESSORS("Short", short, short, "S"),
-    RAW_ACCESSORS("Int", int, int, "I"),
-    RAW_ACCESSORS("Long", long, long, "J"),
-    RAW_ACCESSORS("Float", int, int, "F"),
-    RAW_ACCESSORS("Double", long, long, "D"),
-    RAW_ACCESSORS("Reference", ref, ref, OBJECT),
-    RAW_UNALIGNED("Char", char, short, "C"),
-    RAW_UNALIGNED("Short", short, short, "S"),
-    RAW_UNALIGNED("Int", int, int, "I"),
-    RAW_UNALIGNED("Long", long, long, "J"),
-    RAW_ATOMICS_OF("Int", int, "I"),
-    RAW_ATOMICS_OF("Long", long, "J"),
-    RAW_ATOMICS_OF("Reference", ref, OBJECT),
-    RAW_UPDATES("getAndAddInt", "I", add_int),
-    RAW_UPDATES("getAndAddLong", "J", add_long),
+    {0},
 };
+
+static const Intrinsic *find(const Intrinsic *table, const Method *method) {
+    while (table->name && !method_is_named(method, table->holder, table->name, table->descriptor))
+        table++;
+    return table->name ? table : NULL;
+}
 
 bool translate_intrinsic(Translator *translator, const Method *method) {
     if (!(method->flags & (METHOD_INTRINSIC_CANDIDATE | METHOD_FORCE_INLINE)) ||
         method->holder->loader != &boot_loader)
         return false;
-    for (const Intrinsic *intrinsic = intrinsics; intrinsic < intrinsics + COUNT_OF(intrinsics); intrinsic++)
-        if (symbol_equals(method->name, intrinsic->name) &&
-            symbol_equals(method->holder->name, intrinsic->holder) &&
-            symbol_equals(method->descriptor, intrinsic->descriptor))
-            return intrinsic->translate(translator, intrinsic, method);
-    return false;
+    const Intrinsic *intrinsic = find(intrinsics, method) ?: find(raw_accesses, method);
+    return intrinsic && intrinsic->translate(translator, intrinsic, method);
 }
