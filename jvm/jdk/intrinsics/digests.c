@@ -1,11 +1,14 @@
 // The compression functions of MD5 (RFC 1321), SHA-1 and SHA-2 (FIPS 180-4). Each takes (byte[] input, int
 // offset), and folds one block into the digest's `state`.
 #include "jvm/jdk/intrinsics/intrinsics.h"
+#include "jvm/jdk/intrinsics/sha_instructions.h"
 #include "jvm/jni/values.h"
+#include "jvm/runtime/features.h"
 
 #include <math.h>
 
 #define STATE(c_type, class) ARRAY_ELEMENTS(c_type, GET_REF(arguments[0].ref, class, state))
+#define CONSTANTS(c_type, class) ARRAY_ELEMENTS(c_type, GET_REF(*LOADED_CLASS(class)->mirror, class, ROUND_CONSTS))
 #define ROTATE_RIGHT(word, bits) ((word) >> (bits) | (word) << (8 * sizeof(word) - (bits)))
 
 static inline const void *block_of(const Value *arguments, int32_t size) {
@@ -75,12 +78,11 @@ BUILTIN(sha1) {
         const Unaligned##bits *block = block_of(arguments, 16 * sizeof(Word));                            \
         if (!block)                                                                                       \
             return INTRINSIC_DECLINED;                                                                    \
-        const Word *constants =                                                                           \
-            ARRAY_ELEMENTS(Word, GET_REF(*LOADED_CLASS(class)->mirror, class, ROUND_CONSTS));             \
+        const Word *constants = CONSTANTS(Word, class);             \
         Word *state = STATE(Word, class), w[rounds];                                                      \
         Word a = state[0], b = state[1], c = state[2], d = state[3], e = state[4], f = state[5],          \
              g = state[6], h = state[7];                                                                  \
-        for (unsigned t = 0; t < (rounds); t++) {                                                         \
+        _Pragma("GCC unroll 16") for (unsigned t = 0; t < (rounds); t++) {                                                         \
             w[t] = t < 16 ? __builtin_bswap##bits(block[t])                                               \
                           : ROTATIONS_AND_SHIFT(w[t - 2], n[3][0], n[3][1], n[3][2]) + w[t - 7] +         \
                                 ROTATIONS_AND_SHIFT(w[t - 15], n[2][0], n[2][1], n[2][2]) + w[t - 16];    \
@@ -96,15 +98,34 @@ BUILTIN(sha1) {
 DEFINE_SHA2(sha256, SHA2, 32, 64, {2, 13, 22}, {6, 11, 25}, {7, 18, 3}, {17, 19, 10})
 DEFINE_SHA2(sha512, SHA5, 64, 80, {28, 34, 39}, {14, 18, 41}, {1, 8, 7}, {19, 61, 6})
 
+BUILTIN(sha1_by_instructions) {
+    const void *block = block_of(arguments, 64);
+    if (block)
+        sha_instructions_sha1(STATE(uint32_t, SHA), block);
+    return block ? VALUE_VOID : INTRINSIC_DECLINED;
+}
+
+BUILTIN(sha256_by_instructions) {
+    const void *block = block_of(arguments, 64);
+    if (block)
+        sha_instructions_sha256(STATE(uint32_t, SHA2), block, CONSTANTS(uint32_t, SHA2));
+    return block ? VALUE_VOID : INTRINSIC_DECLINED;
+}
+
+#define REGISTER(class, function) \
+    do { \
+        static const Builtin table[] = {{"implCompress0", "([BI)V", function}, {0}}; \
+        intrinsics_register_as_leaves("sun/security/provider/" #class, table); \
+    } while (0)
+
 void digest_intrinsics_start(void) {
-    static const Builtin tables[][2] = {
-        {{"implCompress0", "([BI)V", md5}},
-        {{"implCompress0", "([BI)V", sha1}},
-        {{"implCompress0", "([BI)V", sha256}},
-        {{"implCompress0", "([BI)V", sha512}},
-    };
-    intrinsics_register("sun/security/provider/MD5", tables[0]);
-    intrinsics_register("sun/security/provider/SHA", tables[1]);
-    intrinsics_register("sun/security/provider/SHA2", tables[2]);
-    intrinsics_register("sun/security/provider/SHA5", tables[3]);
+    REGISTER(MD5, md5);
+    REGISTER(SHA5, sha512);
+    if (processor_features().sha) {
+        REGISTER(SHA, sha1_by_instructions);
+        REGISTER(SHA2, sha256_by_instructions);
+    } else {
+        REGISTER(SHA, sha1);
+        REGISTER(SHA2, sha256);
+    }
 }

@@ -8,11 +8,17 @@
 // Registers them. During start-up, before any class is linked.
 void intrinsics_start(void);
 
+// For those that never poll, collect or throw.
+void intrinsics_register_as_leaves(const char *class_name, const Builtin *intrinsics);
+
+void aes_instruction_intrinsics_start(void);
+void aes_table_intrinsics_start(void);
 void array_intrinsics_start(void);
+void base64_intrinsics_start(void);
 void big_integer_intrinsics_start(void);
 void checksum_intrinsics_start(void);
-void cipher_intrinsics_start(void);
 void digest_intrinsics_start(void);
+void ghash_intrinsics_start(void);
 void number_intrinsics_start(void);
 void sorting_intrinsics_start(void);
 void string_building_intrinsics_start(void);

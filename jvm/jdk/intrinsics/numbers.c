@@ -1,29 +1,16 @@
 // Math's functions, and the digits of Integer and Long.
+#include "jvm/jdk/intrinsics/elementary.h"
 #include "jvm/jdk/intrinsics/intrinsics.h"
-#include "jvm/jdk/intrinsics/trigonometry.h"
 
 #include <math.h>
 
-// Math asks only for results within one unit in the last place. StrictMath remains the JDK's fdlibm.
-// glibc's log10 on doubles can be two units out.
-#define MATH_FUNCTIONS(X)    \
-    X(sin, trigonometry_sin) \
-    X(cos, trigonometry_cos) X(tan, trigonometry_tan) X(exp, exp) X(log, log) X(log10, log10l)
-
-#define X(name, function)                                      \
-    BUILTIN(math_##name) {                                     \
-        return value_double((double)function(arguments[0].d)); \
-    }
-MATH_FUNCTIONS(X)
+#define X(name) \
+    BUILTIN(math_##name) { return value_double(elementary_##name(arguments[0].d)); }
+ELEMENTARY_FUNCTIONS(X)
 #undef X
 
 BUILTIN(math_pow) {
-    double base = arguments[0].d, exponent = arguments[2].d;
-    if (exponent == 2)
-        return value_double(base * base);
-    if (exponent == 0.5 && base > 0)
-        return value_double(sqrt(base));
-    return value_double(fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent)); // C would say 1
+    return value_double(elementary_pow(arguments[0].d, arguments[2].d));
 }
 
 BUILTIN(math_fma) {
@@ -78,8 +65,8 @@ BUILTIN(long_text) {
 }
 
 static const Builtin math_intrinsics[] = {
-#define X(name, function) {#name, "(D)D", math_##name},
-    MATH_FUNCTIONS(X)
+#define X(name) {#name, "(D)D", math_##name},
+    ELEMENTARY_FUNCTIONS(X)
 #undef X
         {"pow", "(DD)D", math_pow},
     {"fma", "(DDD)D", math_fma},
@@ -99,13 +86,8 @@ static const Builtin long_intrinsics[] = {
     {0},
 };
 
-static void register_also_as_leaves(const char *class_name, const Builtin *intrinsics) {
-    intrinsics_register(class_name, intrinsics);
-    leaves_register(class_name, intrinsics);
-}
-
 void number_intrinsics_start(void) {
-    register_also_as_leaves("java/lang/Math", math_intrinsics);
-    register_also_as_leaves("java/lang/Integer", integer_intrinsics);
-    register_also_as_leaves("java/lang/Long", long_intrinsics);
+    intrinsics_register_as_leaves("java/lang/Math", math_intrinsics);
+    intrinsics_register_as_leaves("java/lang/Integer", integer_intrinsics);
+    intrinsics_register_as_leaves("java/lang/Long", long_intrinsics);
 }

@@ -1,6 +1,6 @@
 // An angle is cut into a multiple of pi/64, whose sine and cosine are in a table, and a small rest, for which
 // short Taylor series do. The leading terms are multiplied and added without rounding.
-#include "jvm/jdk/intrinsics/trigonometry.h"
+#include "jvm/jdk/intrinsics/elementary.h"
 
 #include "kernel/base.h"
 
@@ -73,18 +73,18 @@ static inline Pair sine_of(const Angle *angle, int64_t more_steps) {
     return exact_sum(sum.high, sum.low);
 }
 
-double trigonometry_sin(double x) {
+double elementary_sin(double x) {
     Angle angle;
     return reduce(x, &angle) ? sine_of(&angle, 0).high : sin(x);
 }
 
-double trigonometry_cos(double x) {
+double elementary_cos(double x) {
     Angle angle;
     return reduce(x, &angle) ? sine_of(&angle, QUARTER_TURN).high : cos(x);
 }
 
 // A quotient of 24 bits leaves an exact remainder, which gives the other bits.
-double trigonometry_tan(double x) {
+double elementary_tan(double x) {
     Angle angle;
     if (!reduce(x, &angle))
         return tan(x);

@@ -1,4 +1,4 @@
-// AES (FIPS 197), with the JDK's own round keys and tables, and GCM's hash (NIST SP 800-38D).
+// AES (FIPS 197) for a processor without instructions for it, with the JDK's own round keys and tables.
 #include "jvm/jdk/intrinsics/intrinsics.h"
 #include "jvm/jni/values.h"
 
@@ -60,35 +60,12 @@ BUILTIN(decrypt_block) {
     return transform(arguments, true, AES_TABLE(uint32_t, T5), AES_TABLE(uint8_t, Si));
 }
 
-// GHASH.blockMult(long[] state, long[] key): a product in GF(2^128), by masks so that its time reveals
-// nothing.
-BUILTIN(multiply_block) {
-    if (!array_holds(arguments[0].ref, 0, 2) || !array_holds(arguments[1].ref, 0, 2))
-        return INTRINSIC_DECLINED;
-    const uint64_t reduction = UINT64_C(0xe1) << 56, *key = ARRAY_ELEMENTS(uint64_t, arguments[1].ref);
-    uint64_t *state = ARRAY_ELEMENTS(uint64_t, arguments[0].ref);
-    uint64_t high = key[0], low = key[1], product_high = 0, product_low = 0;
-    for (unsigned i = 0; i < 128; i++) {
-        uint64_t bit = -(state[i / 64] >> (63 - i % 64) & 1), falls_off = -(low & 1);
-        product_high ^= high & bit;
-        product_low ^= low & bit;
-        low = low >> 1 | high << 63;
-        high = high >> 1 ^ (reduction & falls_off);
-    }
-    state[0] = product_high;
-    state[1] = product_low;
-    return VALUE_VOID;
-}
-
 static const Builtin aes_intrinsics[] = {
     {"implEncryptBlock", "([BI[BI)V", encrypt_block},
     {"implDecryptBlock", "([BI[BI)V", decrypt_block},
     {0},
 };
 
-static const Builtin hash_intrinsics[] = {{"blockMult", "([J[J)V", multiply_block}, {0}};
-
-void cipher_intrinsics_start(void) {
-    intrinsics_register("com/sun/crypto/provider/AESCrypt", aes_intrinsics);
-    intrinsics_register("com/sun/crypto/provider/GHASH", hash_intrinsics);
+void aes_table_intrinsics_start(void) {
+    intrinsics_register_as_leaves("com/sun/crypto/provider/AESCrypt", aes_intrinsics);
 }
