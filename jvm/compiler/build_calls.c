@@ -111,7 +111,8 @@ static bool build_known_method(Builder *builder, const Method *method, Node *con
     if (!(method->flags & METHOD_INTRINSIC_CANDIDATE) || method->holder->loader != &boot_loader ||
         builder->source->is_caught)
         return false;
-    Node *result = build_from_table(builder, known_queries, method, arguments);
+    Node *result = build_from_table(builder, known_queries, method, arguments)
+                       ?: build_from_table(builder, known_math, method, arguments);
     return result && builder->source->type == result->type && build_result(builder, result);
 }
 

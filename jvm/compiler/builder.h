@@ -56,7 +56,7 @@ typedef struct {
     Node *(*build)(Builder *builder, Node *const *arguments);
 } KnownMethod;
 
-extern const KnownMethod known_queries[];
+extern const KnownMethod known_queries[], known_math[];
 
 // build_handlers.c. The first two end the block of an instruction that `is_caught`.
 void build_caught_throw(Builder *builder, Node *exception);

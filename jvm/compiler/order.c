@@ -94,24 +94,27 @@ bool loop_contains(const Block *header, const Block *block) {
     return loop;
 }
 
-// Finishing the deepest loop first keeps each in one piece. Then the likelier path comes first, and so
-// chooses the registers at a merge.
-static bool comes_before(const Block *first, const Block *second) {
+// Finishing the deepest loop first keeps each in one piece. Then comes a successor of the block just placed,
+// which needs no jump, and then the likelier path, which so chooses the registers at a merge.
+static bool comes_before(const Block *first, const Block *second, bool is_only_second_successor) {
     if (first->loop_depth != second->loop_depth)
         return first->loop_depth > second->loop_depth;
     if (first->is_cold != second->is_cold)
         return second->is_cold;
+    if (is_only_second_successor)
+        return false;
     return first->frequency != second->frequency ? first->frequency > second->frequency
                                                  : first->start < second->start;
 }
 
-static Block *take_best(BlockList *ready) {
-    Block **best = &ready->items[ready->count - 1];
-    for (Block **candidate = best; candidate-- > ready->items;)
-        if (comes_before(*candidate, *best))
-            best = candidate;
-    Block *block = *best;
-    *best = ready->items[--ready->count];
+// The blocks from `first_successor` on became ready with the last one.
+static Block *take_best(BlockList *ready, uint32_t first_successor) {
+    uint32_t best = ready->count - 1;
+    for (uint32_t i = best; i-- > 0;)
+        if (comes_before(ready->items[i], ready->items[best], i < first_successor && best >= first_successor))
+            best = i;
+    Block *block = ready->items[best];
+    ready->items[best] = ready->items[--ready->count];
     return block;
 }
 
@@ -130,8 +133,10 @@ static BlockList arrange(Graph *graph, Block *entry) {
     BlockList order = {0};
     BlockList ready = {0};
     BlockList dead_ends = {0}; // cold ones, which would only clog the choice
+    uint32_t first_successor = 0;
     for (*APPEND(graph, ready) = entry; ready.count;) {
-        Block *block = *APPEND(graph, order) = take_best(&ready);
+        Block *block = *APPEND(graph, order) = take_best(&ready, first_successor);
+        first_successor = ready.count;
         FOR_EACH (successor, block->successors)
             if (!is_back_edge(block, successor) && --successor->mark == 0)
                 *APPEND(graph, *(successor->is_cold && !successor->successors.count ? &dead_ends : &ready)) =

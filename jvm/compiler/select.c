@@ -11,10 +11,16 @@ typedef struct {
 } Side;
 
 static bool is_cheap(const Node *node) {
-    if ((node->kind != NODE_BINARY && node->kind != NODE_UNARY) || type_is_floating(node->type) ||
-        type_is_floating(node->inputs[0]->type))
+    if (node->kind != NODE_BINARY && node->kind != NODE_UNARY)
         return false;
-    return !(operation_traits((Operation)node->number) & SAFEPOINT); // division
+    switch (node->number) {
+    case EITHER_PRECISION(add):
+    case EITHER_PRECISION(sub):
+    case EITHER_PRECISION(neg): return true;
+    default:
+        return !type_is_floating(node->type) && !type_is_floating(node->inputs[0]->type) &&
+               !(operation_traits((Operation)node->number) & SAFEPOINT); // division
+    }
 }
 
 static Side follow_side(Block *block) {
@@ -29,9 +35,10 @@ static Side follow_side(Block *block) {
     return side;
 }
 
-static bool has_simple_choices(const Block *merge) {
+// A floating-point value is chosen by a mask, which only a comparison of its own type yields.
+static bool has_simple_choices(const Block *merge, const Node *branch) {
     FOR_EACH (phi, merge->phis)
-        if (type_is_floating(phi->type))
+        if (type_is_floating(phi->type) && phi->type != branch->inputs[0]->type)
             return false;
     return merge->phis.count <= CHOICE_LIMIT && merge->predecessors.count == 2 &&
            !block_is_loop_header(merge);
@@ -89,7 +96,7 @@ void convert_branches(Graph *graph) {
         Side other = follow_side(block->successors.items[1]);
         Block *merge = taken.last ? taken.last->successors.items[0] : NULL;
         if (merge && other.last && merge == other.last->successors.items[0] &&
-            taken.work + other.work <= WORK_LIMIT && has_simple_choices(merge)) {
+            taken.work + other.work <= WORK_LIMIT && has_simple_choices(merge, block_last(block))) {
             convert(graph, block, merge, block_predecessor_index(merge, taken.last));
             has_converted = true;
         }

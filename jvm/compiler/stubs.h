@@ -25,8 +25,6 @@ typedef struct {
 extern Stubs stubs;
 
 Status stubs_start(void);
-// Passes the thread, and rsi. Changes every register but the thread's.
-void stubs_write_c_call(Assembler *assembler, uintptr_t function);
 // To be called with the locals in rsi. Each builtin gets a copy, so that its own call is predicted.
 void stubs_write_builtin_call(Assembler *assembler, BuiltinFunction builtin);
 

@@ -5,9 +5,8 @@
 
 #include <string.h>
 
-#define BIT(reg) (1U << (reg))
-#define GENERAL_REGISTERS (0xffffU & ~(BIT(RAX) | BIT(RCX) | BIT(RSP) | BIT(THREAD_REGISTER)))
-#define VECTOR_REGISTERS (0xffff0000U & ~BIT(XMM15))
+#define GENERAL_REGISTERS (ALL_REGISTERS & (BIT(XMM0) - 1))
+#define VECTOR_REGISTERS (ALL_REGISTERS & ~GENERAL_REGISTERS)
 #define FOR_EACH_REGISTER(reg, set)                                                                      \
     for (uint32_t reg##_set = (set), reg; reg##_set && (reg = (uint32_t)__builtin_ctz(reg##_set), true); \
          reg##_set &= reg##_set - 1)
@@ -62,7 +61,8 @@ bool note_eviction(Generator *generator, const Node *value) {
     static const float weight_of_size = 0.02F;
     ValuePlan *plan = plan_of(generator, value);
     plan->is_spilled = true;
-    plan->stores_if_late += generator->block->frequency + weight_of_size;
+    bool is_rare = generator->assembler.section == SECTION_SLOW_PATHS;
+    plan->stores_if_late += (is_rare ? 0 : generator->block->frequency) + weight_of_size;
     return plan->is_stored_late;
 }
 
@@ -181,6 +181,10 @@ Register use_register(Generator *generator, Node *value) {
 }
 
 Place use_place(Generator *generator, Node *value) {
+    if (value == generator->deferred)
+        return generator->deferred_place;
+    if (node_is_constant(value) && !is_immediate(value))
+        return assembler_constant(&generator->assembler, value->number);
     bool is_in_frame = !node_is_constant(value) && plan_of(generator, value)->reg == NO_REGISTER;
     return is_in_frame ? place_of(generator, value) : in_register(use_register(generator, value));
 }
@@ -199,6 +203,9 @@ void finish_node(Generator *generator, const Node *node) {
         release(generator, dying);
         bit_clear(generator->live, dying->id);
     }
+    if (generator->deferred == node) // its place is still to be read
+        return;
+    generator->deferred = NULL;
     generator->locked = 0;
 }
 
@@ -208,28 +215,44 @@ static void keep_for_handler(Node *value, void *argument) {
         bit_set(generator->live, value->id);
 }
 
-void save_for_call(Generator *generator, const Node *call) {
+void save_for_call(Generator *generator, const Node *call, uint32_t clobbered) {
     FOR_EACH (dying, plan_of(generator, call)->dying)
         bit_clear(generator->live, dying->id);
     state_visit(call->state, keep_for_handler, generator);
-    FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+    FOR_EACH_REGISTER (reg, clobbered)
         if (generator->holders[reg] && bit_is_set(generator->live, generator->holders[reg]->id))
             save(generator, (Register)reg);
 }
 
-void give_up_registers(Generator *generator) {
-    for (Register reg = RAX; reg < NO_REGISTER; reg++)
+void give_up_registers(Generator *generator, uint32_t clobbered) {
+    FOR_EACH_REGISTER (reg, clobbered)
         if (generator->holders[reg])
-            plan_of(generator, generator->holders[reg])->reg = NO_REGISTER;
-    memset(generator->holders, 0, sizeof generator->holders);
+            release(generator, generator->holders[reg]);
     generator->locked = 0;
+}
+
+Holdings remember_registers(const Generator *generator) {
+    Holdings holdings = {.locked = generator->locked};
+    memcpy(holdings.holders, generator->holders, sizeof holdings.holders);
+    return holdings;
+}
+
+void restore_registers(Generator *generator, const Holdings *holdings) {
+    FOR_EACH_REGISTER (reg, ALL_REGISTERS) {
+        Node *value = holdings->holders[reg];
+        if (value && bit_is_set(generator->live, value->id))
+            emit_move(generator, in_register(reg), value);
+        if (value)
+            hold(generator, value, (Register)reg);
+    }
+    generator->locked = holdings->locked;
 }
 
 void allocator_enter_block(Generator *generator, const Block *block) {
     const BlockPlan *plan = block_plan(generator, block);
     generator->block = block;
-    give_up_registers(generator);
-    FOR_EACH_REGISTER (reg, plan->holders ? GENERAL_REGISTERS | VECTOR_REGISTERS : 0)
+    give_up_registers(generator, ALL_REGISTERS);
+    FOR_EACH_REGISTER (reg, plan->holders ? ALL_REGISTERS : 0)
         if (plan->holders[reg])
             hold(generator, plan->holders[reg], (Register)reg);
     memcpy(generator->live, plan->live_in, generator->words * sizeof(uint32_t));
@@ -276,7 +299,7 @@ void plan_entry(Generator *generator, const Block *successor) {
     if (block_is_loop_header(successor)) {
         plan_loop_entry(generator, successor, holders);
     } else {
-        FOR_EACH_REGISTER (reg, GENERAL_REGISTERS | VECTOR_REGISTERS)
+        FOR_EACH_REGISTER (reg, ALL_REGISTERS)
             if (generator->holders[reg] && bit_is_set(plan->live_in, generator->holders[reg]->id))
                 holders[reg] = generator->holders[reg];
         plan_phis(generator, successor, holders, 0);

@@ -33,7 +33,8 @@ static inline bool is_vector_register(Register reg) {
 typedef struct {
     bool is_memory, is_per_core; // the second: relative to the GS base
     Register base, index;
-    uint8_t scale; // log2
+    uint8_t scale;    // log2
+    bool is_at_label; // which is the displacement
     int32_t displacement;
 } Place;
 
@@ -42,11 +43,29 @@ static inline Place in_register(Register reg) {
 }
 
 static inline Place memory_indexed(Register base, Register index, unsigned scale, int32_t displacement) {
-    return (Place){true, false, base, index, (uint8_t)scale, displacement};
+    return (Place){.is_memory = true,
+                   .base = base,
+                   .index = index,
+                   .scale = (uint8_t)scale,
+                   .displacement = displacement};
 }
 
 static inline Place memory_at(Register base, int32_t displacement) {
     return memory_indexed(base, NO_REGISTER, 0, displacement);
+}
+
+static inline Place memory_per_core(size_t offset) {
+    Place place = memory_at(NO_REGISTER, (int32_t)offset);
+    place.is_per_core = true;
+    return place;
+}
+
+typedef uint32_t CodeLabel; // zero is none
+
+static inline Place memory_at_label(CodeLabel label) {
+    Place place = memory_at(NO_REGISTER, (int32_t)label);
+    place.is_at_label = true;
+    return place;
 }
 
 // The processor's condition codes. The lowest bit negates one.
@@ -76,6 +95,7 @@ enum {
     LOCKED = 1 << 11,
     ESCAPED_38 = 1 << 12, // 0F 38
     ESCAPED_3A = 1 << 13,
+    VEX_256 = 1 << 14,
     PREFIX_66 = 0x66 << 16,
     PREFIX_F2 = 0xf2 << 16,
     PREFIX_F3 = 0xf3 << 16,
@@ -124,14 +144,22 @@ typedef enum {
     X86_SSE_MIN = 0x5d | ESCAPED,
     X86_SSE_MAX = 0x5f | ESCAPED,
     X86_SSE_DIV = 0x5e | ESCAPED,
+    X86_SSE_COMPARE = 0xc2 | ESCAPED,
     X86_UCOMISS = 0x2e | ESCAPED,
     X86_UCOMISD = X86_UCOMISS | PREFIX_66,
     X86_MOVAPS = 0x28 | ESCAPED,
     X86_ANDPS = 0x54 | ESCAPED,
+    X86_ANDNPS = 0x55 | ESCAPED,
     X86_ORPS = 0x56 | ESCAPED,
     X86_XORPS = 0x57 | ESCAPED,
     X86_MOVD_TO_VECTOR = 0x6e | ESCAPED | PREFIX_66,
     X86_MOVD_FROM_VECTOR = 0x7e | ESCAPED | PREFIX_66,
+    // These have only a VEX form. The first two multiply, and add, what `reg` held.
+    X86_FMADD_213 = 0xa9 | ESCAPED_38 | PREFIX_66,
+    X86_FMADD_231 = 0xb9 | ESCAPED_38 | PREFIX_66,
+    X86_SHLX = 0xf7 | ESCAPED_38 | PREFIX_66,
+    X86_SHRX = 0xf7 | ESCAPED_38 | PREFIX_F2,
+    X86_SARX = 0xf7 | ESCAPED_38 | PREFIX_F3,
     // Groups, in which the place of `reg` holds one of the Variants.
     X86_UNARY = 0xf7,
     X86_SHIFT_BY_CL = 0xd3,
@@ -176,31 +204,45 @@ enum {
     X86_NOP_OF_JUMP_SIZE = 0x441f0f
 };
 
-typedef uint32_t CodeLabel; // zero is none
-
-typedef enum { SECTION_HOT, SECTION_COLD, SECTION_SLOW_PATHS, SECTION_COUNT } Section;
+typedef enum { SECTION_HOT, SECTION_COLD, SECTION_SLOW_PATHS, SECTION_CONSTANTS, SECTION_COUNT } Section;
 
 typedef struct {
     Section section;
-    uint32_t offset;
+    uint32_t offset, gap_count; // the bytes and the gaps before it in its section
 } CodePosition;
+
+// A jump to `label`, or padding up to `alignment`.
+typedef struct {
+    uint32_t offset;
+    uint32_t shift; // from an offset in the section, just after the gap, to that in the finished code
+    CodeLabel label;
+    uint8_t flags, alignment, size;
+} Gap;
 
 typedef struct {
     CodePosition end; // of the 32-bit distance
     CodeLabel label;
-    const void *address; // if there is no label
+    const void *address;  // if there is no label
+    unsigned bytes_after; // in the same instruction
 } Fixup;
 
 typedef struct {
+    uint8_t *bytes;
+    uint32_t size, capacity;
+    VECTOR(Gap) gaps;
+    uint32_t start; // in the finished code
+} SectionBytes;
+
+typedef struct {
     Scratch *scratch;
-    struct SectionBytes {
-        uint8_t *bytes;
-        uint32_t size, capacity;
-    } sections[SECTION_COUNT];
+    SectionBytes sections[SECTION_COUNT];
     Section section; // that is being written
     VECTOR(CodePosition) labels;
     VECTOR(Fixup) fixups;
+    VECTOR(CodeLabel) constants;
 } Assembler;
+
+// assembler.c
 
 void assemble_number(Assembler *assembler, int64_t number, unsigned size);
 // `encoding` is an Encoding, with WIDE or prefixes added; `reg` is a Register or a Variant.
@@ -210,7 +252,7 @@ void assemble_with(Assembler *assembler, unsigned encoding, unsigned reg, Place 
                    unsigned size);
 // X86_ADD to X86_CMP, with WIDE or LOCKED added, on `place` and a number.
 void assemble_arithmetic(Assembler *assembler, unsigned encoding, Place place, int32_t number);
-// The 256-bit VEX form. `source` is the extra operand, or NO_REGISTER.
+// `source` is the extra operand, or NO_REGISTER.
 void assemble_vex(Assembler *assembler, unsigned encoding, unsigned reg, Register source, Place place);
 // Leaves the flags alone.
 void assemble_constant(Assembler *assembler, Register reg, uint64_t bits);
@@ -218,30 +260,39 @@ void assemble_constant(Assembler *assembler, Register reg, uint64_t bits);
 void assemble_move(Assembler *assembler, Place to, Place from);
 // For PUSH, POP and BSWAP, whose opcodes hold the register.
 void assemble_short_form(Assembler *assembler, unsigned encoding, Register reg);
-// Pads with no-operations up to a multiple of `alignment` from the section's start.
-void assemble_alignment(Assembler *assembler, unsigned alignment);
+
+// layout.c
 
 CodeLabel assembler_new_label(Assembler *assembler);
 void assembler_bind(Assembler *assembler, CodeLabel label);
 void assemble_jump(Assembler *assembler, Flags flags, CodeLabel label);
+// Pads with no-operations up to a multiple of `alignment` from the code's start.
+void assemble_alignment(Assembler *assembler, unsigned alignment);
 // To an address in the code cache.
 void assemble_call(Assembler *assembler, const void *address);
-void assemble_label_address(Assembler *assembler, Register reg, CodeLabel label);
 // 32 bits that say how far the label is from their end.
 void assemble_distance(Assembler *assembler, CodeLabel label);
+// Eight bytes behind the code that hold these bits.
+Place assembler_constant(Assembler *assembler, int64_t bits);
 
 static inline CodePosition assembler_position(const Assembler *assembler) {
-    return (CodePosition){assembler->section, assembler->sections[assembler->section].size};
+    const SectionBytes *section = &assembler->sections[assembler->section];
+    return (CodePosition){assembler->section, section->size, section->gaps.count};
 }
 
-// These hold once all is written.
+// Once all is written, and before the next three. Returns the size of the code.
+uint32_t assembler_lay_out(Assembler *assembler);
 uint32_t assembler_offset(const Assembler *assembler, CodePosition position);
-uint32_t assembler_size(const Assembler *assembler);
-void assembler_copy_to(Assembler *assembler, uint8_t *destination);
+uint32_t assembler_label_offset(const Assembler *assembler, CodeLabel label);
+void assembler_copy_to(const Assembler *assembler, uint8_t *code);
 
 // Writes a jump over the JUMP_SIZE bytes at `from`.
 void patch_jump(uint8_t *from, const uint8_t *to);
 
 static inline bool fits_32_bits(int64_t number) {
     return number == (int32_t)number;
+}
+
+static inline bool fits_8_bits(int64_t number) {
+    return number == (int8_t)number;
 }

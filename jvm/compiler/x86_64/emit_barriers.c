@@ -3,8 +3,7 @@
 #include "jvm/interpreter/handlers.h"
 #include "jvm/linker/well_known.h"
 
-#define LOG_FIELD(member) \
-    ((Place){true, true, NO_REGISTER, NO_REGISTER, 0, SATB_LOG_OFFSET + offsetof(SatbLog, member)})
+#define LOG_FIELD(member) memory_per_core(SATB_LOG_OFFSET + offsetof(SatbLog, member))
 
 enum { COMPARE_BYTE_WITH_NUMBER = 0x80, VARIANT_COMPARE = 7 };
 
@@ -192,8 +191,13 @@ void emit_after_store(Generator *generator, Place place, const Node *value) {
     Assembler *assembler = &generator->assembler;
     if (value->type != TYPE_REFERENCE || node_is_constant(value) || !(barrier_kind & BARRIER_CARD))
         return;
-    assemble(assembler, X86_LEA | WIDE, RAX, place);
-    assemble_with(assembler, X86_SHIFT_BY_NUMBER | WIDE, VARIANT_SHR, in_register(RAX), CARD_SHIFT, 1);
+    // A field's card follows from the reference in fewer bytes.
+    bool is_field = place.base == NO_REGISTER;
+    unsigned width = is_field ? 0 : WIDE;
+    assemble(assembler, X86_LEA | width, RAX,
+             is_field ? memory_at(place.index, place.displacement >> REF_SHIFT) : place);
+    assemble_with(assembler, X86_SHIFT_BY_NUMBER | width, VARIANT_SHR, in_register(RAX),
+                  CARD_SHIFT - (is_field ? REF_SHIFT : 0), 1);
     assemble_constant(assembler, RCX, (uintptr_t)barrier_cards);
     assemble_with(assembler, X86_STORE_NUMBER_BYTE, 0, memory_indexed(RCX, RAX, 0, 0), CARD_DIRTY, 1);
 }

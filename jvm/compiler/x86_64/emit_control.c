@@ -91,6 +91,10 @@ static void go_to(Generator *generator, const Block *block) {
 static void emit_back_edge(Generator *generator, const Block *header) {
     compare_stack_with_limit(generator);
     assemble_jump(&generator->assembler, IF_ABOVE_EQUAL, label_of(generator, header));
+    CodeLabel poll = assembler_new_label(&generator->assembler);
+    assemble_jump(&generator->assembler, ALWAYS, poll);
+    generator->assembler.section = SECTION_SLOW_PATHS;
+    assembler_bind(&generator->assembler, poll);
     allocator_enter_block(generator, header);
     generator->is_at_back_edge = true;
     emit_runtime_call(generator, header->nodes.items[0], runtime_poll, 0);
@@ -148,7 +152,7 @@ static void emit_jump_table(Generator *generator, Register key, const KeyedSucce
     assemble(assembler, X86_LEA, RAX, memory_at(key, -cases[0].match));
     assemble_arithmetic(assembler, X86_CMP, in_register(RAX), span);
     assemble_jump(assembler, IF_ABOVE, otherwise);
-    assemble_label_address(assembler, RCX, table);
+    assemble(assembler, X86_LEA | WIDE, RCX, memory_at_label(table));
     assemble(assembler, X86_LEA | WIDE, RCX, memory_indexed(RCX, RAX, 2, sizeof(int32_t)));
     assemble(assembler, X86_MOVSXD, RAX, memory_at(RCX, -(int32_t)sizeof(int32_t)));
     assemble(assembler, X86_ADD | WIDE, RAX, in_register(RCX));

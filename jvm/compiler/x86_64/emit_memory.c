@@ -29,7 +29,10 @@ static Place element_place(Generator *generator, const Node *node) {
     return memory_indexed(RCX, index_register, (unsigned)__builtin_ctz(size), base);
 }
 
+// The only constant object is null, with which the offset is an address.
 static Place raw_place(Generator *generator, const Node *node) {
+    if (node_is_constant(node->inputs[0]) && node->memory_type != TYPE_REFERENCE)
+        return memory_at(use_register(generator, node->inputs[1]), 0);
     Register object = use_register(generator, node->inputs[0]);
     if (is_immediate(node->inputs[1]))
         return in_object(object, (int32_t)node->inputs[1]->number);
@@ -57,6 +60,8 @@ static Place accessed_place(Generator *generator, const Node *node) {
 static void emit_load(Generator *generator, Node *node, BasicType type) {
     Place place = accessed_place(generator, node);
     bool has_barrier = load_has_barrier(generator, node); // which needs the place again
+    if (!has_barrier && defer_load(generator, node, type, place))
+        return;
     Register result = has_barrier ? take_register(generator, node) : take_any_register(generator, node);
     ASSEMBLE(generator, encodings[type].load, result, place);
     if (has_barrier)

@@ -3,23 +3,23 @@
 #include "jvm/heap/allocate.h"
 #include "jvm/threads/monitor.h"
 
-#define TLAB_FIELD(member) \
-    ((Place){true, true, NO_REGISTER, NO_REGISTER, 0, offsetof(Cpu, guest) + offsetof(Tlab, member)})
+#define TLAB_FIELD(member) memory_per_core(offsetof(Cpu, guest) + offsetof(Tlab, member))
 
 static void emit_class_of(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;
     Register object = use_register(generator, node->inputs[0]);
+    Place class = in_object(object, offsetof(Object, class));
     if (node->input_count == 1) {
-        Register result = take_any_register(generator, node);
-        assemble(assembler, X86_LOAD, result, in_object(object, offsetof(Object, class)));
-        return define(generator, node, result);
+        if (!defer_load(generator, node, TYPE_INT, class))
+            emit_simple(generator, node, X86_LOAD, class);
+        return;
     }
     Register result = take_register(generator, node);
     CodeLabel done = assembler_new_label(assembler);
     emit_move(generator, in_register(result), node->inputs[1]);
     assemble(assembler, X86_TEST, object, in_register(object));
     assemble_jump(assembler, IF_EQUAL, done);
-    assemble(assembler, X86_LOAD, result, in_object(object, offsetof(Object, class)));
+    assemble(assembler, X86_LOAD, result, class);
     assembler_bind(assembler, done);
     define(generator, node, result);
 }
@@ -52,6 +52,14 @@ static void emit_itable_row(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
+// For a supertype that is not in the display, and is not the class itself.
+static void emit_slow_subtype_test(Generator *generator, const Node *node, Register super, CodeLabel no) {
+    ASSEMBLE_WITH(generator, X86_UNARY, VARIANT_TEST, memory_at(super, offsetof(Class, access)),
+                  JVM_ACC_INTERFACE, sizeof(int32_t));
+    assemble_jump(&generator->assembler, IF_NOT_EQUAL, no);
+    emit_runtime_call(generator, node, runtime_is_subtype, 0);
+}
+
 // As class_is_subtype does. Only an array of interfaces or a very deep class needs the runtime's answer.
 static void emit_subtype_test(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;
@@ -60,24 +68,25 @@ static void emit_subtype_test(Generator *generator, Node *node) {
     Register result = take_register(generator, node);
     bool is_interface =
         node_is_constant(node->inputs[1]) && class_is_interface((Class *)node->inputs[1]->number);
-    CodeLabel done = assembler_new_label(assembler);
-    CodeLabel missing = begin_slow_path(generator);
-    if (is_interface)
-        assemble_constant(assembler, RAX, false);
-    else
-        emit_runtime_call(generator, node, runtime_is_subtype, 0);
-    assemble(assembler, X86_LOAD, result, in_register(RAX));
-    end_slow_path(generator, done);
-    assemble_constant(assembler, result, true);
+    CodeLabel yes = assembler_new_label(assembler), no = assembler_new_label(assembler), missing = no;
+    assemble_constant(assembler, result, false);
     if (!is_interface) {
+        missing = begin_slow_path(generator);
+        emit_slow_subtype_test(generator, node, super, no);
+        assemble(assembler, X86_LOAD, result, in_register(RAX));
+        end_slow_path(generator, no);
         assemble(assembler, X86_MOVZX_BYTE, RAX, memory_at(super, offsetof(Class, display_index)));
         assemble(assembler, X86_CMP | WIDE, super, memory_indexed(class, RAX, 3, offsetof(Class, display)));
-        assemble_jump(assembler, IF_EQUAL, done);
+        assemble_jump(assembler, IF_EQUAL, yes);
+        assemble_arithmetic(assembler, X86_CMP, in_register(RAX), CLASS_NOT_IN_DISPLAY);
+        assemble_jump(assembler, IF_NOT_EQUAL, no);
     }
     assemble(assembler, X86_CMP | WIDE, super, in_register(class));
-    assemble_jump(assembler, IF_EQUAL, done);
+    assemble_jump(assembler, IF_EQUAL, yes);
     search_itable(generator, class, super, missing);
-    assembler_bind(assembler, done);
+    assembler_bind(assembler, yes);
+    assemble_constant(assembler, result, true);
+    assembler_bind(assembler, no);
     define(generator, node, result);
 }
 
@@ -98,11 +107,22 @@ static void emit_identity_hash(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
+// Zero for an array whose length is not a small constant.
+static int32_t fixed_size(const Node *allocation) {
+    const Class *class = (const Class *)allocation->inputs[0]->number;
+    if (allocation->kind == NODE_NEW_INSTANCE)
+        return (int32_t) class->instance_size;
+    const Node *length = allocation->inputs[1];
+    return node_is_constant(length) && length->number <= UINT16_MAX
+               ? (int32_t)array_size(class, (uint32_t)length->number)
+               : 0;
+}
+
 // Leaves the end of the object that would start at `start` in rax. A negative length counts as a huge one.
 static void emit_object_end(Generator *generator, const Node *node, Register start, Register length) {
     const Class *class = (const Class *)node->inputs[0]->number;
-    if (node->kind == NODE_NEW_INSTANCE)
-        return ASSEMBLE(generator, X86_LEA | WIDE, RAX, memory_at(start, (int32_t) class->instance_size));
+    if (length == NO_REGISTER)
+        return ASSEMBLE(generator, X86_LEA | WIDE, RAX, memory_at(start, fixed_size(node)));
     ASSEMBLE(generator, X86_LEA | WIDE, RAX,
              memory_indexed(start, length, class->element_shift,
                             (int32_t) class->instance_size + OBJECT_ALIGNMENT - 1));
@@ -113,7 +133,7 @@ static void emit_object_end(Generator *generator, const Node *node, Register sta
 static void emit_allocation(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;
     bool is_array = node->kind == NODE_NEW_ARRAY;
-    Register length = is_array ? use_register(generator, node->inputs[1]) : NO_REGISTER;
+    Register length = fixed_size(node) ? NO_REGISTER : use_register(generator, node->inputs[1]);
     Register result = take_register(generator, node);
     CodeLabel done = assembler_new_label(assembler);
     CodeLabel no_room = begin_slow_path(generator);
@@ -127,8 +147,11 @@ static void emit_allocation(Generator *generator, Node *node) {
     assemble_jump(assembler, IF_ABOVE, no_room);
     assemble_move(assembler, TLAB_FIELD(top), in_register(RAX));
     emit_move(generator, memory_at(result, 0), node->inputs[0]);
-    if (is_array)
+    if (length != NO_REGISTER)
         assemble(assembler, X86_STORE, length, memory_at(result, ARRAY_LENGTH_OFFSET));
+    else if (is_array)
+        assemble_with(assembler, X86_STORE_NUMBER, 0, memory_at(result, ARRAY_LENGTH_OFFSET),
+                      (int32_t)node->inputs[1]->number, sizeof(int32_t));
     assemble_with(assembler, X86_SHIFT_BY_NUMBER | WIDE, VARIANT_SHR, in_register(result), REF_SHIFT, 1);
     assembler_bind(assembler, done);
     define(generator, node, result);

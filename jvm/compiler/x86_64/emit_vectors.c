@@ -71,7 +71,7 @@ typedef struct {
 
 static void emit_unary(const VectorLoop *loop, unsigned encoding, Register reg, Place place) {
     if (loop->is_wide)
-        assemble_vex(&loop->generator->assembler, encoding, reg, NO_REGISTER, place);
+        assemble_vex(&loop->generator->assembler, encoding | VEX_256, reg, NO_REGISTER, place);
     else
         ASSEMBLE(loop->generator, encoding, reg, place);
 }
@@ -79,7 +79,8 @@ static void emit_unary(const VectorLoop *loop, unsigned encoding, Register reg, 
 static void emit_binary(const VectorLoop *loop, unsigned encoding, Register result, Register left,
                         Register right) {
     if (loop->is_wide)
-        return assemble_vex(&loop->generator->assembler, encoding, result, left, in_register(right));
+        return assemble_vex(&loop->generator->assembler, encoding | VEX_256, result, left,
+                            in_register(right));
     assemble_move(&loop->generator->assembler, in_register(result), in_register(left));
     ASSEMBLE(loop->generator, encoding, result, in_register(right));
 }
@@ -90,7 +91,8 @@ static void emit_shift(const VectorLoop *loop, const VectorStep *step, Register 
                        : step->operation == OP_shl_int || step->operation == OP_shl_long ? SHIFT_LEFT
                                                                                          : SHIFT_RIGHT;
     if (loop->is_wide) {
-        assemble_vex(assembler, shifts[loop->log], variant, result, in_register(loop->lanes[step->left]));
+        assemble_vex(assembler, shifts[loop->log] | VEX_256, variant, result,
+                     in_register(loop->lanes[step->left]));
     } else {
         assemble_move(assembler, in_register(result), in_register(loop->lanes[step->left]));
         assemble(assembler, shifts[loop->log], variant, in_register(result));

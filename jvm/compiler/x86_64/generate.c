@@ -2,6 +2,8 @@
 #include "jvm/compiler/x86_64/generate.h"
 
 #include "jvm/compiler/x86_64/generator.h"
+#include "jvm/interpreter/arithmetic.h"
+#include "jvm/interpreter/builtins.h"
 #include "kernel/panic.h"
 
 #include <string.h>
@@ -70,7 +72,25 @@ static void choose_late_stores(const Generator *generator) {
             block_plan(generator, block)->is_empty &= !plan_of(generator, value)->is_stored_late;
 }
 
+static float remainder_of_floats(float left, float right) {
+    return (float)floating_remainder(left, right);
+}
+
+static void find_call_of_c(Node *node) {
+    const Node *method = node->kind == NODE_CALL ? node->inputs[node->input_count - 1] : NULL;
+    if (method && node_is_constant(method))
+        node->number = (intptr_t)builtins_find_leaf((const Method *)method->number);
+    if (node->kind == NODE_BINARY && (node->number == OP_rem_float || node->number == OP_rem_double)) {
+        node->kind = NODE_C_FUNCTION;
+        node->number =
+            node->type == TYPE_FLOAT ? (intptr_t)remainder_of_floats : (intptr_t)floating_remainder;
+    }
+}
+
 CompiledCode *generate(Graph *graph) {
+    FOR_EACH (block, graph->blocks)
+        FOR_EACH (node, block->nodes)
+            find_call_of_c(node);
     Generator generator = {.graph = graph};
     lifetimes_find(&generator);
     walk(&generator);

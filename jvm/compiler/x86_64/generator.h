@@ -57,7 +57,9 @@ typedef struct {
     uint32_t position;
     uint32_t *live;
     Node *holders[REGISTER_COUNT];
-    uint32_t locked; // the registers that the current node uses
+    uint32_t locked;      // the registers that the current node uses
+    const Node *deferred; // see operands.c
+    Place deferred_place;
 
     CodeLabel unwind; // returns with the exception pending
     VECTOR(Safepoint) safepoints;
@@ -100,9 +102,15 @@ static inline bool is_immediate(const Node *node) {
     return node_is_constant(node) && !type_is_floating(node->type) && fits_32_bits(constant_number(node));
 }
 
-static inline bool is_call(const Node *node) {
-    return node->kind == NODE_CALL || node->kind == NODE_BUILTIN || node->kind == NODE_INTRINSIC;
+// The `number` of such a CALL is the leaf.
+static inline bool is_leaf_call(const Node *node) {
+    return node->kind == NODE_CALL && node->number;
 }
+
+#define BIT(reg) (1U << (reg))
+#define ALL_REGISTERS \
+    (~(BIT(RAX) | BIT(RCX) | BIT(RSP) | BIT(THREAD_REGISTER) | BIT(XMM15))) // that are allocated
+#define CLOBBERED_BY_C (ALL_REGISTERS & ~(BIT(RBX) | BIT(RBP) | BIT(R12) | BIT(R13) | BIT(R14)))
 
 // lifetimes.c
 
@@ -132,12 +140,29 @@ void finish_node(Generator *generator, const Node *node);
 // The value is about to lose its register. Returns whether it must be stored first.
 bool note_eviction(Generator *generator, const Node *value);
 // Before the arguments are put in place.
-void save_for_call(Generator *generator, const Node *call);
-// Once the arguments are in place: all that outlives the call leaves its register.
-void give_up_registers(Generator *generator);
+void save_for_call(Generator *generator, const Node *call, uint32_t clobbered);
+// Once the arguments are in place.
+void give_up_registers(Generator *generator, uint32_t clobbered);
+
+// A slow path that gives up registers puts the values back, since the usual path expects them there.
+typedef struct {
+    Node *holders[REGISTER_COUNT];
+    uint32_t locked;
+} Holdings;
+
+Holdings remember_registers(const Generator *generator);
+void restore_registers(Generator *generator, const Holdings *holdings);
+
 void allocator_enter_block(Generator *generator, const Block *block);
 // Unless an earlier predecessor has, decides which values are in registers on entry to the successor.
 void plan_entry(Generator *generator, const Block *successor);
+
+// operands.c. If one of these returns true, the node is done, and use_place gives the next one its operand.
+
+// `type` is that in memory.
+bool defer_load(Generator *generator, const Node *load, BasicType type, Place place);
+// For an `and` that is only compared with zero.
+bool defer_mask(Generator *generator, const Node *mask);
 
 // moves.c
 
@@ -170,6 +195,18 @@ void emit_throw_if_pending(Generator *generator, const Node *node);
 void record_detour(Generator *generator, Method *method, CodeLabel to);
 void emit_epilogue(Generator *generator);
 
+// emit_strings.c
+
+// Code in place of a call of a leaf. It may change rax, rcx and `result`, and leave for `general` instead.
+typedef struct {
+    Register inputs[4], result;
+    CodeLabel general, done;
+} Shortcut;
+
+typedef void ShortcutEmitter(Assembler *assembler, const Shortcut *shortcut);
+// For a method that has a leaf. NULL if there is none.
+ShortcutEmitter *shortcut_for(const Method *method);
+
 // install.c
 
 CompiledCode *install_code(Generator *generator);
@@ -181,7 +218,25 @@ bool emit_access(Generator *generator, Node *node);
 bool emit_object_operation(Generator *generator, Node *node);
 bool emit_call_or_return(Generator *generator, Node *node);
 bool emit_control(Generator *generator, Node *node);
+
+// For one or two kinds each.
+
+void emit_choice(Generator *generator, Node *node);
+void emit_floating_operation(Generator *generator, Node *node);
+void emit_multiply_add(Generator *generator, Node *node);
 void emit_vector_loop(Generator *generator, Node *node);
+
+// What they share.
+
+// Defines the node by one instruction.
+void emit_simple(Generator *generator, Node *node, unsigned encoding, Place operand);
+// The same, for an instruction that overwrites its left operand.
+void emit_in_place(Generator *generator, Node *node, unsigned encoding, Node *left, Node *right);
+void emit_commutative(Generator *generator, Node *node, unsigned encoding);
+// Lets the runtime compute an operation, and leaves the result in rax.
+void emit_evaluation(Generator *generator, const Node *node);
+// The same, and defines the node. It serves where a processor lacks the instruction.
+void emit_evaluated(Generator *generator, Node *node);
 // Compares the first two inputs, and returns the flags on which the node's test holds.
 Flags emit_test(Generator *generator, const Node *node);
 // Makes the bits in `from` the node's value.

@@ -30,7 +30,7 @@ static CompiledCode *make_records(Generator *generator) {
     code->detours = (Detour *)end;
     FOR_EACH (planned, generator->detours) {
         Detour detour = {planned.method, assembler_offset(assembler, planned.from),
-                         assembler_offset(assembler, assembler->labels.items[planned.to - 1])};
+                         assembler_label_offset(assembler, planned.to)};
         append_copy(&end, &detour, sizeof detour);
     }
     code->detour_count = generator->detours.count;
@@ -52,12 +52,13 @@ static CompiledCode *make_records(Generator *generator) {
 CompiledCode *install_code(Generator *generator) {
     Graph *graph = generator->graph;
     const Code *source = graph->code;
+    uint32_t size = assembler_lay_out(&generator->assembler);
     CompiledCode *code = make_records(generator);
     code->entry = (Instruction){handle_compiled, .compiled = code};
     code->source = source;
     code->loader = source->scopes[0].method->holder->loader;
     code->loop = graph->counter == source->instructions ? NULL : graph->counter;
-    code->size = assembler_size(&generator->assembler);
+    code->size = size;
     code->frame_slots = generator->frame_slots;
     code->surprises_left = FIRST_SURPRISES
                            << SURPRISE_GROWTH_SHIFT * MIN(source->replacement_count, SURPRISE_GROWTH_LIMIT);

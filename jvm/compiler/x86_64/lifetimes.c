@@ -10,6 +10,11 @@ static void number_nodes(Generator *generator, NodeList list) {
     }
 }
 
+static bool takes_all_registers(const Node *node) {
+    return (node->kind == NODE_CALL && !is_leaf_call(node)) || node->kind == NODE_BUILTIN ||
+           node->kind == NODE_INTRINSIC;
+}
+
 // A node's position is its id.
 static void number_values(Generator *generator) {
     Graph *graph = generator->graph;
@@ -21,9 +26,10 @@ static void number_values(Generator *generator) {
         number_nodes(generator, block->nodes);
         plan->end = generator->values.count - 1;
         bool has_calls = false;
-        FOR_EACH (node, block->nodes)
-            has_calls |= is_call(node);
-        generator->has_calls |= has_calls;
+        FOR_EACH (node, block->nodes) {
+            has_calls |= takes_all_registers(node);
+            generator->has_calls |= has_calls || is_leaf_call(node) || node->kind == NODE_C_FUNCTION;
+        }
         for (const Block *loop = block->loop; loop; loop = loop->outer_loop) {
             block_plan(generator, loop)->loop_end = plan->end;
             block_plan(generator, loop)->has_calls |= has_calls && !block->is_cold;
@@ -157,5 +163,6 @@ void lifetimes_assign_words(Generator *generator) {
             plan->last;
         plan->word = reserved + word;
     }
-    generator->frame_slots = reserved + busy_until.count;
+    // With the return address, an odd number of words keeps the stack aligned for C.
+    generator->frame_slots = (reserved + busy_until.count) | generator->has_calls;
 }

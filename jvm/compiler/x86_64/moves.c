@@ -25,6 +25,8 @@ static void move_constant(Assembler *assembler, Place to, int64_t bits) {
         assemble_constant(assembler, to.base, (uint64_t)bits);
     } else if (bits == 0) {
         assemble(assembler, X86_XORPS, to.base, to);
+    } else if (!to.is_memory) {
+        assemble_move(assembler, to, assembler_constant(assembler, bits));
     } else {
         assemble_constant(assembler, RCX, (uint64_t)bits);
         assemble_move(assembler, to, in_register(RCX));

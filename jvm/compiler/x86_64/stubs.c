@@ -29,7 +29,7 @@ static void write_enter(Assembler *assembler) {
     assemble_number(assembler, X86_RET, 1);
 }
 
-// Calls the C function in rax, with the thread as its first argument. Compiled code keeps no alignment.
+// Calls the C function in rax, with the thread as its first argument. The stack may have any alignment.
 static void call_c(Assembler *assembler) {
     assemble_move(assembler, in_register(RBX), in_register(RSP));
     assemble_arithmetic(assembler, X86_AND | WIDE, in_register(RSP), -16);
@@ -39,7 +39,7 @@ static void call_c(Assembler *assembler) {
     assemble_move(assembler, in_register(RSP), in_register(RBX));
 }
 
-void stubs_write_c_call(Assembler *assembler, uintptr_t function) {
+static void call_c_function(Assembler *assembler, uintptr_t function) {
     assemble_constant(assembler, RAX, function);
     call_c(assembler);
 }
@@ -55,7 +55,7 @@ static void write_call_interpreter(Assembler *assembler) {
         assemble_move(assembler, thread_argument(i), in_register(argument_registers[i]));
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
     assemble_move(assembler, in_register(RSI), in_register(RAX));
-    stubs_write_c_call(assembler, (uintptr_t)runtime_call_interpreter);
+    call_c_function(assembler, (uintptr_t)runtime_call_interpreter);
     return_with_carry_if_pending(assembler);
 }
 
@@ -65,7 +65,7 @@ void stubs_write_builtin_call(Assembler *assembler, BuiltinFunction builtin) {
     assemble_move(assembler, THREAD_FIELD(compiled_top), in_register(RSP));
     for (unsigned i = 0; i < COUNT_OF(scope); i++)
         assemble_move(assembler, in_register(R12 + i), scope[i]);
-    stubs_write_c_call(assembler, (uintptr_t)builtin);
+    call_c_function(assembler, (uintptr_t)builtin);
     for (unsigned i = 0; i < COUNT_OF(scope); i++)
         assemble_move(assembler, scope[i], in_register(R12 + i));
     return_with_carry_if_pending(assembler);
@@ -106,7 +106,7 @@ static void write_deoptimize(Assembler *assembler) {
 static const void *install(Scratch *scratch, void (*write)(Assembler *assembler)) {
     Assembler assembler = {.scratch = scratch};
     write(&assembler);
-    uint8_t *start = scratch_require(scratch, code_cache_allocate(NULL, assembler_size(&assembler)));
+    uint8_t *start = scratch_require(scratch, code_cache_allocate(NULL, assembler_lay_out(&assembler)));
     assembler_copy_to(&assembler, start);
     return start;
 }

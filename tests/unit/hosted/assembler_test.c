@@ -54,6 +54,7 @@ static const Form forms[] = {
     {X86_SSE_CONVERT | PREFIX_F3, "cvtss2sd", "Rx Ps", 0}, {X86_SSE_CONVERT | PREFIX_F2, "cvtsd2ss", "Rx Pt", 0},
     {X86_UCOMISS, "ucomiss", "Rx Ps", 0}, {X86_UCOMISD, "ucomisd", "Rx Pt", 0},
     {X86_MOVAPS, "movaps", "Rx Px", 0}, {X86_XORPS, "xorps", "Rx Px", 0},
+    {X86_ANDNPS, "andnps", "Rx Px", 0}, {X86_SSE_COMPARE | PREFIX_F2, "cmpsd", "Rx Pt Ib", 0},
     {X86_ANDPS, "andps", "Rx Px", 0}, {X86_ORPS, "orps", "Rx Px", 0},
     {X86_MOVD_TO_VECTOR, "movd", "Rx Pd", 0}, {X86_MOVD_TO_VECTOR | WIDE, "movq", "Rx Pq", 0},
     {X86_MOVD_FROM_VECTOR, "movd", "Pd Rx", 0}, {X86_MOVD_FROM_VECTOR | WIDE, "movq", "Pq Rx", 0},
@@ -77,6 +78,9 @@ static const Form vex_forms[] = {
     {0x40 | ESCAPED_38 | PREFIX_66, "vpmulld", "Ry Vy Py", 0},
     {0x58 | ESCAPED_38 | PREFIX_66, "vpbroadcastd", "Ry Ps", 0},
     {0x39 | ESCAPED_3A | PREFIX_66, "vextracti128", "Px Ry Ib", 0},
+    {X86_SSE_SUB | PREFIX_F3, "vsubss", "Rx Vx Ps", 0}, {X86_SSE_DIV | PREFIX_F2, "vdivsd", "Rx Vx Pt", 0},
+    {X86_FMADD_213, "vfmadd213ss", "Rx Vx Ps", 0}, {X86_FMADD_231 | WIDE, "vfmadd231sd", "Rx Vx Pt", 0},
+    {X86_SHLX, "shlx", "Rz Pz Vz", 0}, {X86_SHRX, "shrx", "Rz Pz Vz", 0}, {X86_SARX, "sarx", "Rz Pz Vz", 0},
 };
 // clang-format on
 
@@ -184,7 +188,7 @@ static Text disassemble(uint32_t *offset) {
 }
 
 static uint32_t take_code(void) {
-    uint32_t size = assembler_size(&assembler);
+    uint32_t size = assembler_lay_out(&assembler);
     assembler_copy_to(&assembler, code);
     assembler = (Assembler){.scratch = assembler.scratch};
     return size;
@@ -215,7 +219,9 @@ static bool try_form(const Form *form, bool is_vex) {
     Place place = strchr(form->operands, 'M') ? random_memory() : random_place();
     place.is_per_core &= form->encoding != X86_LEA && !is_vex;
     if (is_vex)
-        assemble_vex(&assembler, form->encoding, reg, source, place);
+        assemble_vex(&assembler,
+                     form->encoding | (is_wide ? WIDE : 0) | (strchr(form->operands, 'y') ? VEX_256 : 0), reg,
+                     source, place);
     else
         assemble(&assembler, form->encoding | (is_wide ? WIDE : 0), reg, place);
     Text wanted = text_of("%s", form->mnemonic);
@@ -363,17 +369,32 @@ ASSEMBLER_TEST(jumps_reach_their_labels) {
                 jump = assembler_position(&assembler);
                 assemble_jump(&assembler, flags, label);
                 load = assembler_position(&assembler);
-                assemble_label_address(&assembler, reg, label);
+                assemble(&assembler, X86_LEA | WIDE, reg, memory_at_label(label));
             }
         }
+        assembler_lay_out(&assembler);
         uint32_t wanted = assembler_offset(&assembler, target), offset = assembler_offset(&assembler, jump),
                  after = assembler_offset(&assembler, load);
+        uint32_t start = offset;
         take_code();
         REQUIRE(CHECK_STRING(disassemble(&offset).text, text_of("%s @%u", mnemonics[flags], wanted).text));
         REQUIRE(offset == after);
+        REQUIRE((after - start == 2) == fits_8_bits((int64_t)wanted - after));
         REQUIRE(CHECK_STRING(disassemble(&offset).text,
                              text_of("lea %s @%u", register_name(reg, 'q'), wanted).text));
     }
+}
+
+ASSEMBLER_TEST(constants_are_shared_and_lie_behind_the_code) {
+    assemble_with(&assembler, X86_SSE_COMPARE | PREFIX_F2, XMM0, assembler_constant(&assembler, -7), 1, 1);
+    assemble(&assembler, X86_ADD | WIDE, RAX, assembler_constant(&assembler, INT64_MIN));
+    assemble_vex(&assembler, X86_SSE_MUL | PREFIX_F2, XMM0, XMM15, assembler_constant(&assembler, -7));
+    uint32_t offset = 0;
+    CHECK_EQUAL(take_code(), 40);
+    CHECK_STRING(disassemble(&offset).text, "cmpsd xmm0 @24 1");
+    CHECK_STRING(disassemble(&offset).text, "add rax @32");
+    CHECK_STRING(disassemble(&offset).text, "vmulsd xmm0 xmm15 @24");
+    CHECK(memcmp(code + 24, (int64_t[]){-7, INT64_MIN}, 16) == 0);
 }
 
 ASSEMBLER_TEST(calls_and_patched_jumps_reach_their_addresses) {
