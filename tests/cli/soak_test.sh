@@ -9,7 +9,7 @@ runner() {
 test_the_soak_passes_until_something_leaks() {
     runner SoakRunner ON=hosted ONLY=Plugin MINUTES=0 OPTIONS=
     expect_status 0
-    runner SoakRunner ON=hosted ONLY=Plugin MINUTES=0 OPTIONS=-Dleak=1000000
+    runner SoakRunner ON=hosted ONLY=Plugin MINUTES=0 OPTIONS=-Dleak=2000000
     expect_status 1
     expect_line '^LEAK: pages rose by'
 }

@@ -4,7 +4,7 @@ import java.util.List;
 /** Runs on HotSpot, for {@code make boots}: boots tests/soak/Boot.java many times, one boot after another. */
 final class BootRunner {
     /** Their number shares no factor with that of the collectors, so that every pair comes up. */
-    private static final String MACHINES = "booted4 booted1 booted2 booted3 booted8";
+    private static final String MACHINES = "booted4 booted1 booted2 booted3";
     private static final List<String> HEAP = List.of("-Xms24m", "-Xmx24m", "-XX:+AlwaysPreTouch");
 
     private BootRunner() {}

@@ -23,7 +23,7 @@ final class SoakRunner {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Target target = Target.named(Project.setting("ON", "booted4"));
         Project.make(target.products());
-        List<Program> programs = Project.command(DISPOSABLE, LASTING).stream()
+        List<Program> programs = Project.listSetting("PROGRAMS", String.join(" ", Project.command(DISPOSABLE, LASTING))).stream()
                 .map(name -> Program.at("tests/" + name + ".java"))
                 .filter(program -> TestRunner.isSelected(program.name()))
                 .toList();

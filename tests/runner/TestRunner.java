@@ -29,7 +29,9 @@ final class TestRunner {
         Project.make(jobs.stream().flatMap(job -> job.products().stream()).distinct().toList());
 
         ExecutorService workers = Executors.newFixedThreadPool(Project.JOBS);
-        jobs.forEach(job -> workers.execute(() -> run(job, report)));
+        for (int i = 0; i < Integer.parseInt(Project.setting("REPEAT", "1")); i++) {
+            jobs.forEach(job -> workers.execute(() -> run(job, report)));
+        }
         workers.shutdown();
         workers.awaitTermination(1, TimeUnit.DAYS);
         System.exit(report.summarize() ? 0 : 1);

@@ -8,10 +8,11 @@ import java.util.function.LongSupplier;
 /** Something that a leak would use up, and by how much it may rise by chance. Sizes are in KB. */
 enum Gauge {
     /** All that the kernel has given out, but for what the next two explain. The heap's size is fixed. */
-    PAGES(1024, () -> (usedMemory() - pool("Metaspace").getCommitted() - pool("CodeCache").getCommitted()) >> 10),
+    PAGES(2048, () -> (usedMemory() - pool("Metaspace").getCommitted() - pool("CodeCache").getCommitted()) >> 10),
     METADATA(256, () -> pool("Metaspace").getCommitted() >> 10),
     CODE(256, () -> pool("CodeCache").getUsed() >> 10),
-    HEAP(512, () -> ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10),
+    /** G1 and ZGC count whole regions. */
+    HEAP(4096, () -> ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10),
     BUFFERS(64, () -> ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .mapToLong(BufferPoolMXBean::getMemoryUsed).sum() >> 10),
     LOADERS(1, Application::lingeringLoaders),

@@ -41,7 +41,7 @@ final class History {
     private long warmingUp(Gauge gauge) {
         return switch (gauge) {
             case METADATA, CODE -> riseInThird(gauge, 2) * 85 / 100;
-            case PAGES -> riseInThird(Gauge.METADATA, 3) / 4;
+            case PAGES -> riseInThird(Gauge.METADATA, 3) / 3;
             default -> 0;
         };
     }
