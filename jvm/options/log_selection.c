@@ -1,6 +1,7 @@
 // Parsing and querying -Xlog[:WHAT[:OUTPUT[:DECORATORS[:OUTPUT-OPTIONS]]]].
 #include "jvm/options/parser.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char level_names[] = "off error warning info debug trace"; // in the order of LogLevel
@@ -80,6 +81,49 @@ void options_add_log(Parser *parser, TextList selections, const char *output, co
         add_selection(parser, selections.items[i], common);
 }
 
+static char *in_lower_case(char *text) {
+    for (char *letter = text; *letter; letter++)
+        *letter = (char)tolower((uint8_t)*letter);
+    return text;
+}
+
+// HotSpot numbers its outputs: the two streams, and then the files as they were first named.
+static const char *numbered_output(Parser *parser, const char *text) {
+    const Options *parsed = parser->parsed;
+    TextList outputs = options_split(parser, "stdout stderr", ' ');
+    for (size_t i = 0; i < parsed->log_selection_count; i++) {
+        size_t place = 0;
+        while (place < outputs.count && strcmp(outputs.items[place], parsed->log_selections[i].output) != 0)
+            place++;
+        if (place == outputs.count)
+            options_add(parser, &outputs, parsed->log_selections[i].output);
+    }
+    uint64_t number;
+    if (!options_parse_size(text + 1, &number) || number >= outputs.count)
+        options_fail(parser, "Invalid output index '%s' in %s", text, parser->option);
+    return outputs.items[number];
+}
+
+static const char *parse_output(Parser *parser, const char *text) {
+    if (*text == '#')
+        return numbered_output(parser, text);
+    return strncmp(text, "file=", strlen("file=")) == 0 ? text + strlen("file=") : text;
+}
+
+// They ask for rotation, which is not implemented, unless they are zero.
+static void check_output_options(Parser *parser, const char *text) {
+    TextList settings = options_split(parser, text, ',');
+    for (size_t i = 0; *text && i < settings.count; i++) {
+        TextList sides = options_split(parser, settings.items[i], '=');
+        uint64_t value;
+        if (sides.count != 2 || !options_has_word("filecount filesize", sides.items[0]) ||
+            !options_parse_size(sides.items[1], &value))
+            options_fail(parser, "Invalid output option '%s' in %s", settings.items[i], parser->option);
+        if (value)
+            options_ignore(parser, settings.items[i]);
+    }
+}
+
 void options_apply_log(Parser *parser, const char *text) {
     text = text ? text : "";
     if (strcmp(text, "disable") == 0) {
@@ -90,11 +134,10 @@ void options_apply_log(Parser *parser, const char *text) {
         options_ignore(parser, parser->option);
         return;
     }
-    TextList selections = options_split(parser, take_part(parser, &text, "all"), ',');
-    char *output = take_part(parser, &text, "stdout");
-    char *decorators = take_part(parser, &text, "uptime,level,tags");
-    if (strncmp(output, "file=", strlen("file=")) == 0)
-        output += strlen("file=");
+    TextList selections = options_split(parser, in_lower_case(take_part(parser, &text, "all")), ',');
+    const char *output = parse_output(parser, take_part(parser, &text, "stdout"));
+    const char *decorators = in_lower_case(take_part(parser, &text, "uptime,level,tags"));
+    check_output_options(parser, text);
     options_add_log(parser, selections, output, decorators);
 }
 

@@ -245,6 +245,18 @@ TEST(the_last_matching_log_selection_counts) {
           !options_log_selection(&parsed, "class", LOG_INFO));
 }
 
+TEST(a_log_option_takes_any_case_numbered_outputs_and_rotation) {
+    REQUIRE(PARSE("-Xlog:GC=Debug:Gc.log:UpTime:filecount=5,filesize=10m", "-Xlog:safepoint:#2::filecount=0",
+                  "-Xlog:noise:#1", "Main"));
+    CHECK_STRING(options_log_selection(&parsed, "gc", LOG_DEBUG)->decorators, "uptime");
+    CHECK_STRING(options_log_selection(&parsed, "safepoint", LOG_INFO)->output, "Gc.log");
+    CHECK_STRING(options_log_selection(&parsed, "noise", LOG_INFO)->output, "stderr");
+    CHECK_STRING(joined(parsed.notices),
+                 "Ibrik warning: these options have no effect here: filecount=5 filesize=10m");
+    CHECK_REFUSED("Invalid output index '#2'", "-Xlog:gc:#2", "Main");
+    CHECK_REFUSED("Invalid output option 'filecount=x'", "-Xlog:gc:a.log::filecount=x", "Main");
+}
+
 static uint32_t random_below(size_t limit) {
     static uint64_t state = 1;
     state = state * 6364136223846793005 + 1442695040888963407;
