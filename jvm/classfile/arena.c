@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Chunks start small because each hidden class has an arena of its own.
-enum { ARENA_ALIGNMENT = 8, SMALLEST_CHUNK = 512, LARGEST_CHUNK = 32 * KIB };
+// Chunks start small because each hidden class has an arena of its own. With its header, a usual one is a
+// power of two, of which malloc wastes nothing.
+enum { ARENA_ALIGNMENT = 8, SMALLEST_CHUNK = 512, LARGEST_CHUNK = 16 * KIB };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *next;
@@ -38,8 +39,8 @@ static void keep_larger_room(Arena *arena, char *top, char *end) {
 }
 
 static char *allocate_in_new_chunk(Arena *arena, size_t size) {
-    size_t usual_size =
-        MAX(SMALLEST_CHUNK, MIN(align_down(arena->size / 16, ARENA_ALIGNMENT), LARGEST_CHUNK));
+    size_t wanted = MAX(SMALLEST_CHUNK, MIN(arena->size / 16, LARGEST_CHUNK));
+    size_t usual_size = ((size_t)1 << (63 - __builtin_clzl(wanted))) - sizeof(ArenaChunk);
     size_t chunk_size = size > usual_size / 2 ? size : usual_size;
     char *memory = add_chunk(arena, chunk_size);
     if (memory)

@@ -121,8 +121,7 @@ void parse_check_field_name(Parser *parser, const Symbol *name) {
         PARSE_FAIL(parser, "Illegal field name \"%s\" in class %s", name->text, parser->class_name);
 }
 
-// Whoever wrote the class, the rest of the JVM takes a name that starts with '<' for one of the two special
-// ones.
+// The JVM takes any name that starts with '<' for a special one, so that is checked even in trusted classes.
 void parse_check_method_name(Parser *parser, const Symbol *name) {
     bool is_legal = name->text[0] == '<' ? symbol_equals(name, "<init>") || symbol_equals(name, "<clinit>")
                                          : name_passes(parser, name, METHOD_NAME);

@@ -121,8 +121,7 @@ static void read_class(Parser *parser, Class *class) {
     class_require_memory(&parser->refusal, attributes_intern_names() ? class : NULL);
     read_header(parser, class);
     parse_pool(parser);
-    if (!parser->source->bytes_outlive_class)
-        move_to_arena(parser);
+    move_to_arena(parser);
     parse_expect(parser, 8);
     class->access = parse_class_access(parser, parse_u2(parser), false);
     PARSE_CHECK(parser, !parser->module_tag, "Unknown constant tag %u", parser->module_tag);

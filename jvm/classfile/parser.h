@@ -8,9 +8,8 @@
 enum { CLASS_VERSION_OLDEST = 45, CLASS_VERSION_NEWEST = 61 };
 
 typedef struct {
-    Bytes bytes;
+    Bytes bytes;                // the parser copies what it keeps
     const Symbol *name;         // that the class must have, or NULL if the caller does not know it
-    bool bytes_outlive_class;   // so the class may point into them; otherwise the parser copies what it keeps
     bool is_trusted;            // skips the costly checks: names, descriptors, UTF-8, flags and duplicates
     bool has_lenient_names;     // HotSpot does not check names for the boot and platform loaders
     bool is_privileged;         // the JDK's own annotations, such as @Stable, count

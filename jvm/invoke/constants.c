@@ -51,8 +51,7 @@ static bool check_tag(JavaThread *thread, const Class *holder, unsigned index,
         return true;
     THROW(thread, IncompatibleClassChangeError,
           "Inconsistent constant pool data in classfile for class %s. Method '%s' at index %u is "
-          "CONSTANT_%sMethodRef "
-          "and should be CONSTANT_%sMethodRef",
+          "CONSTANT_%sMethodRef and should be CONSTANT_%sMethodRef",
           member->class->name->text, names_signature(NULL, member->name, member->descriptor).text, index,
           is_interface ? "" : "Interface", is_interface ? "Interface" : "");
     return false;

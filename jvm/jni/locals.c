@@ -77,6 +77,8 @@ void locals_delete(Locals *locals, const Ref *handle) {
     if (!contains(locals, handle) || !*handle)
         return;
     LocalSlot *slot = CONTAINER_OF(handle, LocalSlot, ref);
+    while (locals->pushed && contains(&locals->pushed->mark, handle))
+        locals = &locals->pushed->mark;
     *slot = (LocalSlot){0, locals->first_free};
     locals->first_free = slot;
 }

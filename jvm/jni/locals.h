@@ -1,5 +1,5 @@
-// A thread's JNI local references: a stack of slots cut into frames. A deleted slot is used again by the
-// frame that deleted it. Only for the owning thread, in the JVM. Nothing here blocks or collects.
+// A thread's JNI local references: a stack of slots cut into frames. A deleted slot is used again by its
+// own frame. Only for the owning thread, in the JVM. Nothing here blocks or collects.
 #pragma once
 
 #include "jvm/heap/roots.h"

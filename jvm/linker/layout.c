@@ -154,8 +154,7 @@ bool layout_instance_fields(Class *class, Arena *arena) {
     }
     if (class->is_contended)
         pad(&space);
-    // References go first if they can continue the superclass's run, and otherwise last, for a subclass's
-    // sake.
+    // References go first if they can continue the superclass's run, and otherwise last, to be continued.
     bool continues_run = end_of_last_run(class) == space.end;
     if (!continues_run)
         place_primitives(class, &space, GROUP_INSTANCE);

@@ -28,15 +28,13 @@ static bool check_constraints(JavaThread *thread, const Class *user, const Field
     if (!user || constraints_add(thread, field->descriptor, user, holder, &type))
         return true;
     if (!thread->exception)
-        THROW(
-            thread, LinkageError,
-            "loader constraint violation: when resolving field \"%s\" of type %s, the class loader %s of the "
-            "current class, %s, and the class loader %s for the field's defining %s, %s, have different "
-            "Class "
-            "objects for type %s (%s; %s)",
-            field->name->text, type.text, describe_loader(user->loader).text, names_class(user).text,
-            describe_loader(holder->loader).text, describe_kind(holder), names_class(holder).text, type.text,
-            describe_place_and_parent(user).text, describe_place_and_parent(holder).text);
+        THROW(thread, LinkageError,
+              "loader constraint violation: when resolving field \"%s\" of type %s, the class loader %s of "
+              "the current class, %s, and the class loader %s for the field's defining %s, %s, have "
+              "different Class objects for type %s (%s; %s)",
+              field->name->text, type.text, describe_loader(user->loader).text, names_class(user).text,
+              describe_loader(holder->loader).text, describe_kind(holder), names_class(holder).text,
+              type.text, describe_place_and_parent(user).text, describe_place_and_parent(holder).text);
     return false;
 }
 

@@ -59,10 +59,8 @@ static bool check_constraints(JavaThread *thread, const MemberReference *referen
     if (!thread->exception)
         THROW(thread, LinkageError,
               "loader constraint violation: when resolving %s '%s' the class loader %s of the current class, "
-              "%s, and "
-              "the class loader %s for the method's defining class, %s, have different Class objects for the "
-              "type %s "
-              "used in the signature (%s; %s)",
+              "%s, and the class loader %s for the method's defining class, %s, have different Class objects "
+              "for the type %s used in the signature (%s; %s)",
               class_is_interface(reference->class) ? "interface method" : "method",
               describe_reference(reference).text, describe_loader(user->loader).text, user->name->text,
               describe_loader(holder->loader).text, holder->name->text, type.text,
@@ -205,8 +203,8 @@ bool resolve_call(JavaThread *thread, Method *caller, uint32_t bci, unsigned ind
     if (!member_reference_read(thread, holder, index, &reference) ||
         !check_tag(thread, &reference, is_interface_tag, opcode))
         return false;
-    // The slot holds the method, which any thread would find alike; but a signature-polymorphic call needs
-    // it.
+    // Any thread would find the same method. A signature-polymorphic call keeps its adapter in the slot
+    // instead.
     void **slot = has_polymorphic_methods(reference.class) ? NULL : &holder->pool.resolved[index];
     Method *method = slot ? *slot : NULL;
     if (!method && !(method = find_method(thread, &reference, is_interface_tag)))

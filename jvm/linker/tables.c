@@ -223,10 +223,8 @@ static bool check_override(JavaThread *thread, const Class *class, const Method 
     if (!thread->exception)
         THROW(thread, LinkageError,
               "loader constraint violation for class %s: when selecting overriding method '%s' the class "
-              "loader %s "
-              "of the selected method's type %s, and the class loader %s for its super type %s have "
-              "different Class "
-              "objects for the type %s used in the signature (%s; %s)",
+              "loader %s of the selected method's type %s, and the class loader %s for its super type %s "
+              "have different Class objects for the type %s used in the signature (%s; %s)",
               names_class(class).text, names_method(selected).text,
               describe_loader(selected->holder->loader).text, names_class(selected->holder).text,
               describe_loader(inherited->holder->loader).text, names_class(inherited->holder).text, type.text,
@@ -242,17 +240,15 @@ static bool check_implementation(JavaThread *thread, const Class *class, const M
         constraints_add(thread, selected->descriptor, selected->holder, model->holder, &type))
         return true;
     if (!thread->exception)
-        THROW(thread, LinkageError,
-              "loader constraint violation in interface itable initialization for class %s: when selecting "
-              "method "
-              "'%s' the class loader %s for super interface %s, and the class loader %s of the selected "
-              "method's %s, "
-              "%s have different Class objects for the type %s used in the signature (%s; %s)",
-              names_class(class).text, names_method(model).text, describe_loader(model->holder->loader).text,
-              names_class(model->holder).text, describe_loader(selected->holder->loader).text,
-              describe_kind(selected->holder), names_class(selected->holder).text, type.text,
-              describe_place_and_parent(model->holder).text,
-              describe_place_and_parent(selected->holder).text);
+        THROW(
+            thread, LinkageError,
+            "loader constraint violation in interface itable initialization for class %s: when selecting "
+            "method '%s' the class loader %s for super interface %s, and the class loader %s of the selected "
+            "method's %s, %s have different Class objects for the type %s used in the signature (%s; %s)",
+            names_class(class).text, names_method(model).text, describe_loader(model->holder->loader).text,
+            names_class(model->holder).text, describe_loader(selected->holder->loader).text,
+            describe_kind(selected->holder), names_class(selected->holder).text, type.text,
+            describe_place_and_parent(model->holder).text, describe_place_and_parent(selected->holder).text);
     return false;
 }
 

@@ -74,14 +74,15 @@ static void check_code(Checker *checker, MethodState *now) {
     for (now->bci = 0; now->bci < code.length; now->bci += now->instruction.length) {
         bytecode_decode(code, now->bci, &now->instruction);
         arrive(checker, falls_through);
+        handlers_arrive(checker);
         // A handler sees the locals as they were before the instruction.
         bool is_store =
             now->instruction.opcode >= JVM_OPC_istore && now->instruction.opcode <= JVM_OPC_astore;
         if (is_store)
-            frame_check_handlers(checker);
+            handlers_check(checker);
         falls_through = instruction_check(checker);
         if (!is_store)
-            frame_check_handlers(checker);
+            handlers_check(checker);
     }
     VERIFY(checker, !falls_through, "Control flow falls through code end");
 }
@@ -101,6 +102,7 @@ static void check_method(Checker *checker, const Method *method) {
     now->starts_instruction = CHECKER_NEW(checker, &now->arena, bool, method->code.length + 1);
     find_instructions(checker, now);
     check_handler_table(checker, method);
+    handlers_prepare(checker);
     check_variable_table(checker, method);
     DeclaredFrame entry = stack_map_read(checker, stack_map);
     frame_become(checker, &entry);

@@ -49,8 +49,11 @@ typedef struct {
     bool is_this_uninitialized;
     uint64_t locals_version; // changes whenever they or the flag do
 
-    uint64_t handlers_version; // the locals that the handlers were last checked against,
-    uint32_t handlers_until;   // and the bci at which another handler starts to apply
+    // Handlers, by their number in the table counted from 1.
+    uint16_t *first_starting, *next_starting; // lists by bci
+    uint16_t *active;                         // in order: those that have started, and may not have ended
+    uint32_t active_count;
+    uint64_t handlers_version; // the locals that they were last checked against
 } MethodState;
 
 typedef struct {
@@ -106,8 +109,16 @@ void frame_store(Checker *checker, uint32_t index, Type type);
 void frame_initialize(Checker *checker, Type uninitialized, Type initialized);
 void frame_become(Checker *checker, const DeclaredFrame *frame);
 bool frame_matches(Checker *checker, DeclaredFrame *frame);
+bool frame_locals_match(Checker *checker, DeclaredFrame *frame);
+DeclaredFrame *frame_at_target(Checker *checker, int32_t target);
 void frame_check_branch(Checker *checker, int32_t target);
-void frame_check_handlers(Checker *checker);
+
+// handlers.c
+void handlers_prepare(Checker *checker);
+// Before each instruction.
+void handlers_arrive(Checker *checker);
+// Checks the current locals against every handler that covers the instruction.
+void handlers_check(Checker *checker);
 
 // stack_map.c: fills in `frame_at`, and returns the frame at the method's entry.
 DeclaredFrame stack_map_read(Checker *checker, Bytes table);

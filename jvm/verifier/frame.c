@@ -107,7 +107,7 @@ static bool slots_match(Checker *checker, const Type *types, const Slots *slots)
     return true;
 }
 
-static bool locals_match(Checker *checker, DeclaredFrame *frame) {
+bool frame_locals_match(Checker *checker, DeclaredFrame *frame) {
     const MethodState *now = &checker->now;
     if (frame->matched_locals_version != now->locals_version &&
         !slots_match(checker, now->locals, frame->locals))
@@ -117,11 +117,11 @@ static bool locals_match(Checker *checker, DeclaredFrame *frame) {
 }
 
 bool frame_matches(Checker *checker, DeclaredFrame *frame) {
-    return checker->now.stack_size == count_of(frame->stack) && locals_match(checker, frame) &&
+    return checker->now.stack_size == count_of(frame->stack) && frame_locals_match(checker, frame) &&
            slots_match(checker, checker->now.stack, frame->stack);
 }
 
-static DeclaredFrame *frame_at_target(Checker *checker, int32_t target) {
+DeclaredFrame *frame_at_target(Checker *checker, int32_t target) {
     DeclaredFrame *frame =
         (uint32_t)target < checker->now.method->code.length ? checker->now.frame_at[target] : NULL;
     VERIFY(checker, frame, "Expecting a stackmap frame at branch target %d", target);
@@ -134,32 +134,4 @@ void frame_check_branch(Checker *checker, int32_t target) {
            "Illegal target of jump or branch (bci %u + offset %d)", checker->now.bci, offset);
     VERIFY(checker, frame_matches(checker, frame_at_target(checker, target)),
            "Inconsistent stackmap frames at branch target %d", target);
-}
-
-static void check_handler(Checker *checker, const ExceptionHandler *handler) {
-    Type caught = handler->catch_type_index ? checker_class_type(checker, handler->catch_type_index)
-                                            : checker->throwable_type;
-    VERIFY(checker, checker->now.method->max_stack > 0, "Operand stack overflow");
-    DeclaredFrame *frame = frame_at_target(checker, handler->handler);
-    VERIFY(checker,
-           count_of(frame->stack) == 1 && locals_match(checker, frame) &&
-               is_assignable(checker, caught, frame->stack->type),
-           "Stack map does not match the one at exception handler %u", handler->handler);
-}
-
-void frame_check_handlers(Checker *checker) {
-    MethodState *now = &checker->now;
-    const Method *method = now->method;
-    if (now->handlers_version == now->locals_version && now->bci < now->handlers_until)
-        return;
-    now->handlers_version = now->locals_version;
-    now->handlers_until = UINT32_MAX;
-    checker_spend(checker, method->handler_count);
-    for (unsigned i = 0; i < method->handler_count; i++) {
-        const ExceptionHandler *handler = &method->handlers[i];
-        if (handler->start > now->bci)
-            now->handlers_until = MIN(now->handlers_until, handler->start);
-        else if (now->bci < handler->end)
-            check_handler(checker, handler);
-    }
 }

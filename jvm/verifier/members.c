@@ -90,9 +90,9 @@ static void initialize(Checker *checker, Type uninitialized, Type initialized) {
     MethodState *now = &checker->now;
     bool is_this = uninitialized == KIND_UNINITIALIZED_THIS;
     now->is_this_uninitialized |= is_this;
-    frame_check_handlers(checker);
+    handlers_check(checker);
     frame_initialize(checker, uninitialized, initialized);
-    frame_check_handlers(checker);
+    handlers_check(checker);
     now->is_this_uninitialized &= !is_this;
 }
 

@@ -298,6 +298,14 @@ NATIVE(void, references, jobject argument) {
     show(env, "after the global", "%d", JNI(IsSameObject, strong_too, NULL));
     JNI(DeleteWeakGlobalRef, strong_too);
     JNI(DeleteWeakGlobalRef, only_weak);
+    jobject outer = JNI(NewIntArray, 1);
+    JNI(PushLocalFrame, 1);
+    JNI(DeleteLocalRef, outer);
+    jweak inner = JNI(NewWeakGlobalRef, JNI(NewIntArray, 1));
+    JNI(PopLocalFrame, NULL);
+    collect(env);
+    show(env, "made after deleting an outer one", "%d", JNI(IsSameObject, inner, NULL));
+    JNI(DeleteWeakGlobalRef, inner);
     show(env, "capacity", "%d %d", JNI(EnsureLocalCapacity, 1000), JNI(EnsureLocalCapacity, -1));
     JNI(PushLocalFrame, 1); // the return must pop it
 }

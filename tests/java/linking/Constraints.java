@@ -2,6 +2,7 @@
 // options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.ref.WeakReference;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
 /** Two loaders that each have their own class T may not pass it to each other (JVMS 5.3.4). */
@@ -62,6 +63,31 @@ public class Constraints implements Opcodes {
         DraftLoader.show("transitive", () -> third.loadClass("T"));
     }
 
+    /** The constraint outlives a loader that only saw the class, but not the one that defined it. */
+    static void unloading() throws Throwable {
+        Constraints test = new Constraints();
+        DraftLoader[] owner = {new DraftLoader("owner", Draft.ofClass("T"))};
+        test.use("Caller");
+        for (int i = 0; i < 20; i++)
+            userOf("passing", test.library).run("Reader");
+        passOn(test.library, owner[0]);
+        System.gc();
+        Show.failure("while the owner lives", () -> test.user.loadClass("T"));
+        WeakReference<DraftLoader> dropped = new WeakReference<>(owner[0]);
+        owner[0] = null;
+        while (!dropped.refersTo(null))
+            System.gc();
+        System.gc();
+        Show.failure("once it is gone", () -> test.user.loadClass("T"));
+        Show.failure("and then", () -> test.library.loadClass("T"));
+    }
+
+    static void passOn(ClassLoader library, ClassLoader owner) throws Throwable {
+        DraftLoader borrower = userOf("borrower", library).borrow(owner, "T");
+        borrower.run("Reader");
+        Class.forName("T", false, borrower);
+    }
+
     public static void main(String[] arguments) throws Throwable {
         for (String name : new String[] {"Caller", "Reader", "Overrider", "Implementer"}) {
             loadedFirst(name);
@@ -69,5 +95,6 @@ public class Constraints implements Opcodes {
             agreeing(name);
         }
         transitive();
+        unloading();
     }
 }
