@@ -16,63 +16,64 @@ typedef enum {
 } NodeTrait;
 
 // Pointers to metadata are longs. `number` is noted where it has a meaning.
-#define NODE_KINDS(X)                                                                                     \
-    X(CONSTANT, NUMBERED)      /* in no block; number: the bits */                                        \
-    X(OBJECT, 0)               /* in no block; see Node */                                                \
-    X(PARAMETER, 0)            /* number: the slot */                                                     \
-    X(FRAME_SLOT, 0)           /* of the interpreted frame, on entry to a loop; number: the slot */       \
-    X(PHI, 0)                  /* an input for each predecessor */                                        \
-    X(UNARY, NUMBERED)         /* number: the Operation */                                                \
-    X(BINARY, NUMBERED)        /* the same */                                                             \
-    X(MULTIPLY_HIGH, NUMBERED) /* the upper half of the product of two longs */                           \
-    X(ROTATE, NUMBERED)        /* to the left; number: the distance */                                    \
-    X(MULTIPLY_ADD, 0)         /* with one rounding */                                                    \
-    X(C_FUNCTION, NUMBERED)    /* of one or two doubles, and nothing else; number: its address */         \
-    X(REINTERPRET, NUMBERED)                                                                              \
-    X(TEST, NUMBERED) /* two inputs and a condition; 1 if that holds, and 0 if not */                     \
-    X(SELECT, 0)      /* the same, but the third input if that holds, and the fourth if not */            \
-    X(CURRENT_THREAD, NUMBERED)                                                                           \
-    X(METADATA, NUMBERED)   /* an unchanging word, or root, at an address; number: the offset */          \
-    X(CLASS_OF, NUMBERED)   /* object, and the result for null if it may be null */                       \
-    X(IS_SUBTYPE, NUMBERED) /* class, supertype */                                                        \
-    X(ITABLE_ROW, NUMBERED) /* class, interface; its methods, or zero */                                  \
-    X(IDENTITY_HASH, NUMBERED)                                                                            \
-    X(ARRAY_LENGTH, NUMBERED)                                                                             \
-    X(LOAD_FIELD, 0)           /* object; number: the offset */                                           \
-    X(LOAD_ELEMENT, 0)         /* array, index */                                                         \
-    X(LOAD_RAW, HAS_EFFECT)    /* object, offset */                                                       \
-    X(STORE_FIELD, HAS_EFFECT) /* the inputs of the load, and then the value */                           \
-    X(STORE_ELEMENT, HAS_EFFECT)                                                                          \
-    X(STORE_RAW, HAS_EFFECT)                  /* clobbers too, unless it is outside the heap */           \
-    X(COMPARE_AND_SET, CLOBBERS | HAS_EFFECT) /* object, offset, expected, value */                       \
-    X(EXCHANGE, CLOBBERS | HAS_EFFECT)        /* object, offset, value */                                 \
-    X(FETCH_AND_ADD, CLOBBERS | HAS_EFFECT)                                                               \
-    X(COMPILER_FENCE, CLOBBERS | HAS_EFFECT)                                                              \
-    X(FENCE, CLOBBERS | HAS_EFFECT)                                                                       \
-    X(NEW_INSTANCE, 0)       /* class */                                                                  \
-    X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                          \
-    X(BOX, 0)                /* class, value; as valueOf does */                                          \
-    X(CACHED_BOX, NUMBERED)  /* the same, but it stands in for a box that is only compared */             \
-    X(MONITOR_ENTER, CLOBBERS | HAS_EFFECT)                                                               \
-    X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                \
-    X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                       \
-    X(VECTOR_SUM, 0)           /* of the VECTOR_LOOP just before it */                                    \
-    X(PENDING_EXCEPTION, HAS_EFFECT)                                                                      \
-    X(CLEAR_EXCEPTION, HAS_EFFECT)                                                                        \
-    X(KEEP_ALIVE, HAS_EFFECT)                                                                             \
-    X(ENTRY_POLL, HAS_EFFECT)                                                                             \
-    X(LOOP_POLL, HAS_EFFECT)            /* first in a header; its code is on the back edges */            \
-    X(GUARD, HAS_EFFECT)                /* two inputs and a condition; deoptimises unless that holds */   \
-    X(RUNTIME_CALL, HAS_EFFECT)         /* number: the RuntimeFunction */                                 \
-    X(CALL, CLOBBERS | HAS_EFFECT)      /* the callee's locals, NULL where unused, and then the method */ \
-    X(BUILTIN, CLOBBERS | HAS_EFFECT)   /* its locals; number: the function */                            \
-    X(INTRINSIC, CLOBBERS | HAS_EFFECT) /* the same, and returns from the method unless it declines */    \
-    X(JUMP, ENDS_BLOCK)                                                                                   \
-    X(BRANCH, ENDS_BLOCK)        /* two inputs and a condition; to the first successor if that holds */   \
-    X(IF_OVERRIDDEN, ENDS_BLOCK) /* to the first successor if so; number: the method */                   \
-    X(SWITCH, ENDS_BLOCK)        /* key; to the last successor by default */                              \
-    X(RETURN, ENDS_BLOCK)                                                                                 \
-    X(THROW, ENDS_BLOCK)                                                                                  \
+#define NODE_KINDS(X)                                                                                        \
+    X(CONSTANT, NUMBERED)      /* in no block; number: the bits */                                           \
+    X(OBJECT, 0)               /* in no block; see Node */                                                   \
+    X(PARAMETER, 0)            /* number: the slot */                                                        \
+    X(FRAME_SLOT, 0)           /* of the interpreted frame, on entry to a loop; number: the slot */          \
+    X(PHI, 0)                  /* an input for each predecessor */                                           \
+    X(UNARY, NUMBERED)         /* number: the Operation */                                                   \
+    X(BINARY, NUMBERED)        /* the same */                                                                \
+    X(MULTIPLY_HIGH, NUMBERED) /* the upper half of the product of two longs */                              \
+    X(ROTATE, NUMBERED)        /* to the left; number: the distance */                                       \
+    X(MULTIPLY_ADD, 0)         /* with one rounding */                                                       \
+    X(C_FUNCTION, NUMBERED)    /* of one or two doubles, and nothing else; number: its address */            \
+    X(REINTERPRET, NUMBERED)                                                                                 \
+    X(TEST, NUMBERED) /* two inputs and a condition; 1 if that holds, and 0 if not */                        \
+    X(SELECT, 0)      /* the same, but the third input if that holds, and the fourth if not */               \
+    X(CURRENT_THREAD, NUMBERED)                                                                              \
+    X(METADATA, NUMBERED)   /* an unchanging word, or root, at an address; number: the offset */             \
+    X(CLASS_OF, NUMBERED)   /* object, and the result for null if it may be null */                          \
+    X(IS_SUBTYPE, NUMBERED) /* class, supertype */                                                           \
+    X(ITABLE_ROW, NUMBERED) /* class, interface; its methods, or zero */                                     \
+    X(IDENTITY_HASH, NUMBERED)                                                                               \
+    X(ARRAY_LENGTH, NUMBERED)                                                                                \
+    X(LOAD_FIELD, 0)           /* object; number: the offset */                                              \
+    X(LOAD_ELEMENT, 0)         /* array, index */                                                            \
+    X(LOAD_RAW, HAS_EFFECT)    /* object, offset */                                                          \
+    X(STORE_FIELD, HAS_EFFECT) /* the inputs of the load, and then the value */                              \
+    X(STORE_ELEMENT, HAS_EFFECT)                                                                             \
+    X(STORE_RAW, HAS_EFFECT)                  /* clobbers too, unless it is outside the heap */              \
+    X(COMPARE_AND_SET, CLOBBERS | HAS_EFFECT) /* object, offset, expected, value */                          \
+    X(EXCHANGE, CLOBBERS | HAS_EFFECT)        /* object, offset, value */                                    \
+    X(FETCH_AND_ADD, CLOBBERS | HAS_EFFECT)                                                                  \
+    X(COMPILER_FENCE, CLOBBERS | HAS_EFFECT)                                                                 \
+    X(FENCE, CLOBBERS | HAS_EFFECT)                                                                          \
+    X(NEW_INSTANCE, 0)       /* class */                                                                     \
+    X(NEW_ARRAY, HAS_EFFECT) /* class, length */                                                             \
+    X(BOX, 0)                /* class, value; as valueOf does */                                             \
+    X(CACHED_BOX, NUMBERED)  /* the same, but it stands in for a box that is only compared */                \
+    X(MONITOR_ENTER, CLOBBERS | HAS_EFFECT)                                                                  \
+    X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                   \
+    X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                          \
+    X(VECTOR_RESULT, 0)        /* of the VECTOR_LOOP just before it; number: which reduction */              \
+    X(ARRAY_BASE, 0)           /* array; its address, which an access to an element may have in its place */ \
+    X(PENDING_EXCEPTION, HAS_EFFECT)                                                                         \
+    X(CLEAR_EXCEPTION, HAS_EFFECT)                                                                           \
+    X(KEEP_ALIVE, HAS_EFFECT)                                                                                \
+    X(ENTRY_POLL, HAS_EFFECT)                                                                                \
+    X(LOOP_POLL, HAS_EFFECT)            /* first in a header; its code is on the back edges */               \
+    X(GUARD, HAS_EFFECT)                /* two inputs and a condition; deoptimises unless that holds */      \
+    X(RUNTIME_CALL, HAS_EFFECT)         /* number: the RuntimeFunction */                                    \
+    X(CALL, CLOBBERS | HAS_EFFECT)      /* the callee's locals, NULL where unused, and then the method */    \
+    X(BUILTIN, CLOBBERS | HAS_EFFECT)   /* its locals; number: the function */                               \
+    X(INTRINSIC, CLOBBERS | HAS_EFFECT) /* the same, and returns from the method unless it declines */       \
+    X(JUMP, ENDS_BLOCK)                                                                                      \
+    X(BRANCH, ENDS_BLOCK)        /* two inputs and a condition; to the first successor if that holds */      \
+    X(IF_OVERRIDDEN, ENDS_BLOCK) /* to the first successor if so; number: the method */                      \
+    X(SWITCH, ENDS_BLOCK)        /* key; to the last successor by default */                                 \
+    X(RETURN, ENDS_BLOCK)                                                                                    \
+    X(THROW, ENDS_BLOCK)                                                                                     \
     X(DEOPTIMIZE, ENDS_BLOCK) /* number: the SafepointKind */
 
 typedef enum __attribute__((packed)) {
@@ -387,6 +388,8 @@ bool expand_boxes(Graph *graph);
 void sink_allocations(Graph *graph);
 void convert_branches(Graph *graph);
 void vectorize(Graph *graph);
+// A guess from the register code, for a loop of blocks that have no nodes yet.
+bool loop_may_be_vectorized(const Graph *graph, const Block *header);
 void join_neighbour_checks(Graph *graph);
 void remove_dead_nodes(Graph *graph);
 void graph_print(const Graph *graph);

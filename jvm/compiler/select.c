@@ -8,6 +8,7 @@ enum { WORK_LIMIT = 2, CHOICE_LIMIT = 2 }; // nodes on both sides together, and 
 typedef struct {
     Block *last;
     unsigned work;
+    bool is_cold;
 } Side;
 
 static bool is_cheap(const Node *node) {
@@ -26,8 +27,9 @@ static bool is_cheap(const Node *node) {
 static Side follow_side(Block *block) {
     Side side = {0};
     for (; block->predecessors.count == 1; block = block->successors.items[0]) {
-        if (block_last(block)->kind != NODE_JUMP || block->is_cold)
+        if (block_last(block)->kind != NODE_JUMP)
             return (Side){0};
+        side.is_cold |= block->is_cold;
         side.last = block;
         FOR_EACH (node, block->nodes)
             side.work += node->kind == NODE_JUMP ? 0 : is_cheap(node) ? 1 : WORK_LIMIT + 1;
@@ -42,6 +44,24 @@ static bool has_simple_choices(const Block *merge, const Node *branch) {
             return false;
     return merge->phis.count <= CHOICE_LIMIT && merge->predecessors.count == 2 &&
            !block_is_loop_header(merge);
+}
+
+// A minimum or a maximum, which a vector can take. The side that a running one takes is soon rare.
+static bool chooses_an_operand(const Block *merge, const Node *branch) {
+    if (merge->phis.count != 1 || branch->test.relation != LESS || branch->inputs[0]->type != TYPE_INT)
+        return false;
+    Node *const *choices = merge->phis.items[0]->inputs;
+    bool is_swapped = choices[0] != branch->inputs[0];
+    return choices[0] == branch->inputs[is_swapped] && choices[1] == branch->inputs[!is_swapped];
+}
+
+static bool is_worth_converting(const Block *block, Side taken, Side other) {
+    const Block *merge = taken.last->successors.items[0];
+    if (merge != other.last->successors.items[0] || !has_simple_choices(merge, block_last(block)))
+        return false;
+    if (taken.is_cold || other.is_cold)
+        return block->loop && !taken.work && !other.work && chooses_an_operand(merge, block_last(block));
+    return taken.work + other.work <= WORK_LIMIT;
 }
 
 static void append(Graph *graph, Block *block, Node *node) {
@@ -94,9 +114,8 @@ void convert_branches(Graph *graph) {
             continue;
         Side taken = follow_side(block->successors.items[0]);
         Side other = follow_side(block->successors.items[1]);
-        Block *merge = taken.last ? taken.last->successors.items[0] : NULL;
-        if (merge && other.last && merge == other.last->successors.items[0] &&
-            taken.work + other.work <= WORK_LIMIT && has_simple_choices(merge, block_last(block))) {
+        if (taken.last && other.last && is_worth_converting(block, taken, other)) {
+            Block *merge = taken.last->successors.items[0];
             convert(graph, block, merge, block_predecessor_index(merge, taken.last));
             has_converted = true;
         }

@@ -5,31 +5,25 @@
 
 #include <string.h>
 
-#define GENERAL_REGISTERS (ALL_REGISTERS & (BIT(XMM0) - 1))
-#define VECTOR_REGISTERS (ALL_REGISTERS & ~GENERAL_REGISTERS)
-#define FOR_EACH_REGISTER(reg, set)                                                                      \
-    for (uint32_t reg##_set = (set), reg; reg##_set && (reg = (uint32_t)__builtin_ctz(reg##_set), true); \
-         reg##_set &= reg##_set - 1)
-
 enum {
     NOT_IN_THIS_LOOP = 1 << 24, // added to the position of a use
     NEVER = 1 << 30,
-    REGISTERS_FOR_LOOP_BODY = 3, // left free at a loop's header
 };
 
-static uint32_t registers_for(BasicType type) {
-    return type_is_floating(type) ? VECTOR_REGISTERS : GENERAL_REGISTERS;
-}
-
-// NEVER if there is none.
-static uint32_t first_use_from(const ValuePlan *plan, uint32_t position) {
+unsigned uses_from(const ValuePlan *plan, uint32_t position) {
     uint32_t low = 0;
     for (uint32_t high = plan->uses.count; low < high;)
         if (plan->uses.items[(low + high) / 2] >= position)
             low = (low + high) / 2 + 1;
         else
             high = (low + high) / 2;
-    return low ? plan->uses.items[low - 1] : NEVER;
+    return low;
+}
+
+// NEVER if there is none.
+static uint32_t first_use_from(const ValuePlan *plan, uint32_t position) {
+    unsigned count = uses_from(plan, position);
+    return count ? plan->uses.items[count - 1] : NEVER;
 }
 
 // In a loop, a value from outside is next used in the following round if not in this one.
@@ -80,7 +74,7 @@ void claim_register(Generator *generator, Register reg) {
     generator->locked |= BIT(reg);
 }
 
-static uint32_t free_registers(Node *const *holders, uint32_t candidates) {
+uint32_t free_registers(Node *const *holders, uint32_t candidates) {
     FOR_EACH_REGISTER (reg, candidates)
         if (holders[reg])
             candidates &= ~BIT(reg);
@@ -98,8 +92,7 @@ static Register register_in(Node *const *holders, const Node *value) {
     return NO_REGISTER;
 }
 
-// Where an edge that is still to come will want the value, which saves a move.
-static Register wanted_register(const Generator *generator, const Node *value) {
+Register wanted_register(const Generator *generator, const Node *value) {
     const Node *phi = plan_of(generator, value)->phi;
     for (unsigned steps = 0; phi && steps < 4; steps++, phi = plan_of(generator, phi)->phi)
         if (block_plan(generator, phi->block)->holders)
@@ -258,51 +251,4 @@ void allocator_enter_block(Generator *generator, const Block *block) {
     memcpy(generator->live, plan->live_in, generator->words * sizeof(uint32_t));
     FOR_EACH (phi, block->phis)
         bit_set(generator->live, phi->id);
-}
-
-// Across a call it would only have to be loaded again.
-static bool is_worth_a_register(const Generator *generator, const Node *value, const Block *header) {
-    const BlockPlan *plan = block_plan(generator, header);
-    return !plan->has_calls && first_use_from(plan_of(generator, value), plan->start) <= plan->loop_end;
-}
-
-// Only if more than `spare` would be left free.
-static void offer_register(Node **holders, Node *value, Register preferred, int spare) {
-    uint32_t available = free_registers(holders, registers_for(value->type));
-    if (__builtin_popcount(available) > spare)
-        holders[preferred != NO_REGISTER && available & BIT(preferred) ? preferred
-                                                                       : __builtin_ctz(available)] = value;
-}
-
-// Phis come first at a loop's header, and last elsewhere, where a move for them is all that is at stake.
-static void plan_phis(Generator *generator, const Block *successor, Node **holders, int spare) {
-    FOR_EACH (phi, successor->phis) {
-        const Node *input = phi->inputs[block_predecessor_index(successor, generator->block)];
-        Register reg = node_is_constant(input) ? NO_REGISTER : plan_of(generator, input)->reg;
-        offer_register(holders, phi, reg != NO_REGISTER ? reg : wanted_register(generator, phi), spare);
-    }
-}
-
-static void plan_loop_entry(Generator *generator, const Block *header, Node **holders) {
-    plan_phis(generator, header, holders, REGISTERS_FOR_LOOP_BODY - 1);
-    FOR_EACH_BIT (id, block_plan(generator, header)->live_in, generator->words)
-        if (is_worth_a_register(generator, generator->values.items[id], header))
-            offer_register(holders, generator->values.items[id], generator->plans[id].reg,
-                           REGISTERS_FOR_LOOP_BODY);
-}
-
-void plan_entry(Generator *generator, const Block *successor) {
-    BlockPlan *plan = block_plan(generator, successor);
-    if (plan->holders)
-        return;
-    Node **holders = SCRATCH(generator->graph, Node *, REGISTER_COUNT);
-    if (block_is_loop_header(successor)) {
-        plan_loop_entry(generator, successor, holders);
-    } else {
-        FOR_EACH_REGISTER (reg, ALL_REGISTERS)
-            if (generator->holders[reg] && bit_is_set(plan->live_in, generator->holders[reg]->id))
-                holders[reg] = generator->holders[reg];
-        plan_phis(generator, successor, holders, 0);
-    }
-    plan->holders = holders;
 }

@@ -160,6 +160,7 @@ typedef enum {
     X86_SHLX = 0xf7 | ESCAPED_38 | PREFIX_66,
     X86_SHRX = 0xf7 | ESCAPED_38 | PREFIX_F2,
     X86_SARX = 0xf7 | ESCAPED_38 | PREFIX_F3,
+    X86_RORX = 0xf0 | ESCAPED_3A | PREFIX_F2,
     // Groups, in which the place of `reg` holds one of the Variants.
     X86_UNARY = 0xf7,
     X86_SHIFT_BY_CL = 0xd3,

@@ -112,6 +112,13 @@ static void emit_shift(Generator *generator, Node *node, Variant variant) {
 }
 
 static void emit_rotation(Generator *generator, Node *node) {
+    if (processor_features().bmi2 && !dies_at(generator, node->inputs[0], node)) {
+        Place operand = in_register(use_register(generator, node->inputs[0]));
+        Register result = take_register(generator, node);
+        assemble_vex(&generator->assembler, X86_RORX | width_of(node->type), result, NO_REGISTER, operand);
+        assemble_number(&generator->assembler, -node->number & 63, 1);
+        return define(generator, node, result);
+    }
     Register result = take_copy(generator, node, node->inputs[0]);
     ASSEMBLE_WITH(generator, X86_SHIFT_BY_NUMBER | width_of(node->type), VARIANT_ROL, in_register(result),
                   (int32_t)node->number, 1);
@@ -236,8 +243,9 @@ bool emit_arithmetic(Generator *generator, Node *node) {
     case NODE_TEST:
     case NODE_SELECT: emit_choice(generator, node); break;
     case NODE_VECTOR_LOOP: emit_vector_loop(generator, node); break;
-    case NODE_VECTOR_SUM:
-        emit_conversion_of_bits(generator, node, take_register(generator, node), in_register(RAX));
+    case NODE_VECTOR_RESULT:
+        emit_conversion_of_bits(generator, node, take_register(generator, node),
+                                thread_argument((unsigned)node->number));
         break;
     default: return false;
     }

@@ -111,22 +111,6 @@ void emit_after_load(Generator *generator, const Node *load, Place place, Regist
         emit_referent_guard(generator, load, place, result);
 }
 
-static bool cannot_reach_safepoint(const Node *node) {
-    switch (node->kind) {
-    case NODE_UNARY:
-    case NODE_BINARY:
-    case NODE_TEST:
-    case NODE_SELECT:
-    case NODE_METADATA:
-    case NODE_CLASS_OF:
-    case NODE_IS_SUBTYPE:
-    case NODE_ARRAY_LENGTH:
-    case NODE_LOAD_FIELD ... NODE_STORE_RAW:
-    case NODE_GUARD: return true;
-    default: return false;
-    }
-}
-
 // A snapshot is taken at a safepoint. If there was none since the allocation, it holds nothing of the object.
 static bool stores_into_new_object(const Generator *generator, const Node *store) {
     const Node *object = store->inputs[0];

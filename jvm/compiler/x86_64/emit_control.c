@@ -99,6 +99,7 @@ static void emit_back_edge(Generator *generator, const Block *header) {
     generator->is_at_back_edge = true;
     emit_runtime_call(generator, header->nodes.items[0], runtime_poll, 0);
     generator->is_at_back_edge = false;
+    refresh_array_bases(generator);
     assemble_jump(&generator->assembler, IF_CARRY ^ 1, label_of(generator, header));
     emit_throw(generator, header->nodes.items[0]); // Thread.stop
 }

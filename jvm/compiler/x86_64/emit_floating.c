@@ -64,13 +64,17 @@ static void emit_extreme(Generator *generator, Node *node, Encoding choice, Enco
     define(generator, node, result);
 }
 
-static void emit_rounding(Generator *generator, Node *node) {
+int32_t rounding_mode(Operation operation) {
     enum { TO_EVEN = 8, DOWN, UP }; // without the inexact exception
+    return operation == OP_rint_double ? TO_EVEN : operation == OP_floor_double ? DOWN : UP;
+}
+
+static void emit_rounding(Generator *generator, Node *node) {
     if (!processor_features().sse4_1)
         return emit_evaluated(generator, node);
     Register result = take_copy(generator, node, node->inputs[0]);
-    int32_t mode = node->number == OP_rint_double ? TO_EVEN : node->number == OP_floor_double ? DOWN : UP;
-    ASSEMBLE_WITH(generator, X86_SSE_ROUND, result, in_register(result), mode, 1);
+    ASSEMBLE_WITH(generator, X86_SSE_ROUND, result, in_register(result),
+                  rounding_mode((Operation)node->number), 1);
     define(generator, node, result);
 }
 

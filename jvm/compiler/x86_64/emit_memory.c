@@ -20,13 +20,18 @@ static Place element_place(Generator *generator, const Node *node) {
     Node *index = node->inputs[1];
     unsigned size = type_size(node->memory_type);
     int32_t base = (int32_t)array_base_offset(size);
+    unsigned scale = (unsigned)__builtin_ctz(size);
+    if (node->inputs[0]->kind == NODE_ARRAY_BASE)
+        return memory_indexed(array, use_register(generator, index), scale, base);
     if (node_is_constant(index) && fits_32_bits(base + constant_number(index) * size))
         return in_object(array, (int32_t)(base + constant_number(index) * size));
     Register index_register = use_register(generator, index);
     if (size == 1)
         return memory_indexed(index_register, array, REF_SHIFT, base);
-    ASSEMBLE(generator, X86_LEA | WIDE, RCX, in_object(array, 0));
-    return memory_indexed(RCX, index_register, (unsigned)__builtin_ctz(size), base);
+    if (generator->array_in_rcx != node->inputs[0])
+        ASSEMBLE(generator, X86_LEA | WIDE, RCX, in_object(array, 0));
+    generator->array_in_rcx = node->inputs[0];
+    return memory_indexed(RCX, index_register, scale, base);
 }
 
 // The only constant object is null, with which the offset is an address.
@@ -81,7 +86,7 @@ static void emit_store(Generator *generator, const Node *node) {
         emit_before_store(generator, node, place);
         return ASSEMBLE_WITH(generator, encoding, 0, place, (int32_t)value->number, MIN(size, 4));
     }
-    Register reg = use_register(generator, value); // first, since loading a constant may take rcx
+    Register reg = use_register(generator, value);
     Place place = accessed_place(generator, node);
     emit_before_store(generator, node, place);
     ASSEMBLE(generator, encodings[node->memory_type].store, reg, place);
@@ -121,6 +126,7 @@ bool emit_access(Generator *generator, Node *node) {
     case NODE_METADATA:
     case NODE_LOAD_FIELD ... NODE_LOAD_RAW: emit_load(generator, node, node->memory_type); break;
     case NODE_STORE_FIELD ... NODE_STORE_RAW: emit_store(generator, node); break;
+    case NODE_ARRAY_BASE: emit_array_base(generator, node); break;
     case NODE_COMPARE_AND_SET: emit_compare_and_set(generator, node); break;
     case NODE_EXCHANGE: emit_update(generator, node, X86_XCHG); break;
     case NODE_FETCH_AND_ADD: emit_update(generator, node, X86_LOCK_XADD); break;

@@ -10,6 +10,34 @@
 
 enum { LOOP_ALIGNMENT = 32, FRAME_WORD_LIMIT = 1024 }; // the second fits the native stack's reserve
 
+static bool binary_keeps_rcx(const Node *node) {
+    switch (node->number) {
+    case EITHER_WIDTH(shl):
+    case EITHER_WIDTH(shr):
+    case EITHER_WIDTH(ushr): return node_is_constant(node->inputs[1]);
+    case EITHER_WIDTH(div):
+    case EITHER_WIDTH(rem):
+    case EITHER_PRECISION(min):
+    case EITHER_PRECISION(max): return false;
+    default: return true;
+    }
+}
+
+// Only the commonest nodes between two accesses to an array.
+static bool keeps_rcx(const Node *node) {
+    switch (node->kind) {
+    case NODE_LOAD_FIELD:
+    case NODE_LOAD_ELEMENT:
+    case NODE_ARRAY_LENGTH:
+    case NODE_ROTATE: return true;
+    case NODE_STORE_FIELD:
+    case NODE_STORE_ELEMENT: return node->memory_type != TYPE_REFERENCE;
+    case NODE_GUARD: return !type_is_floating(node->inputs[0]->type);
+    case NODE_BINARY: return binary_keeps_rcx(node);
+    default: return false;
+    }
+}
+
 static void emit_block(Generator *generator, const Block *block) {
     Assembler *assembler = &generator->assembler;
     assembler->section = block->is_cold ? SECTION_COLD : SECTION_HOT;
@@ -26,6 +54,8 @@ static void emit_block(Generator *generator, const Block *block) {
                emit_arithmetic(generator, node) || emit_call_or_return(generator, node) ||
                emit_object_operation(generator, node));
         finish_node(generator, node);
+        if (!keeps_rcx(node))
+            generator->array_in_rcx = NULL;
     }
 }
 
@@ -91,6 +121,7 @@ CompiledCode *generate(Graph *graph) {
     FOR_EACH (block, graph->blocks)
         FOR_EACH (node, block->nodes)
             find_call_of_c(node);
+    find_array_bases(graph);
     Generator generator = {.graph = graph};
     lifetimes_find(&generator);
     walk(&generator);

@@ -25,14 +25,21 @@ typedef struct {
     const Node *phi;                       // one that it flows into
 } ValuePlan;
 
+// How many values are live at once, for general registers and for vector ones.
+typedef struct {
+    int counts[2];
+} Pressure;
+
 typedef struct {
     uint32_t *live_in;   // by id, without its own phis
     uint32_t start, end; // positions
     uint32_t loop_end;   // of a header
-    bool has_calls;      // of a header: on the loop's usual paths
-    bool is_empty;       // it only jumps forward, so branches go past it
-    NodeList evicted;    // on the way out
-    Node **holders;      // by register, on entry; NULL until a predecessor has decided
+    // These are of a header, and about the loop's usual paths.
+    bool has_calls, calls_c;
+    Pressure own_pressure, pressure; // without the loops inside it, and with them
+    bool is_empty;                   // it only jumps forward, so branches go past it
+    NodeList evicted;                // on the way out
+    Node **holders;                  // by register, on entry; NULL until a predecessor has decided
     CodeLabel label;
     const Block *next; // in its section
 } BlockPlan;
@@ -60,6 +67,7 @@ typedef struct {
     uint32_t locked;      // the registers that the current node uses
     const Node *deferred; // see operands.c
     Place deferred_place;
+    const Node *array_in_rcx; // whose address is still there
 
     CodeLabel unwind; // returns with the exception pending
     VECTOR(Safepoint) safepoints;
@@ -112,6 +120,23 @@ static inline bool is_leaf_call(const Node *node) {
     (~(BIT(RAX) | BIT(RCX) | BIT(RSP) | BIT(THREAD_REGISTER) | BIT(XMM15))) // that are allocated
 #define CLOBBERED_BY_C (ALL_REGISTERS & ~(BIT(RBX) | BIT(RBP) | BIT(R12) | BIT(R13) | BIT(R14)))
 
+#define FOR_EACH_REGISTER(reg, set)                                                                      \
+    for (uint32_t reg##_set = (set), reg; reg##_set && (reg = (uint32_t)__builtin_ctz(reg##_set), true); \
+         reg##_set &= reg##_set - 1)
+
+static inline uint32_t registers_for(BasicType type) {
+    return ALL_REGISTERS & (type_is_floating(type) ? ~(BIT(XMM0) - 1) : BIT(XMM0) - 1);
+}
+
+// array_bases.c
+
+bool cannot_reach_safepoint(const Node *node);
+// Adds the ARRAY_BASEs.
+void find_array_bases(Graph *graph);
+void emit_array_base(Generator *generator, Node *node);
+// After a loop's poll, at which the arrays may have moved. Leaves the flags alone.
+void refresh_array_bases(Generator *generator);
+
 // lifetimes.c
 
 // Numbers the values afresh, and makes the plans.
@@ -154,6 +179,14 @@ Holdings remember_registers(const Generator *generator);
 void restore_registers(Generator *generator, const Holdings *holdings);
 
 void allocator_enter_block(Generator *generator, const Block *block);
+// How many uses the value has at the position or after it.
+unsigned uses_from(const ValuePlan *plan, uint32_t position);
+uint32_t free_registers(Node *const *holders, uint32_t candidates);
+// Where an edge that is still to come will want the value, which saves a move; or NO_REGISTER.
+Register wanted_register(const Generator *generator, const Node *value);
+
+// entries.c
+
 // Unless an earlier predecessor has, decides which values are in registers on entry to the successor.
 void plan_entry(Generator *generator, const Block *successor);
 
@@ -237,6 +270,7 @@ void emit_commutative(Generator *generator, Node *node, unsigned encoding);
 void emit_evaluation(Generator *generator, const Node *node);
 // The same, and defines the node. It serves where a processor lacks the instruction.
 void emit_evaluated(Generator *generator, Node *node);
+int32_t rounding_mode(Operation operation);
 // Compares the first two inputs, and returns the flags on which the node's test holds.
 Flags emit_test(Generator *generator, const Node *node);
 // Makes the bits in `from` the node's value.

@@ -25,14 +25,16 @@ static void number_values(Generator *generator) {
         number_nodes(generator, block->phis);
         number_nodes(generator, block->nodes);
         plan->end = generator->values.count - 1;
-        bool has_calls = false;
+        bool has_calls = false, calls_c = false;
         FOR_EACH (node, block->nodes) {
             has_calls |= takes_all_registers(node);
-            generator->has_calls |= has_calls || is_leaf_call(node) || node->kind == NODE_C_FUNCTION;
+            calls_c |= is_leaf_call(node) || node->kind == NODE_C_FUNCTION;
         }
+        generator->has_calls |= has_calls || calls_c;
         for (const Block *loop = block->loop; loop; loop = loop->outer_loop) {
             block_plan(generator, loop)->loop_end = plan->end;
             block_plan(generator, loop)->has_calls |= has_calls && !block->is_cold;
+            block_plan(generator, loop)->calls_c |= calls_c && !block->is_cold;
         }
     }
     generator->words = code_map_words(generator->values.count);
@@ -47,14 +49,16 @@ typedef struct {
     bool is_recording; // on the last walk, when the sets are final
     const Node *user;  // NULL at the end of a block
     uint32_t position;
+    Pressure now, highest;
 } Walk;
 
 static void note_need(Node *value, void *argument) {
-    const Walk *walk = argument;
+    Walk *walk = argument;
     Generator *generator = walk->generator;
     if (!value || node_is_constant(value) || bit_is_set(generator->live, value->id))
         return;
     bit_set(generator->live, value->id);
+    walk->now.counts[type_is_floating(value->type)]++;
     if (walk->is_recording && walk->user)
         *APPEND(generator->graph, plan_of(generator, walk->user)->dying) = value;
     plan_of(generator, value)->last = MAX(plan_of(generator, value)->last, walk->position);
@@ -62,6 +66,8 @@ static void note_need(Node *value, void *argument) {
 
 static void note_use(Walk *walk, Node *value) {
     note_need(value, walk);
+    if (value && value->kind == NODE_ARRAY_BASE)
+        note_need(value->inputs[0], walk); // from which a poll computes it again
     if (walk->is_recording && value && !node_is_constant(value))
         *APPEND(walk->generator->graph, plan_of(walk->generator, value)->uses) = walk->position;
 }
@@ -79,11 +85,33 @@ static void note_edge(Walk *walk, const Block *from, const Block *to) {
     }
 }
 
+static void raise_to(Pressure *highest, Pressure pressure) {
+    for (unsigned i = 0; i < COUNT_OF(highest->counts); i++)
+        highest->counts[i] = MAX(highest->counts[i], pressure.counts[i]);
+}
+
+static void note_pressure(const Walk *walk, const Block *block) {
+    raise_to(&block_plan(walk->generator, block->loop)->own_pressure, walk->highest);
+    for (const Block *loop = block->loop; loop; loop = loop->outer_loop)
+        raise_to(&block_plan(walk->generator, loop)->pressure, walk->highest);
+}
+
+static void note_live_out(Walk *walk) {
+    Generator *generator = walk->generator;
+    walk->now = (Pressure){0};
+    FOR_EACH_BIT (id, generator->live, generator->words) {
+        generator->plans[id].last = MAX(generator->plans[id].last, walk->position);
+        walk->now.counts[type_is_floating(generator->values.items[id]->type)]++;
+    }
+}
+
 static void note_node(Walk *walk, Node *node) {
     walk->user = node;
     walk->position = node->id;
     if (node->type != TYPE_VOID)
         note_need(node, walk); // a result that nothing uses dies at once
+    raise_to(&walk->highest, walk->now);
+    walk->now.counts[type_is_floating(node->type)] -= node->type != TYPE_VOID;
     bit_clear(walk->generator->live, node->id);
     for (unsigned i = 0; i < node->input_count; i++)
         note_use(walk, node->inputs[i]);
@@ -94,15 +122,16 @@ static void note_node(Walk *walk, Node *node) {
 static bool walk_block(Generator *generator, const Block *block, bool is_recording) {
     BlockPlan *plan = block_plan(generator, block);
     size_t size = generator->words * sizeof(uint32_t);
-    Walk walk = {generator, is_recording, NULL, plan->end};
+    Walk walk = {generator, is_recording, .position = plan->end};
     memset(generator->live, 0, size);
     FOR_EACH (successor, block->successors)
         note_edge(&walk, block, successor);
     if (is_recording)
-        FOR_EACH_BIT (id, generator->live, generator->words)
-            generator->plans[id].last = MAX(generator->plans[id].last, plan->end);
+        note_live_out(&walk);
     for (uint32_t i = block->nodes.count; i-- > 0;)
         note_node(&walk, block->nodes.items[i]);
+    if (is_recording && block->loop && !block->is_cold)
+        note_pressure(&walk, block);
     FOR_EACH (phi, block->phis)
         bit_clear(generator->live, phi->id);
     bool has_changed = memcmp(plan->live_in, generator->live, size) != 0;

@@ -100,15 +100,38 @@ final class RandomKernel implements Opcodes {
         code.visitVarInsn(ILOAD, INDEX);
     }
 
+    /** Mostly at the counter, and otherwise near it, by a constant or by an amount that is not known. */
+    private void nearbyAddress() {
+        address(FIRST_ARRAY + random.nextInt(2));
+        int form = random.nextInt(8);
+        if (form == 0) {
+            code.visitInsn(ICONST_0 + random.nextInt(6) - 1);
+        } else if (form == 1) {
+            code.visitVarInsn(ILOAD, SEED);
+            code.visitIntInsn(BIPUSH, 9);
+            code.visitInsn(IAND);
+        }
+        if (form <= 1)
+            code.visitInsn(IADD);
+    }
+
+    private void extreme() {
+        code.visitMethodInsn(INVOKESTATIC, "java/lang/Math", random.nextBoolean() ? "min" : "max",
+                Type.getMethodDescriptor(type, type, type), false);
+    }
+
     private void statement() {
         if (random.nextInt(3) == 0) {
             code.visitVarInsn(type.getOpcode(ILOAD), SUM);
             expression(random.nextInt(2));
-            code.visitInsn(type.getOpcode(IADD));
+            if (random.nextInt(4) == 0)
+                extreme();
+            else
+                code.visitInsn(type.getOpcode(random.nextInt(4) == 0 ? ISUB : IADD));
             code.visitVarInsn(type.getOpcode(ISTORE), SUM);
             return;
         }
-        address(FIRST_ARRAY + random.nextInt(2));
+        nearbyAddress();
         expression(1 + random.nextInt(2));
         code.visitInsn(element.getOpcode(IASTORE));
     }
@@ -116,9 +139,21 @@ final class RandomKernel implements Opcodes {
     private void expression(int depth) {
         if (depth == 0 && random.nextInt(4) == 0) {
             code.visitVarInsn(type.getOpcode(ILOAD), INVARIANT);
+        } else if (depth == 0 && random.nextInt(8) == 0) {
+            code.visitVarInsn(ILOAD, INDEX);
+            RandomMethod.convert(code, Type.INT_TYPE, type);
         } else if (depth == 0) {
-            address(FIRST_ARRAY + random.nextInt(2));
+            nearbyAddress();
             code.visitInsn(element.getOpcode(IALOAD));
+        } else if (random.nextInt(8) == 0) {
+            expression(depth - 1);
+            expression(0);
+            extreme();
+        } else if (random.nextInt(8) == 0) {
+            Type other = RandomClass.COMPUTED[random.nextInt(RandomClass.COMPUTED.length)];
+            expression(depth - 1);
+            RandomMethod.convert(code, type, other);
+            RandomMethod.convert(code, other, type);
         } else {
             expression(depth - 1);
             operation(depth);
