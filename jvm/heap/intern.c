@@ -47,10 +47,14 @@ static Entry *find(const Table *table, uint32_t hash, Ref string) {
     }
 }
 
+// The slots lie all over memory. Without a branch, their cache misses overlap.
 static uint32_t capacity_for_the_living(const Table *table) {
+    static const Ref none;
     uint32_t living = 0, wanted = SMALLEST_CAPACITY;
-    for (const Entry *entry = table->entries; entry != table->entries + table->capacity; entry++)
-        living += entry->slot && *entry->slot;
+    for (const Entry *entry = table->entries; entry != table->entries + table->capacity; entry++) {
+        const Ref *choices[] = {&none, entry->slot};
+        living += *choices[entry->slot != NULL] != 0;
+    }
     while (wanted < 3 * living)
         wanted *= 2;
     return wanted;

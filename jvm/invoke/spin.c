@@ -11,8 +11,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { DECLINED = WRITER_TOO_LARGE + 1 };
-
 #define J_LOOKUP "Ljava/lang/invoke/MethodHandles$Lookup;"
 #define J_TYPE "Ljava/lang/invoke/MethodType;"
 #define BOOTSTRAP(arguments) "(" J_LOOKUP J_STRING J_TYPE arguments ")Ljava/lang/invoke/CallSite;"
@@ -20,7 +18,7 @@ enum { DECLINED = WRITER_TOO_LARGE + 1 };
 // Only the JDK can define a class in a package java.*, so the names are enough.
 static const struct {
     const char *holder, *name, *descriptor;
-    void (*spinner)(void *spin);
+    void (*spinner)(Spin *spin);
 } bootstraps[] = {
     {"java/lang/invoke/LambdaMetafactory", "metafactory", BOOTSTRAP(J_TYPE J_METHOD_HANDLE J_TYPE),
      spin_lambda},
@@ -48,6 +46,10 @@ static bool find_spinner(Spin *spin) {
     return spin->spinner;
 }
 
+static void run_spinner(void *spin) {
+    ((Spin *)spin)->spinner(spin);
+}
+
 Method *spin_call_site(JavaThread *thread, Class *caller, unsigned index, Ref *appendix) {
     const ConstantPool *pool = &caller->pool;
     Spin spin = {.thread = thread,
@@ -58,16 +60,11 @@ Method *spin_call_site(JavaThread *thread, Class *caller, unsigned index, Ref *a
                  .appendix = appendix};
     if (!find_spinner(&spin) || security_manager_is_installed())
         return NULL;
-    if (scratch_run(&spin.scratch, spin.spinner, &spin) == SCRATCH_SUCCEEDED)
+    if (scratch_run(&spin.scratch, run_spinner, &spin) == SCRATCH_SUCCEEDED)
         return spin.adapter;
     if (exception_is(thread, "java/lang/LinkageError"))
         exception_take(thread);
     return NULL;
-}
-
-void spin_require(Spin *spin, bool condition) {
-    if (!condition || spin->thread->exception)
-        scratch_abandon(&spin->scratch, DECLINED);
 }
 
 char *spin_format(Spin *spin, const char *format, ...) {

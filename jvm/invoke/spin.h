@@ -16,14 +16,14 @@ Method *spin_call_site(JavaThread *thread, Class *caller, unsigned index, Ref *a
 
 // The rest is for the spinners, one for each bootstrap method. A function that fails does not return.
 
-typedef struct {
+typedef struct Spin {
     Scratch scratch;
     JavaThread *thread;
     Class *caller;
     const Symbol *name, *descriptor; // of the call site
     const BootstrapMethod *bootstrap;
     unsigned arguments_taken;
-    void (*spinner)(void *spin);
+    void (*spinner)(struct Spin *spin);
     Method *adapter;
     Ref *appendix;
 } Spin;
@@ -37,13 +37,19 @@ typedef struct {
 // In the JDK a concatenation has no more either.
 enum { SPIN_SLOT_LIMIT = 200 };
 
-void spin_lambda(void *spin);
-void spin_alternative_lambda(void *spin);
-void spin_concatenation(void *spin);
-void spin_record_method(void *spin);
+void spin_lambda(Spin *spin);
+void spin_alternative_lambda(Spin *spin);
+void spin_concatenation(Spin *spin);
+void spin_record_method(Spin *spin);
+
+enum { SPIN_DECLINED = WRITER_TOO_LARGE + 1 };
 
 // Declines unless the condition holds and no exception is pending.
-void spin_require(Spin *spin, bool condition);
+static inline void spin_require(Spin *spin, bool condition) {
+    if (!condition || spin->thread->exception)
+        scratch_abandon(&spin->scratch, SPIN_DECLINED);
+}
+
 char *spin_format(Spin *spin, const char *format, ...) PRINTF_LIKE(2);
 
 // The bootstrap method's static arguments, in turn.

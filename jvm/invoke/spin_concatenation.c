@@ -152,9 +152,8 @@ static void write_body(Concatenation *job) {
     write_return(&job->writer, TYPE_REFERENCE);
 }
 
-void spin_concatenation(void *argument) {
+void spin_concatenation(Spin *spin) {
     enum { MAX_STACK = 7, EXTRA_LOCALS = 3 };
-    Spin *spin = argument;
     MethodShape shape = spin_load_shape(spin, spin->descriptor);
     spin_require(spin, class_is_subtype(LOADED_CLASS(String), shape.result));
     Concatenation job = {spin, writer_start(&spin->scratch, "java/lang/String$$Concatenation"),

@@ -338,7 +338,7 @@ static void finish(Lambda *lambda, bool is_serializable) {
         finish_capturing(lambda, &lambda->writer);
 }
 
-void spin_lambda(void *spin) {
+void spin_lambda(Spin *spin) {
     Lambda lambda;
     start(&lambda, spin);
     finish(&lambda, false);
@@ -350,7 +350,7 @@ static int32_t take_count(Spin *spin, bool is_present) {
     return count;
 }
 
-void spin_alternative_lambda(void *spin) {
+void spin_alternative_lambda(Spin *spin) {
     Lambda lambda;
     start(&lambda, spin);
     int32_t flags = spin_take_integer(spin);

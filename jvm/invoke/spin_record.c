@@ -118,9 +118,8 @@ static const struct {
     {"toString", ")" J_STRING, TYPE_REFERENCE, write_to_string},
 };
 
-void spin_record_method(void *argument) {
+void spin_record_method(Spin *spin) {
     enum { MAX_STACK = 4, MAX_LOCALS = 2 };
-    Spin *spin = argument;
     size_t i = 0;
     while (!symbol_equals(spin->name, methods[i].name))
         spin_require(spin, ++i < COUNT_OF(methods));
