@@ -1,6 +1,8 @@
 #include "jvm/compiler/code_cache.h"
 
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/interpreter/stack_walk.h"
+#include "jvm/linker/loader.h"
 #include "jvm/threads/java_thread.h"
 #include "kernel/virtual.h"
 
@@ -85,20 +87,30 @@ static void free_where(bool (*is_dead)(CompiledCode *code, const void *argument)
     }
 }
 
+// The source of a dying loader's code may have been freed already.
 static bool is_unused(CompiledCode *code, UNUSED const void *argument) {
     bool was_active = code->is_active;
     code->is_active = false;
-    return code->is_retired && !was_active;
+    return (code->is_retired && !was_active) || (!code->loader->is_dying && hot_code_is_unused(code->source));
+}
+
+static void mark_frames(const JavaThread *thread) {
+    for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);) {
+        if (walk.compiled)
+            ((CompiledCode *)walk.compiled)->is_active = true;
+        if (walk.code->is_superseded)
+            ((Code *)walk.code)->is_active = true;
+    }
 }
 
 void code_cache_sweep(void) {
     cpu_stop_world();
     for (const JavaThread *thread = java_threads; thread; thread = thread->next)
-        for (StackWalk walk = stack_walk_start(thread); stack_walk_next(&walk);)
-            if (walk.compiled)
-                ((CompiledCode *)walk.compiled)->is_active = true;
+        mark_frames(thread);
     free_where(is_unused, NULL);
+    Code *unused = hot_code_take_unused();
     cpu_resume_world();
+    hot_code_free_all(unused);
 }
 
 static bool belongs_to(CompiledCode *code, const void *loader) {
@@ -111,7 +123,9 @@ void code_cache_free_code_of(void *loader) {
 
 CodeCacheUsage code_cache_usage(void) {
     SPIN_GUARD(&lock);
-    CodeCacheUsage usage = {.used = stub_count * GRANULE_SIZE, .committed = committed_count * GRANULE_SIZE};
+    CodeCacheUsage usage = {.used = stub_count * GRANULE_SIZE,
+                            .committed = committed_count * GRANULE_SIZE,
+                            .tables = hot_code_size()};
     for (size_t i = stub_count; i < committed_count; i++) {
         usage.used += owners[i] ? GRANULE_SIZE : 0;
         usage.tables += owners[i] != owners[i - 1] ? malloc_usable_size(owners[i]) : 0;
@@ -121,6 +135,6 @@ CodeCacheUsage code_cache_usage(void) {
 
 void code_cache_visit(void (*visit)(CompiledCode *code)) {
     for (size_t i = stub_count; i < committed_count; i++)
-        if (owners[i] && owners[i] != owners[i - 1])
+        if (owners[i] && owners[i] != owners[i - 1] && !owners[i]->loader->is_dying)
             visit(owners[i]);
 }

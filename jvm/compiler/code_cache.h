@@ -8,14 +8,14 @@ Status code_cache_start(size_t size);
 // Room for `owner`'s code; for the stubs, which are never freed, `owner` is NULL. NULL if the cache is full.
 uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
 
-// These free the CompiledCode too. The first stops the world, to free the retired code that no frame is in.
-// The second is for a loader that is being unloaded.
+// These free the CompiledCode too. The first stops the world, to free the retired machine code and the
+// superseded hot code that no frame is in. The second is for a loader that is being unloaded.
 void code_cache_sweep(void);
 void code_cache_free_code_of(void *loader);
 
 typedef struct {
     size_t used, committed;
-    size_t tables; // the CompiledCode records, which lie outside the cache
+    size_t tables; // the CompiledCode records and the hot code, which lie outside the cache
 } CodeCacheUsage;
 
 CodeCacheUsage code_cache_usage(void);

@@ -6,6 +6,7 @@
 #include "jvm/compiler/compilation.h"
 #include "jvm/compiler/stubs.h"
 #include "jvm/heap/fatal.h"
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
@@ -133,8 +134,11 @@ static void serve(Request *request) {
         install(code, request->counter);
     else
         request->counter->e = REFUSED;
+    hot_code_unpin(request->source);
     root_remove(&roots_strong, request->mirror);
     free(request);
+    if (hot_code_wants_sweep())
+        code_cache_sweep();
 }
 
 static void serve_queue(UNUSED void *argument) {
@@ -177,6 +181,7 @@ void compiler_request(JavaThread *thread, const Code *source, const Instruction 
         return;
     }
     *request = (Request){.source = source, .counter = mutable_counter, .mirror = mirror};
+    hot_code_pin(source);
     if (options.background_compilation && enqueue(request))
         return;
     java_thread_enter_native(thread);

@@ -2,6 +2,7 @@
 #include "jvm/compiler/compiled_code.h"
 #include "jvm/compiler/runtime.h"
 #include "jvm/heap/allocate.h"
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/interpreter/slow_paths.h"
 #include "jvm/interpreter/tiers.h"
 #include "jvm/jni/values.h"
@@ -114,6 +115,7 @@ static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, 
     Handle pending = handle_new(thread, exception_take(thread));
     if (safepoint.kind == SAFEPOINT_UNEXPECTED)
         note_surprise(code, safepoint.instruction);
+    hot_code_pin(source);
     allocate_objects(thread, saved, safepoint.list_length);
     bool is_whole = !thread->exception;
     if (is_whole)
@@ -124,6 +126,7 @@ static const Instruction *rebuild_frame(JavaThread *thread, CompiledCode *code, 
     const Instruction *pc = &source->instructions[safepoint.instruction];
     if (!is_whole)
         unwind_without_handlers(thread, *frame, source, pc);
+    hot_code_unpin(source);
     return is_whole ? pc : NULL;
 }
 

@@ -3,8 +3,8 @@
 // A method is translated when it is first called. That *cold* code resolves each site as it reaches it,
 // notes the classes of receivers, and counts. When a count runs out the method is translated again, with what
 // is now known: *hot* code inlines calls, folds constants and fuses instructions. All codes of a method give
-// its own locals the same slots, so a running loop changes code with a jump. No code is ever wrong, so none
-// is freed before its loader is.
+// its own locals the same slots, so a running loop changes code with a jump. No code is ever wrong, so a
+// frame may go on in older code for as long as it likes; see hot_code.h.
 //
 // A frame is a run of Values on the thread's Java stack, which grows upward: a FrameHeader, the locals, the
 // operand stack, and then the same for each inlined method.
@@ -13,6 +13,7 @@
 #include "jvm/interpreter/call.h"
 #include "jvm/interpreter/operations.h"
 #include "jvm/linker/resolve.h"
+#include "kernel/list.h"
 
 typedef struct Instruction Instruction;
 typedef struct Site Site;
@@ -109,6 +110,18 @@ typedef struct {
     const Instruction *instruction;
 } LoopEntry;
 
+typedef struct CodeRoot {
+    Ref *slot;
+    struct CodeRoot *next;
+} CodeRoot;
+
+// What hot code owns.
+typedef struct {
+    struct Piece *pieces;
+    CodeRoot *roots;
+    size_t size;
+} CodeHoldings;
+
 typedef struct Code {
     const struct Code *older;
     Instruction *instructions;
@@ -123,6 +136,12 @@ typedef struct Code {
     uint16_t generation;       // zero for cold code
     bool has_late_calls;       // resolved after it was translated, and so not inlined
     uint8_t replacement_count; // how often its compiled code has met too much that it did not expect
+
+    // The rest is for hot_code.c.
+    CodeHoldings holdings;
+    ListNode node;
+    uint32_t pins;
+    bool is_superseded, is_active;
 } Code;
 
 // A bytecode that refers to the constant pool. All codes share what is learnt about it.

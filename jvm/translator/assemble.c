@@ -1,5 +1,6 @@
-// Turns the laid-out nodes into a Code in the loader's arena.
+// Turns the laid-out nodes into a Code.
 #include "jvm/interpreter/handlers.h"
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/interpreter/profile.h"
 #include "jvm/linker/loader.h"
 #include "jvm/translator/translator.h"
@@ -14,17 +15,21 @@ typedef struct {
 
 void *lasting_allocate(Translator *translator, size_t size) {
     return scratch_require(&translator->scratch,
-                           arena_allocate(&translator->method->holder->loader->arena, size));
+                           is_hot(translator)
+                               ? hot_code_allocate(&translator->holdings, size)
+                               : arena_allocate(&translator->method->holder->loader->arena, size));
 }
 
 // Sharing a root lets the compiler see that two constants are one.
 const Ref *lasting_root(Translator *translator, Ref object) {
-    for (uint32_t i = 0; i < translator->roots.count; i++)
-        if (*translator->roots.items[i] == object)
-            return translator->roots.items[i];
-    const Ref *root =
-        scratch_require(&translator->scratch, root_add(&translator->method->holder->loader->roots, object));
-    return *APPEND(translator, translator->roots) = root;
+    for (const CodeRoot *root = translator->holdings.roots; root; root = root->next)
+        if (*root->slot == object)
+            return root->slot;
+    CodeRoot *root = LASTING(translator, CodeRoot, 1);
+    *root = (CodeRoot){
+        scratch_require(&translator->scratch, root_add(&translator->method->holder->loader->roots, object)),
+        translator->holdings.roots};
+    return (translator->holdings.roots = root)->slot;
 }
 
 static bool is_needed(const Translator *translator, const Node *node) {
@@ -108,8 +113,8 @@ static void write_tables(const Assembly *assembly) {
 
 Code *assemble_code(Translator *translator) {
     Code *code = LASTING(translator, Code, 1);
-    *code = (Code){.frame_size = (uint16_t)translator->frame_size,
-                   .generation = (uint16_t)translator->generation};
+    code->frame_size = (uint16_t)translator->frame_size;
+    code->generation = (uint16_t)translator->generation;
     Assembly assembly = {translator, code, SCRATCH(translator, uint32_t, translator->nodes.count)};
     assign_places(&assembly);
     code->instructions = LASTING(translator, Instruction, code->instruction_count);

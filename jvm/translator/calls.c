@@ -228,7 +228,7 @@ static void call_through_handle(Translator *translator, Call *call) {
         kind != CALL_INVOKE_BASIC && kind != CALL_LINK_TO_INTERFACE ? constant_object(translator, 1) : 0;
     if (handle) {
         call_known(translator, call, method_handle_entry(handle));
-    } else if (likely && !translator->is_cold) {
+    } else if (likely && is_for_compiler(translator) && !translator->is_cold) {
         call_likely_handle(translator, call, likely);
     } else if (!member_name || member_name_kind(member_name) >= CALL_INVOKE_BASIC) {
         call_generally(translator, call);

@@ -2,6 +2,7 @@
 #include "jvm/classfile/descriptor.h"
 #include "jvm/classfile/names.h"
 #include "jvm/interpreter/builtins.h"
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/interpreter/tiers.h"
 #include "jvm/runtime/exceptions.h"
 #include "jvm/translator/translator.h"
@@ -94,11 +95,15 @@ static void translate_builtin(Translator *translator, BuiltinFunction builtin) {
 }
 
 static void publish_code(Translator *translator, Code *code) {
-    Translation *translation = translator->method->translation;
-    code->older = is_hot(translator) ? translation->newest : NULL;
-    // Partner: code_of. This fails only if another thread has published its cold code first.
-    if (__sync_bool_compare_and_swap(&translation->newest, code->older, code))
-        compiler_retire(translator->method);
+    if (is_hot(translator)) {
+        code->holdings = translator->holdings;
+        if (!hot_code_publish(code))
+            translator_fail(translator, TRANSLATION_OUT_OF_MEMORY);
+    } else if (!__sync_bool_compare_and_swap(&translator->method->translation->newest, NULL,
+                                             code)) { // partner: code_of
+        return;                                       // another thread has published its cold code first
+    }
+    compiler_retire(translator->method);
 }
 
 static void translate_method(void *argument) {
@@ -123,7 +128,10 @@ static void translate_method(void *argument) {
 
 static TranslationFailure translate(Method *method, uint32_t generation) {
     Translator translator = {.method = method, .generation = generation, .is_reachable = true};
-    return scratch_run(&translator.scratch, translate_method, &translator);
+    TranslationFailure failure = scratch_run(&translator.scratch, translate_method, &translator);
+    if (failure != TRANSLATED)
+        hot_code_abandon(method, &translator.holdings);
+    return failure;
 }
 
 TranslationFailure translate_first(Method *method) {

@@ -108,7 +108,7 @@ typedef struct {
     uint32_t map_count, last_map;
     VECTOR(Scope) scopes;
     VECTOR(LoopLabel) loops;
-    VECTOR(const Ref *) roots;
+    CodeHoldings holdings;
     VECTOR(Label *) catchers; // by scope, and then by entry of its exception table
     VECTOR(uint32_t) order;   // the nodes as they are laid out
 
@@ -125,7 +125,7 @@ static inline _Noreturn void translator_fail(Translator *translator, Translation
     scratch_abandon(&translator->scratch, failure);
 }
 
-// Zeroed memory, and a root, that last as long as the method.
+// Zeroed memory, and a root, that last as long as the code.
 void *lasting_allocate(Translator *translator, size_t size);
 const Ref *lasting_root(Translator *translator, Ref object);
 #define LASTING(translator, type, count) ((type *)lasting_allocate(translator, sizeof(type) * (count)))
