@@ -1,6 +1,7 @@
 #include "tools/option_syntax.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,11 @@ const char *take_option(char ***arguments, const char *name, const char *value_n
 
 bool asks_for_help(const char *argument) {
     return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h"));
+}
+
+void print_option(const char *name, const char *value_name, const char *description) {
+    enum { SYNOPSIS_WIDTH = 20 };
+    printf("  %s %-*s %s\n", name, SYNOPSIS_WIDTH - (int)strlen(name), value_name, description);
 }
 
 unsigned parse_whole_number(const char *option, const char *text, unsigned least, unsigned greatest) {

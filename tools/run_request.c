@@ -148,8 +148,7 @@ static const RunOption run_options[] = {
 
 void run_request_print_options(void) {
     for (const RunOption *option = run_options; option < run_options + COUNT_OF(run_options); option++)
-        printf("  %s %-*s %s\n", option->name, 17 - (int)strlen(option->name), option->value_name,
-               option->description);
+        print_option(option->name, option->value_name, option->description);
 }
 
 static const RunOption *find_option(const char *argument) {

@@ -98,8 +98,7 @@ static int print_help(void) {
     fputs(introduction, stdout);
     for (const ImageOption *option = image_options; option < image_options + COUNT_OF(image_options);
          option++)
-        printf("  %s %-*s %s\n", option->name, 20 - (int)strlen(option->name), option->value_name,
-               option->description);
+        print_option(option->name, option->value_name, option->description);
     return EXIT_SUCCESS;
 }
 

@@ -23,11 +23,7 @@ static const char introduction[] =
     "Options, which come before the Java arguments:\n";
 
 static unsigned parse_number(const char *text, const char *option) {
-    char *end;
-    unsigned long number = strtoul(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || number < 1 || number > NUMBER_LIMIT)
-        fail("%s needs a whole number from 1 to %d, not '%s'", option, NUMBER_LIMIT, text);
-    return number;
+    return parse_whole_number(option, text, 1, NUMBER_LIMIT);
 }
 
 static Words parse_list(const char *text, bool (*is_valid)(const char *item), const char *complaint) {
@@ -185,9 +181,10 @@ static const SweepOption sweep_options[] = {
 static void print_help(Plan *plan UNUSED, const char *value UNUSED) {
     fputs(introduction, stdout);
     for (const SweepOption *option = sweep_options; option->name; option++) {
-        printf("  %s %-*s %s", option->name, 19 - (int)strlen(option->name), option->value_name,
-               option->description);
-        printf(option->initial ? " (default: %s)\n" : "\n", option->initial);
+        const char *description = option->description;
+        print_option(option->name, option->value_name,
+                     option->initial ? text_format("%s (default: %s)", description, option->initial)
+                                     : description);
     }
     exit(EXIT_SUCCESS);
 }
@@ -263,7 +260,8 @@ static void check_image(const Plan *plan) {
     refuse_with_image(plan->prints_commands, "--print-commands");
     refuse_with_image(plan->run_options.count > 0, "--run-option");
     refuse_with_image(plan->image.checks_itself, "--self-check");
-    refuse_with_image(plan->outputs.files.count > 0 || plan->outputs.printed != FORMAT_TEXT || plan->ignores_window,
+    refuse_with_image(plan->outputs.files.count > 0 || plan->outputs.printed != FORMAT_TEXT ||
+                          plan->ignores_window,
                       "-o, --csv, --json or --window; give those to `ibrik report` afterwards");
     image_check_output(&plan->image);
 }

@@ -1,6 +1,6 @@
 // The -XX flags, for HotSpotDiagnosticMXBean.getVMOption. None can be changed once the JVM runs.
 #include "jvm/jdk/management/management.h"
-#include "jvm/options/parser.h"
+#include "jvm/options/flag_rows.h"
 #include "jvm/runtime/strings.h"
 
 #include <stdlib.h>
