@@ -103,14 +103,24 @@ static void mark_frames(const JavaThread *thread) {
     }
 }
 
-void code_cache_sweep(void) {
-    cpu_stop_world();
+static void sweep_and_resume_world(void) {
     for (const JavaThread *thread = java_threads; thread; thread = thread->next)
         mark_frames(thread);
     free_where(is_unused, NULL);
     Code *unused = hot_code_take_unused();
     cpu_resume_world();
     hot_code_free_all(unused);
+}
+
+void code_cache_sweep(void) {
+    cpu_stop_world();
+    sweep_and_resume_world();
+}
+
+void code_cache_drop_users_of(Handle target) {
+    cpu_stop_world();
+    hot_code_drop_users_of(*target);
+    sweep_and_resume_world();
 }
 
 static bool belongs_to(CompiledCode *code, const void *loader) {

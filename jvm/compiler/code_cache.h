@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jvm/compiler/compiled_code.h"
+#include "jvm/threads/handles.h"
 
 Status code_cache_start(size_t size);
 
@@ -12,6 +13,8 @@ uint8_t *code_cache_allocate(CompiledCode *owner, size_t size);
 // superseded hot code that no frame is in. The second is for a loader that is being unloaded.
 void code_cache_sweep(void);
 void code_cache_free_code_of(void *loader);
+// Sweeps too; see call_site_trust.h.
+void code_cache_drop_users_of(Handle target);
 
 typedef struct {
     size_t used, committed;

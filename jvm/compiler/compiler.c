@@ -95,7 +95,7 @@ static void install(CompiledCode *code, Instruction *counter) {
     counter->e = NOT_REQUESTED;
     if (code->loop) {
         set_loop_code(counter, code);
-    } else if (code->source == method->translation->newest) {
+    } else if (!code->source->is_superseded) {
         retire_entry(method);
         __atomic_store_n(&method->compiled_entry, code->start, __ATOMIC_RELEASE); // partner: its callers
         __atomic_store_n(&method->entry, &code->entry, __ATOMIC_RELEASE);

@@ -10,19 +10,6 @@ typedef struct {
     bool has_inner_loop;
 } Weight;
 
-// A loop over arrays whose body has no branch is left whole for the vectoriser.
-static bool may_be_vectorized(const Graph *graph, const Block *header) {
-    const Block *body =
-        header->index + 1 < graph->blocks.count ? graph->blocks.items[header->index + 1] : header;
-    bool has_arrays = false;
-    for (uint32_t i = body->start; i < body->end; i++) {
-        Operation operation = graph->source[i].operation;
-        has_arrays |= (operation >= OP_load_byte && operation <= OP_store_long) ||
-                      (operation >= OP_load_char && operation <= OP_store_short);
-    }
-    return has_arrays && body->successors.count == 1 && body->successors.items[0] == header;
-}
-
 // How often the body runs, if that has been the same few times whenever the loop ran; otherwise zero.
 // Counting may have begun, and may have ended, in the middle of the loop.
 static uint32_t fixed_rounds(const Graph *graph, const Block *header) {
@@ -48,7 +35,7 @@ static LoopPlan plan_loop(const Graph *graph, const Block *header, Weight weight
     if (rounds && weight.size * rounds <= FIXED_ROUNDS_SIZE_LIMIT)
         return (LoopPlan){(uint8_t)(rounds + 1), 1};
     return (LoopPlan){cost < PEELING_LIMIT,
-                      cost < UNROLLING_LIMIT && !may_be_vectorized(graph, header) ? UNROLLED_ROUNDS : 1};
+                      cost < UNROLLING_LIMIT && !loop_may_be_vectorized(graph, header) ? UNROLLED_ROUNDS : 1};
 }
 
 const LoopPlan *plan_loops(Graph *graph) {

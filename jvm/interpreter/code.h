@@ -88,7 +88,6 @@ typedef struct {
     bool is_cold : 1;         // laid out after the rest
     bool is_watched : 1;      // its handler counts, and so is not fused
     bool has_own_site : 1;    // see profile.h
-    bool tests_target : 1;    // a branch that is taken once a call site has another target
     bool is_volatile : 1;     // a field access that is resolved; see field_changes_unseen
     bool is_visited;          // by an exception, or from compiled code that did not expect to come here
     bool has_met_null, has_thrown;
@@ -120,6 +119,7 @@ typedef struct {
     struct Piece *pieces;
     CodeRoot *roots;
     size_t size;
+    bool has_targets; // of call sites, among the roots
 } CodeHoldings;
 
 typedef struct Code {

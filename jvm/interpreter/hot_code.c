@@ -1,5 +1,6 @@
 #include "jvm/interpreter/hot_code.h"
 
+#include "jvm/interpreter/tiers.h"
 #include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
 
@@ -12,9 +13,9 @@ typedef struct Piece {
     char bytes[];
 } Piece;
 
-// Guards the list, and the `older` links against unloading.
+// Guards the lists, and the `older` links against unloading.
 static SpinLock lock;
-static List superseded;
+static List superseded, with_targets; // a code is in at most one
 static size_t total_size, newly_superseded_size;
 
 void *hot_code_allocate(CodeHoldings *holdings, size_t size) {
@@ -47,13 +48,25 @@ void hot_code_abandon(const Method *method, CodeHoldings *holdings) {
     free_pieces(*holdings);
 }
 
+static void unlist(Code *code) {
+    if (code->is_superseded || code->holdings.has_targets)
+        list_remove(code->is_superseded ? &superseded : &with_targets, &code->node);
+}
+
+static void supersede(Code *code) {
+    unlist(code);
+    code->is_superseded = true;
+    list_append(&superseded, &code->node);
+    newly_superseded_size += code->holdings.size;
+}
+
 // The roots go with the loader.
-static void free_with_loader(void *translation) {
+static void free_with_loader(void *argument) {
     SPIN_GUARD(&lock);
-    for (Code *code = (Code *)((Translation *)translation)->newest, *older; code->generation; code = older) {
-        older = (Code *)code->older;
-        if (code->is_superseded)
-            list_remove(&superseded, &code->node);
+    for (Translation *translation = argument; translation->newest->generation;) {
+        Code *code = (Code *)translation->newest;
+        translation->newest = code->older;
+        unlist(code);
         free_pieces(code->holdings);
     }
 }
@@ -68,12 +81,30 @@ bool hot_code_publish(Code *code) {
     SPIN_GUARD(&lock);
     code->older = older;
     __atomic_store_n(&method->translation->newest, code, __ATOMIC_RELEASE); // partner: code_of
-    if (older->generation) {
-        older->is_superseded = true;
-        list_append(&superseded, &older->node);
-        newly_superseded_size += older->holdings.size;
-    }
+    if (code->holdings.has_targets)
+        list_append(&with_targets, &code->node);
+    if (older->generation)
+        supersede(older);
     return true;
+}
+
+static bool holds(const Code *code, Ref object) {
+    const CodeRoot *root = code->holdings.roots;
+    while (root && *root->slot != object)
+        root = root->next;
+    return root;
+}
+
+void hot_code_drop_users_of(Ref target) {
+    SPIN_GUARD(&lock);
+    for (ListNode *node = with_targets.first, *next; node; node = next) {
+        next = node->next;
+        Code *code = CONTAINER_OF(node, Code, node);
+        if (!code->scopes[0].method->holder->loader->is_dying && holds(code, target)) {
+            supersede(code);
+            tiers_start_over(code->scopes[0].method);
+        }
+    }
 }
 
 void hot_code_pin(const Code *code) {
@@ -94,12 +125,14 @@ bool hot_code_wants_sweep(void) {
 }
 
 static void detach(Code *code) {
-    const Method *method = code->scopes[0].method;
-    Code *newer = (Code *)method->translation->newest;
-    while (newer->older != code)
-        newer = (Code *)newer->older;
-    newer->older = code->older;
-    list_remove(&superseded, &code->node);
+    Method *method = code->scopes[0].method;
+    const Code **link = &method->translation->newest;
+    if (*link == code)
+        tiers_start_over(method);
+    while (*link != code)
+        link = &((Code *)*link)->older;
+    *link = code->older;
+    unlist(code);
     remove_roots(method, &code->holdings);
 }
 

@@ -11,6 +11,9 @@ void hot_code_abandon(const Method *method, CodeHoldings *holdings);
 // Makes the code its method's newest. False when memory has run out.
 bool hot_code_publish(Code *code);
 
+// In a stopped world: supersedes the code that builds on a call site's old target, with nothing newer yet.
+void hot_code_drop_users_of(Ref target);
+
 // Keep code that no frame is in across a safepoint.
 void hot_code_pin(const Code *code);
 void hot_code_unpin(const Code *code);

@@ -117,9 +117,6 @@ bool profile_has_news(const Code *code) {
         uint32_t calls = site ? MAX(site->receiver_calls[0], site->receiver_calls[1]) : 0;
         if (calls >= CALLS_FOR_NEWS && calls > site->calls / 2U)
             return true;
-        if (code->infos[i].tests_target &&
-            profile_edge_count(&code->instructions[i], OP_if_ne, 0) >= CALLS_TO_TRUST)
-            return true;
     }
     return false;
 }

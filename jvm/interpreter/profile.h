@@ -50,8 +50,7 @@ CallProfile profile_of_call(Context context, const Site *site);
 // How often the call is made for each call of the method that holds it.
 float profile_frequency(const Site *site);
 
-// Whether hot code has found a usual receiver for a call that it makes in the general way, or that a call
-// site has a new target.
+// Whether hot code has found a usual receiver for a call that it makes in the general way.
 bool profile_has_news(const Code *code);
 
 // How often a branch or a switch has gone to its `which`th successor: a branch's target comes first.

@@ -39,6 +39,12 @@ static const Instruction *cold_entry(const Code *code) {
     return code->instructions;
 }
 
+void tiers_start_over(Method *method) {
+    compiler_retire(method);
+    method->translation->countdown = CALLS_UNTIL_HOT;
+    method->entry = cold_entry(method->translation->newest);
+}
+
 // With the compiler on, the new translation waits until the code is about to be compiled.
 void tiers_note_resolution(const Code *code, const Site *site) {
     Method *method = code->scopes[0].method;
@@ -57,7 +63,8 @@ static void translate_if_free(Method *method) {
     Translation *translation = method->translation;
     if (__atomic_exchange_n(&translation->is_busy, true, __ATOMIC_ACQUIRE))
         return;
-    if (translation->newest->generation == LAST_GENERATION || translate_again(method) != TRANSLATED)
+    bool is_last = translation->newest->generation >= LAST_GENERATION && !translation->newest->is_superseded;
+    if (is_last || translate_again(method) != TRANSLATED)
         compiler_retire(method);
     __atomic_store_n(&translation->is_busy, false, __ATOMIC_RELEASE);
 }
@@ -88,7 +95,8 @@ static const Instruction *enter_newest(const Instruction *pc, Value *frame, Java
 
 SLOW_PATH(slow_hot_loop) {
     LoopCounter *counter = pc->counter;
-    if (!counter->hot_generation)
+    const Code *newest = frame_header(frame)->method->translation->newest;
+    if (!counter->hot_generation || !newest->generation || newest->is_superseded)
         translate_if_free(frame_header(frame)->method);
     counter->countdown = counter->hot_generation ? ITERATIONS_UNTIL_KNOWN : ITERATIONS_UNTIL_HOT;
     return enter_newest(pc, frame, thread, counter->bci);
@@ -98,7 +106,8 @@ SLOW_PATH(slow_hot_loop) {
 static bool is_superseded(const Code *code) {
     Method *method = code->scopes[0].method;
     if (code == method->translation->newest &&
-        (code->has_late_calls || (code->generation < LAST_GENERATION_FOR_NEWS && profile_has_news(code))))
+        (code->is_superseded || code->has_late_calls ||
+         (code->generation < LAST_GENERATION_FOR_NEWS && profile_has_news(code))))
         translate_if_free(method);
     return code != method->translation->newest;
 }

@@ -19,3 +19,5 @@ int32_t tiers_cold_calls(const Translation *translation);
 void tiers_note_resolution(const Code *code, const Site *site);
 // The code has met too much that it did not expect.
 void tiers_replace_compiled(const struct CompiledCode *code);
+// Sends the method's calls to its cold code again.
+void tiers_start_over(Method *method);

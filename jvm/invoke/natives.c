@@ -2,6 +2,7 @@
 #include "jvm/invoke/member_name.h"
 
 #include "jvm/heap/allocate.h"
+#include "jvm/interpreter/call_site_trust.h"
 #include "jvm/linker/arrays.h"
 #include "jvm/linker/mirror.h"
 #include "jvm/runtime/boxes.h"
@@ -62,9 +63,8 @@ static Value get_member_info(JavaThread *thread, Value *arguments) {
     return value_ref(pair);
 }
 
-static Value set_call_site_target(JavaThread *thread UNUSED, Value *arguments) {
-    SET_REF(arguments[0].ref, CallSite, target, arguments[1].ref);
-    __atomic_thread_fence(__ATOMIC_SEQ_CST); // partner: the volatile read of a VolatileCallSite's target
+static Value set_call_site_target(JavaThread *thread, Value *arguments) {
+    call_site_set_target(thread, arguments[0].ref, arguments[1].ref);
     return VALUE_VOID;
 }
 
@@ -97,7 +97,7 @@ static const Builtin natives[] = {
     {"getMemberVMInfo", "(" J_MEMBER_NAME ")" J_OBJECT, get_member_info},
     {"setCallSiteTargetNormal", "(" J_CALL_SITE J_METHOD_HANDLE ")V", set_call_site_target},
     {"setCallSiteTargetVolatile", "(" J_CALL_SITE J_METHOD_HANDLE ")V", set_call_site_target},
-    // No code assumes a call site's target, so there is nothing to invalidate.
+    // Code keeps the sites that it builds on alive, so a dead one has nothing to clear.
     {"clearCallSiteContext", "(Ljava/lang/invoke/MethodHandleNatives$CallSiteContext;)V", do_nothing},
     // The JVM's list of constants for the JDK to compare with its own, which is empty outside debug builds of
     // HotSpot too.

@@ -393,6 +393,7 @@ FIELD(MethodType, ptypes, "[" J_CLASS)
 
 LAZY_CLASS(CallSite, "java/lang/invoke/CallSite")
 FIELD(CallSite, target, J_METHOD_HANDLE)
+INJECTED(CallSite, trust, "I") // see call_site_trust.c
 
 LAZY_CLASS(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives")
 METHOD(MethodHandleNatives, findMethodHandleType, "findMethodHandleType",

@@ -1,6 +1,7 @@
 // The five invoke bytecodes. Hot code finds each call's target where it can: from the site, from what is
 // known about the receiver, from a constant method handle, or by testing for the classes seen so far.
 #include "jvm/classfile/descriptor.h"
+#include "jvm/interpreter/call_site_trust.h"
 #include "jvm/interpreter/site.h"
 #include "jvm/invoke/member_name.h"
 #include "jvm/linker/loader.h"
@@ -208,13 +209,19 @@ static void call_virtual_member(Translator *translator, Call *call, Ref member_n
     call->site = own;
 }
 
+static Ref likely_handle(Translator *translator, const Call *call) {
+    Ref site = operand_at(translator, call->argument_slots)->call_site;
+    return site && is_for_compiler(translator) && !translator->is_cold ? call_site_trust_target(site) : 0;
+}
+
 // A call site seldom changes its target, so the present one is tested for, and then is a constant.
 static void call_likely_handle(Translator *translator, Call *call, Ref handle) {
     Operand constant = operand_constant(TYPE_REFERENCE, value_ref(handle));
     Instruction test = {.b = operand_use(translator, call->argument_slots)};
     operand_push(translator, constant);
     test.c = operand_use(translator, 1);
-    emit(translator, OP_if_ne, test)->info.tests_target = true;
+    emit(translator, OP_if_ne, test);
+    translator->holdings.has_targets = true;
     operand_drop(translator, 1);
     call_unless_taken(translator, call, constant, method_handle_entry(handle));
     call_rarely(translator, call);
@@ -223,12 +230,12 @@ static void call_likely_handle(Translator *translator, Call *call, Ref handle) {
 static void call_through_handle(Translator *translator, Call *call) {
     CallKind kind = call->site->call.kind;
     Ref handle = kind == CALL_INVOKE_BASIC ? constant_object(translator, call->argument_slots) : 0;
-    Ref likely = kind == CALL_INVOKE_BASIC ? operand_at(translator, call->argument_slots)->likely : 0;
+    Ref likely = kind == CALL_INVOKE_BASIC ? likely_handle(translator, call) : 0;
     Ref member_name =
         kind != CALL_INVOKE_BASIC && kind != CALL_LINK_TO_INTERFACE ? constant_object(translator, 1) : 0;
     if (handle) {
         call_known(translator, call, method_handle_entry(handle));
-    } else if (likely && is_for_compiler(translator) && !translator->is_cold) {
+    } else if (likely) {
         call_likely_handle(translator, call, likely);
     } else if (!member_name || member_name_kind(member_name) >= CALL_INVOKE_BASIC) {
         call_generally(translator, call);

@@ -40,8 +40,6 @@ static bool invert(Node *node) {
         FLOATING_OPPOSITES(double)
     default: return false;
     }
-    if (node->info.tests_target)
-        return false;
     node->info.operation = opposite;
     if (is_swapped)
         node->instruction = (Instruction){.b = node->instruction.c, .c = node->instruction.b};

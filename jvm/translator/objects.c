@@ -132,22 +132,20 @@ static void push_holder_mirror(Translator *translator, const Site *site) {
     last_node(translator)->info.is_unresolved = true;
 }
 
-static Ref present_target(const Site *site, const Operand *object) {
-    const Field *field = site ? site->field : NULL;
-    bool is_target =
-        field && field->holder == LOADED_CLASS(CallSite) && field->offset == OFFSET_OF(CallSite, target);
-    return is_target && object->is_constant && object->is_non_null
-               ? field_get_ref(object->value.ref, field->offset)
-               : 0;
+// Null unless the field is the target of the constant on top.
+static Ref constant_call_site(const Site *site, const Operand *object) {
+    bool is_target = site && site->field->holder == LOADED_CLASS(CallSite) &&
+                     site->field->offset == OFFSET_OF(CallSite, target);
+    return is_target && object->is_constant ? object->value.ref : 0;
 }
 
 static void translate_get(Translator *translator, BasicType type, const Site *site) {
     if (site && fold_field(translator, site->field))
         return;
-    Ref target = present_target(site, operand_at(translator, 1));
+    Ref call_site = constant_call_site(site, operand_at(translator, 1));
     Instruction instruction = {.b = operand_use(translator, 1)};
     operand_note_non_null(translator, 1);
-    emit_result(translator, accesses[type].get, instruction, 1, type)->likely = target;
+    emit_result(translator, accesses[type].get, instruction, 1, type)->call_site = call_site;
     bind_to_site(translator);
 }
 

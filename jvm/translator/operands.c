@@ -78,7 +78,7 @@ static Operand copy_to(Translator *translator, Operand operand, uint32_t slot) {
     emit(translator, operation, instruction)->info.type = operand.type;
     return (Operand){operand.type,           .is_non_null = operand.is_non_null,
                      .slot = (uint16_t)slot, .is_boolean = operand.is_boolean,
-                     .exact = operand.exact, .likely = operand.likely};
+                     .exact = operand.exact, .call_site = operand.call_site};
 }
 
 void operand_bring_home(Translator *translator, uint32_t slot) {

@@ -23,7 +23,7 @@ typedef struct {
     const Class *exact; // of the object, if known
     Value value;
     const Ref *root; // of a constant object, if it has one
-    Ref likely;      // a call site's target as of now, if this was read from there
+    Ref call_site;   // a constant one, whose target this is
 } Operand;
 
 typedef uint32_t Label;
