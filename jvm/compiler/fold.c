@@ -1,82 +1,10 @@
-// Constant folding, algebra, and what can be read off classes at compile time.
-#include "jvm/compiler/simplifier.h"
+// Constant folding and algebra.
+#include "jvm/compiler/fold.h"
+
 #include "jvm/interpreter/arithmetic.h"
-#include "jvm/jni/values.h"
-#include "jvm/linker/subtype.h"
-#include "jvm/linker/well_known.h"
 
 static Value value_of(const Node *constant) {
     return (Value){.l = constant->number};
-}
-
-static Node *constant(Simplifier *simplifier, BasicType type, int64_t number) {
-    return graph_constant(simplifier->graph, type, value_long(number));
-}
-
-static Node *binary(Simplifier *simplifier, Operation operation, Node *left, Node *right) {
-    return simplifier_make(simplifier, NODE_BINARY, left->type, operation, left, right);
-}
-
-static Node *binary_with(Simplifier *simplifier, Operation operation, Node *left, int64_t right) {
-    return binary(simplifier, operation, left, constant(simplifier, left->type, right));
-}
-
-// Both follow Granlund and Montgomery, "Division by Invariant Integers using Multiplication", section 5.
-
-static Node *divide_int(Simplifier *simplifier, Node *dividend, int64_t divisor) {
-    int shift = 31 + 64 - __builtin_clzll((uint64_t)divisor - 1);
-    Node *wide = simplifier_make(simplifier, NODE_UNARY, TYPE_LONG, OP_int_to_long, dividend, NULL);
-    Node *product =
-        binary_with(simplifier, OP_mul_long, wide, (int64_t)((1ULL << shift) / (uint64_t)divisor + 1));
-    Node *floor = simplifier_make(simplifier, NODE_UNARY, TYPE_INT, OP_long_to_int,
-                                  binary_with(simplifier, OP_shr_long, product, shift), NULL);
-    if (knowledge_is_non_negative(simplifier, dividend))
-        return floor;
-    return binary(simplifier, OP_sub_int, floor, binary_with(simplifier, OP_shr_int, dividend, 31));
-}
-
-static Node *divide_long(Simplifier *simplifier, Node *dividend, int64_t divisor) {
-    int bits = 64 - __builtin_clzll((uint64_t)divisor - 1);
-    int64_t factor = (int64_t)(((unsigned __int128)1 << (63 + bits)) / (uint64_t)divisor + 1);
-    Node *high = simplifier_make(simplifier, NODE_MULTIPLY_HIGH, TYPE_LONG, 0, dividend,
-                                 constant(simplifier, TYPE_LONG, factor));
-    Node *floor =
-        binary_with(simplifier, OP_shr_long, binary(simplifier, OP_add_long, high, dividend), bits - 1);
-    return binary(simplifier, OP_sub_long, floor, binary_with(simplifier, OP_shr_long, dividend, 63));
-}
-
-static bool is_power_of_two(int64_t number) {
-    return number > 0 && (number & (number - 1)) == 0;
-}
-
-// A negative dividend is raised by just under the divisor, so that the shift rounds toward zero.
-static Node *divide_by_shifting(Simplifier *simplifier, Node *dividend, int shift) {
-    bool is_int = dividend->type == TYPE_INT;
-    int bits = is_int ? 32 : 64;
-    Node *sign = shift == 1 ? dividend
-                            : binary_with(simplifier, is_int ? OP_shr_int : OP_shr_long, dividend, bits - 1);
-    Node *raise = binary_with(simplifier, is_int ? OP_ushr_int : OP_ushr_long, sign, bits - shift);
-    return binary_with(simplifier, is_int ? OP_shr_int : OP_shr_long,
-                       binary(simplifier, is_int ? OP_add_int : OP_add_long, dividend, raise), shift);
-}
-
-static Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, bool is_remainder) {
-    Node *dividend = node->inputs[0];
-    bool is_int = node->type == TYPE_INT;
-    if (divisor < 2)
-        return node;
-    if (is_power_of_two(divisor) && knowledge_is_non_negative(simplifier, dividend))
-        return is_remainder
-                   ? binary_with(simplifier, OP_and_int, dividend, divisor - 1)
-                   : binary_with(simplifier, OP_shr_int, dividend, __builtin_ctzll((uint64_t)divisor));
-    Node *quotient = is_power_of_two(divisor)
-                         ? divide_by_shifting(simplifier, dividend, __builtin_ctzll((uint64_t)divisor))
-                     : is_int ? divide_int(simplifier, dividend, divisor)
-                              : divide_long(simplifier, dividend, divisor);
-    if (!is_remainder)
-        return quotient;
-    return binary(simplifier, is_int ? OP_sub_int : OP_sub_long, dividend,
-                  binary_with(simplifier, is_int ? OP_mul_int : OP_mul_long, quotient, divisor));
 }
 
 // Across blocks the inner sum's operand would live longer, which pays only if nothing is left to add.
@@ -195,82 +123,6 @@ static Node *fold_arithmetic(Simplifier *simplifier, Node *node) {
                                         : fold_with_constant(simplifier, node, constant_number(right));
 }
 
-static Class *class_named_by(const Node *node) {
-    return node_is_constant(node) ? (Class *)node->number : NULL;
-}
-
-static Node *fold_class_of(Simplifier *simplifier, Node *node) {
-    Node *object = node->inputs[0];
-    if (node_exact_class(object))
-        return graph_pointer(simplifier->graph, node_exact_class(object));
-    if (node->input_count == 2 && node_is_constant(object))
-        return node->inputs[1];
-    if (node->input_count == 2 && knowledge_is_non_null(simplifier, object))
-        node->input_count = 1;
-    return node;
-}
-
-static Node *fold_length(Simplifier *simplifier, Node *node) {
-    const Node *array = node->inputs[0];
-    if (array->kind == NODE_METADATA && array->root_load)
-        return constant(simplifier, TYPE_INT, instruction_root_length(array->root_load));
-    return array->kind == NODE_NEW_ARRAY ? array->inputs[1] : node;
-}
-
-static Node *fold_subtype_test(Simplifier *simplifier, Node *node) {
-    Node *tested = node->inputs[0];
-    const Class *class = class_named_by(tested);
-    const Class *super = class_named_by(node->inputs[1]);
-    if (tested == node->inputs[1] || (super == LOADED_CLASS(Object) && tested->kind == NODE_CLASS_OF))
-        return constant(simplifier, TYPE_INT, true);
-    if (class && super)
-        return constant(simplifier, TYPE_INT, class_is_subtype(class, super));
-    if (!super || super->display_index == CLASS_NOT_IN_DISPLAY)
-        return node;
-    if (!(super->access & JVM_ACC_FINAL) || super->layout == LAYOUT_REFERENCE_ARRAY)
-        tested = simplifier_make(simplifier, NODE_METADATA, TYPE_LONG,
-                                 (int64_t)(offsetof(Class, display) + super->display_index * sizeof(Class *)),
-                                 tested, NULL);
-    return simplifier_make(simplifier, NODE_TEST, TYPE_INT, 0, tested, node->inputs[1]);
-}
-
-static Node *fold_metadata(Simplifier *simplifier, Node *node) {
-    Node *address = node->inputs[0];
-    if (address->kind == NODE_BINARY && address->number == OP_add_long &&
-        node_is_constant(address->inputs[1])) {
-        node->number += address->inputs[1]->number;
-        address = node->inputs[0] = address->inputs[0];
-    }
-    if (!node_is_constant(address) || node->type == TYPE_REFERENCE)
-        return node;
-    return graph_constant(simplifier->graph, node->type,
-                          value_load((void *)(address->number + node->number), node->memory_type));
-}
-
-static Node *fold_itable_row(Simplifier *simplifier, Node *node) {
-    const Class *class = class_named_by(node->inputs[0]);
-    const Class *interface = class_named_by(node->inputs[1]);
-    if (!class || !interface)
-        return node;
-    const ItableRow *row = class_itable_row(class, interface);
-    return row && !row->methods ? node : graph_pointer(simplifier->graph, row ? row->methods : NULL);
-}
-
-// NULL unless the mirror comes from getClass.
-static Node *class_of_mirror(const Node *mirror) {
-    const Node *root = mirror->kind == NODE_METADATA ? mirror->inputs[0] : NULL;
-    return root && root->kind == NODE_METADATA && root->number == offsetof(Class, mirror) ? root->inputs[0]
-                                                                                          : NULL;
-}
-
-static Node *fold_field(Node *load) {
-    const Node *object = load->inputs[0];
-    if (load->type == TYPE_LONG && load->memory_type == TYPE_INT) // see record_of
-        return class_of_mirror(object) ?: load;
-    return object->kind == NODE_BOX && object->inputs[1]->type == load->memory_type ? object->inputs[1]
-                                                                                    : load;
-}
-
 Node *fold(Simplifier *simplifier, Node *node) {
     switch (node->kind) {
     case NODE_UNARY:
@@ -282,12 +134,6 @@ Node *fold(Simplifier *simplifier, Node *node) {
         Truth truth = knowledge_decide(simplifier, node);
         return truth == IS_UNKNOWN ? node : constant(simplifier, TYPE_INT, truth);
     }
-    case NODE_ARRAY_LENGTH: return fold_length(simplifier, node);
-    case NODE_LOAD_FIELD: return fold_field(node);
-    case NODE_CLASS_OF: return fold_class_of(simplifier, node);
-    case NODE_IS_SUBTYPE: return fold_subtype_test(simplifier, node);
-    case NODE_METADATA: return fold_metadata(simplifier, node);
-    case NODE_ITABLE_ROW: return fold_itable_row(simplifier, node);
-    default: return node;
+    default: return fold_object_node(simplifier, node);
     }
 }

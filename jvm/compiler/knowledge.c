@@ -211,6 +211,7 @@ void test_normalize(Node *test) {
 
 Truth knowledge_decide(Simplifier *simplifier, Node *test) {
     test_normalize(test);
+    fold_divisibility_test(simplifier, test);
     Truth truth = decide_relation(simplifier, test->test.relation, test->inputs[0], test->inputs[1]);
     return truth == IS_UNKNOWN ? truth : (Truth)((truth == IS_TRUE) != test->test.is_negated);
 }

@@ -81,10 +81,12 @@ void phi_assume_facts(Node *phi);
 bool phi_narrow_facts(Node *phi);
 void phis_find_facts(Graph *graph);
 
-// fold.c
+// fold.c and fold_division.c
 
 // What the node comes down to, which may be itself, perhaps changed.
 Node *fold(Simplifier *simplifier, Node *node);
+// Whether a power of two divides a number does not depend on its sign.
+void fold_divisibility_test(Simplifier *simplifier, Node *test);
 
 // memory.c
 

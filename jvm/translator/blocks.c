@@ -51,10 +51,9 @@ Label block_reach(Translator *translator, uint32_t bci, unsigned consumed) {
 static void reach_handlers(Translator *translator, const Block *block) {
     const Method *method = translator->current->method;
     const Operand exception = {.type = TYPE_REFERENCE};
-    for (unsigned i = 0; i < method->handler_count; i++)
-        if (block->start >= method->handlers[i].start && block->start < method->handlers[i].end)
-            translator->catchers.items[translator->current->scope][i] =
-                reach(translator, block_at(translator, method->handlers[i].handler), &exception, 1);
+    FOR_EACH_HANDLER (i, method, block)
+        translator->catchers.items[translator->current->scope][i] =
+            reach(translator, block_at(translator, method->handlers[i].handler), &exception, 1);
 }
 
 static void begin_block(Translator *translator, Block *block) {

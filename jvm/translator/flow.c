@@ -139,6 +139,16 @@ static void make_blocks(Analysis *analysis) {
     }
 }
 
+static void note_handlers(const Method *method, const Flow *flow) {
+    const Block *end = flow->blocks + flow->block_count;
+    for (uint16_t i = 0; i < method->handler_count; i++)
+        for (Block *block = flow_block_at(flow, method->handlers[i].start);
+             block < end && block->start < method->handlers[i].end; block++) {
+            block->first_handler = block->end_handler ? block->first_handler : i;
+            block->end_handler = i + 1;
+        }
+}
+
 static void set_bit(uint32_t *bits, uint32_t index, bool value) {
     bits[index / 32] = (bits[index / 32] & ~(1U << index % 32)) | (uint32_t)value << index % 32;
 }
@@ -178,10 +188,8 @@ static void propagate(Analysis *analysis, Block *block, uint32_t *after, uint32_
     }
     if (falls_through(bytecode.opcode) && block->end < method->code.length)
         merge(analysis, block->start, block->end, after);
-    for (const ExceptionHandler *entry = method->handlers; entry < method->handlers + method->handler_count;
-         entry++)
-        if (block->start >= entry->start && block->start < entry->end)
-            merge(analysis, block->start, entry->handler, throughout);
+    FOR_EACH_HANDLER (i, method, block)
+        merge(analysis, block->start, method->handlers[i].handler, throughout);
 }
 
 static void mark_reference_parameters(const Method *method, uint32_t *references) {
@@ -218,6 +226,7 @@ static Flow *analyze(Translator *translator, const Method *method, Arena *arena)
     flow->store_counts = allocate(&analysis, method->max_locals);
     mark_block_starts(&analysis);
     make_blocks(&analysis);
+    note_handlers(method, flow);
     find_references(&analysis);
     return flow;
 }

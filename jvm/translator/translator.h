@@ -41,6 +41,7 @@ typedef struct {
     uint32_t start, end;
     uint32_t predecessor_count;
     uint16_t first_site, end_site;
+    uint16_t first_handler, end_handler; // no entry of the exception table outside these covers it
     bool is_loop_header, throws;
     uint32_t *references; // the locals that hold one on every path to here; NULL if there is no path
 
@@ -149,6 +150,11 @@ bool flow_is_site(const Method *method, const Bytecode *bytecode);
 static inline Block *flow_block_at(const Flow *flow, uint32_t bci) {
     return &flow->blocks[flow->block_indexes[bci]];
 }
+
+// The entries of the exception table that cover the block.
+#define FOR_EACH_HANDLER(i, method, block)                                   \
+    for (unsigned i = (block)->first_handler; i < (block)->end_handler; i++) \
+        if ((block)->start >= (method)->handlers[i].start && (block)->start < (method)->handlers[i].end)
 
 #define FOR_EACH_BYTECODE(bytecode, bci, method, start, end)                                       \
     for (uint32_t bci = (start); bci < (end) && bytecode_decode((method)->code, bci, &(bytecode)); \

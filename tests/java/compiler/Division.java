@@ -15,13 +15,19 @@ public class Division {
                 + Math.multiplyHigh(n, n + 77) + Double.doubleToLongBits(Math.floor(n / 8.0)) + Double.doubleToLongBits(Math.ceil(n / 8.0));
     }
 
+    static long divisibility(long n) {
+        int low = (int) n;
+        return (n % 2 == 0 ? 1 : 0) + (n % 8 != 0 ? 2 : 0) + (n % (1L << 40) == 0 ? 4 : 0) + (low % 2 == 0 ? 8 : 0) + (low % 2 == 1 ? 16 : 0)
+                + (low % (1 << 30) == 0 ? 32 : 0) + Float.floatToIntBits(low / 16f) + Double.doubleToLongBits(Double.longBitsToDouble(n >>> 2) / 1024);
+    }
+
     public static void main(String[] arguments) {
         long hash = 0;
         for (int round = 0; round < 20; round++)
             for (int bit = 0; bit < 64; bit++)
                 for (int near = -4; near <= 4; near++) {
                     long n = (round % 2 == 0 ? 1L << bit : -1L << bit) * (round / 2 + 1) + near;
-                    hash = hash * 31 + ofInt((int) n) + ofLong(n);
+                    hash = hash * 31 + ofInt((int) n) + ofLong(n) + divisibility(n);
                 }
         System.out.println(hash);
     }
