@@ -37,7 +37,7 @@ static Features ask_processor(void) {
     features.sha = features.sse4_1 && extended & bit_SHA;
     features.avx2 = options.use_avx >= 2 && extended & bit_AVX2 && has_wide_registers(basic);
     features.fma = features.avx2 && basic & bit_FMA;
-    features.bmi2 = features.avx2 && extended & bit_BMI2;
+    features.bmi = features.avx2 && extended & bit_BMI && extended & bit_BMI2;
     return features;
 }
 

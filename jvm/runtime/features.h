@@ -6,7 +6,7 @@
 typedef struct {
     bool popcnt, sse4_1; // the second stands for SSSE3 too
     bool pclmul, aes, sha;
-    bool avx2, fma, bmi2; // the last two only with the first
+    bool avx2, fma, bmi; // the last two only with the first; BMI means both its sets
     bool is_emulated;     // by QEMU's TCG, to which instructions have other costs
 } Features;
 

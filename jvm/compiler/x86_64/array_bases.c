@@ -7,6 +7,8 @@
 bool cannot_reach_safepoint(const Node *node) {
     switch (node->kind) {
     case NODE_UNARY ... NODE_SELECT:
+    case NODE_RETYPE:
+    case NODE_AND_NOT:
     case NODE_METADATA:
     case NODE_CLASS_OF:
     case NODE_IS_SUBTYPE:

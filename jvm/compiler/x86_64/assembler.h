@@ -157,6 +157,7 @@ typedef enum {
     // These have only a VEX form. The first two multiply, and add, what `reg` held.
     X86_FMADD_213 = 0xa9 | ESCAPED_38 | PREFIX_66,
     X86_FMADD_231 = 0xb9 | ESCAPED_38 | PREFIX_66,
+    X86_ANDN = 0xf2 | ESCAPED_38,
     X86_SHLX = 0xf7 | ESCAPED_38 | PREFIX_66,
     X86_SHRX = 0xf7 | ESCAPED_38 | PREFIX_F2,
     X86_SARX = 0xf7 | ESCAPED_38 | PREFIX_F3,

@@ -84,22 +84,20 @@ static void emit_multiplication(Generator *generator, Node *node) {
     define(generator, node, result);
 }
 
-static void emit_shift_by_register(Generator *generator, Node *node, Encoding encoding) {
-    Register distance = use_register(generator, node->inputs[1]);
-    Place operand = use_place(generator, node->inputs[0]);
+// For an instruction of BMI, which overwrites neither operand.
+static void emit_with_source(Generator *generator, Node *node, Encoding encoding, Node *source, Node *other) {
+    Register reg = use_register(generator, source);
+    Place operand = use_place(generator, other);
     Register result = take_any_register(generator, node);
-    assemble_vex(&generator->assembler, encoding | width_of(node->type), result, distance, operand);
+    assemble_vex(&generator->assembler, encoding | width_of(node->type), result, reg, operand);
     define(generator, node, result);
 }
 
 // The processor masks the distance just as Java does.
 static void emit_shift(Generator *generator, Node *node, Variant variant) {
     Node *distance = node->inputs[1];
-    if (!node_is_constant(distance) && processor_features().bmi2)
-        return emit_shift_by_register(generator, node,
-                                      variant == VARIANT_SHL   ? X86_SHLX
-                                      : variant == VARIANT_SHR ? X86_SHRX
-                                                               : X86_SARX);
+    if (!node_is_constant(distance) && processor_features().bmi)
+        return emit_with_source(generator, node, variant == VARIANT_SHL ? X86_SHLX : variant == VARIANT_SHR ? X86_SHRX : X86_SARX, distance, node->inputs[0]);
     if (!node_is_constant(distance))
         emit_move(generator, in_register(RCX), distance);
     Register result = take_copy(generator, node, node->inputs[0]);
@@ -112,7 +110,7 @@ static void emit_shift(Generator *generator, Node *node, Variant variant) {
 }
 
 static void emit_rotation(Generator *generator, Node *node) {
-    if (processor_features().bmi2 && !dies_at(generator, node->inputs[0], node)) {
+    if (processor_features().bmi && !dies_at(generator, node->inputs[0], node)) {
         Place operand = in_register(use_register(generator, node->inputs[0]));
         Register result = take_register(generator, node);
         assemble_vex(&generator->assembler, X86_RORX | width_of(node->type), result, NO_REGISTER, operand);
@@ -239,6 +237,8 @@ bool emit_arithmetic(Generator *generator, Node *node) {
         emit_conversion_of_bits(generator, node, take_any_register(generator, node), from);
         break;
     }
+    case NODE_RETYPE: define(generator, node, take_copy(generator, node, node->inputs[0])); break;
+    case NODE_AND_NOT: emit_with_source(generator, node, X86_ANDN, node->inputs[0], node->inputs[1]); break;
     case NODE_MULTIPLY_ADD: emit_multiply_add(generator, node); break;
     case NODE_TEST:
     case NODE_SELECT: emit_choice(generator, node); break;

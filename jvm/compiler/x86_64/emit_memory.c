@@ -19,7 +19,7 @@ static Place element_place(Generator *generator, const Node *node) {
     Register array = use_register(generator, node->inputs[0]);
     Node *index = node->inputs[1];
     unsigned size = type_size(node->memory_type);
-    int32_t base = (int32_t)array_base_offset(size);
+    int32_t base = (int32_t)((int64_t)array_base_offset(size) + node->number * size); // see rewrite_index
     unsigned scale = (unsigned)__builtin_ctz(size);
     if (node->inputs[0]->kind == NODE_ARRAY_BASE)
         return memory_indexed(array, use_register(generator, index), scale, base);

@@ -2,8 +2,6 @@
 #include "jvm/compiler/x86_64/generate.h"
 
 #include "jvm/compiler/x86_64/generator.h"
-#include "jvm/interpreter/arithmetic.h"
-#include "jvm/interpreter/builtins.h"
 #include "kernel/panic.h"
 
 #include <string.h>
@@ -29,10 +27,13 @@ static bool keeps_rcx(const Node *node) {
     case NODE_LOAD_FIELD:
     case NODE_LOAD_ELEMENT:
     case NODE_ARRAY_LENGTH:
+    case NODE_RETYPE:
+    case NODE_AND_NOT:
     case NODE_ROTATE: return true;
     case NODE_STORE_FIELD:
     case NODE_STORE_ELEMENT: return node->memory_type != TYPE_REFERENCE;
     case NODE_GUARD: return !type_is_floating(node->inputs[0]->type);
+    case NODE_UNARY: return node->number == OP_long_to_int || node->number == OP_int_to_long;
     case NODE_BINARY: return binary_keeps_rcx(node);
     default: return false;
     }
@@ -102,25 +103,8 @@ static void choose_late_stores(const Generator *generator) {
             block_plan(generator, block)->is_empty &= !plan_of(generator, value)->is_stored_late;
 }
 
-static float remainder_of_floats(float left, float right) {
-    return (float)floating_remainder(left, right);
-}
-
-static void find_call_of_c(Node *node) {
-    const Node *method = node->kind == NODE_CALL ? node->inputs[node->input_count - 1] : NULL;
-    if (method && node_is_constant(method))
-        node->number = (intptr_t)builtins_find_leaf((const Method *)method->number);
-    if (node->kind == NODE_BINARY && (node->number == OP_rem_float || node->number == OP_rem_double)) {
-        node->kind = NODE_C_FUNCTION;
-        node->number =
-            node->type == TYPE_FLOAT ? (intptr_t)remainder_of_floats : (intptr_t)floating_remainder;
-    }
-}
-
 CompiledCode *generate(Graph *graph) {
-    FOR_EACH (block, graph->blocks)
-        FOR_EACH (node, block->nodes)
-            find_call_of_c(node);
+    apply_peepholes(graph);
     find_array_bases(graph);
     Generator generator = {.graph = graph};
     lifetimes_find(&generator);

@@ -128,6 +128,10 @@ static inline uint32_t registers_for(BasicType type) {
     return ALL_REGISTERS & (type_is_floating(type) ? ~(BIT(XMM0) - 1) : BIT(XMM0) - 1);
 }
 
+// peepholes.c
+
+void apply_peepholes(Graph *graph);
+
 // array_bases.c
 
 bool cannot_reach_safepoint(const Node *node);

@@ -26,6 +26,15 @@ public class Operands {
                 + ((y & -0x100) != 0 ? y & 0xffffffffL : y & 0xff) + (x << y) + (y >> x) + (y >>> x);
     }
 
+    /** Constants in an index join the address, also where the rest of the index is negative. */
+    static long bits(long[] table, byte[] bytes, int i, long x) {
+        long sum = table[i + 5] + table[i + 7] + table[(i & 7) + 2] + table[(int) (x >>> 40) & 0xff];
+        int high = (int) (x >>> 32), j = i + 9;
+        bytes[j - 3] = (byte) high;
+        bytes[j] += bytes[j + 1] = (byte) (char) x;
+        return sum + (~x & sum) + (high & ~i) + (high & 0xffffffffL) + (long) (high >>> 1) + bytes[j - 1] + (high < 0 ? 1 : 0);
+    }
+
     static long choices(double a, double b) {
         float x = (float) a, y = (float) b;
         double[] results = {a < b ? a : b, a > b ? a : b, a <= b ? a : b, a >= b ? a : b, a == b ? a : -b,
@@ -48,6 +57,11 @@ public class Operands {
         for (int i = 0; i < 20_000; i++)
             sum = sum * 31 + fields(cell, cell, cell, cell, random.nextInt(9), random.nextLong() >> i);
         Show.value("fields", sum);
+        long[] table = random.longs(256).toArray();
+        byte[] bytes = new byte[40];
+        for (int i = 0; i < 20_000; i++)
+            sum = sum * 31 + bits(table, bytes, random.nextInt(30) - 5, random.nextLong());
+        Show.value("bits", sum);
         for (int i = 0; i < 4; i++) {
             Cell[] cells = {cell, cell, cell, cell};
             cells[i] = null;

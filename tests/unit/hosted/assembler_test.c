@@ -80,7 +80,7 @@ static const Form vex_forms[] = {
     {0x39 | ESCAPED_3A | PREFIX_66, "vextracti128", "Px Ry Ib", 0},
     {X86_SSE_SUB | PREFIX_F3, "vsubss", "Rx Vx Ps", 0}, {X86_SSE_DIV | PREFIX_F2, "vdivsd", "Rx Vx Pt", 0},
     {X86_FMADD_213, "vfmadd213ss", "Rx Vx Ps", 0}, {X86_FMADD_231 | WIDE, "vfmadd231sd", "Rx Vx Pt", 0},
-    {X86_RORX, "rorx", "Rz Pz Ib", 0},
+    {X86_ANDN, "andn", "Rz Vz Pz", 0}, {X86_RORX, "rorx", "Rz Pz Ib", 0},
     {X86_SHLX, "shlx", "Rz Pz Vz", 0}, {X86_SHRX, "shrx", "Rz Pz Vz", 0}, {X86_SARX, "sarx", "Rz Pz Vz", 0},
 };
 // clang-format on
