@@ -30,6 +30,7 @@ static void run_passes(void *argument) {
     if (options.do_escape_analysis)
         sink_allocations(graph);
     convert_branches(graph);
+    carry_recurrences(graph);
     if (options.use_super_word)
         vectorize(graph);
     join_neighbour_checks(graph);

@@ -57,8 +57,8 @@ typedef enum {
     X(MONITOR_EXIT, CLOBBERS | HAS_EFFECT)                                                                   \
     X(VECTOR_LOOP, HAS_EFFECT) /* see vectorize.h; yields the counter at its end */                          \
     X(VECTOR_RESULT, 0)        /* of the VECTOR_LOOP just before it; number: which reduction */              \
-    X(RETYPE, 0) /* between int and long, where the upper half is known to be clear */ \
-    X(AND_NOT, 0) /* the complement of the first input, and the second */ \
+    X(RETYPE, 0)               /* between int and long, where the upper half is known to be clear */         \
+    X(AND_NOT, 0)              /* the complement of the first input, and the second */                       \
     X(ARRAY_BASE, 0)           /* array; its address, which an access to an element may have in its place */ \
     X(PENDING_EXCEPTION, HAS_EFFECT)                                                                         \
     X(CLEAR_EXCEPTION, HAS_EFFECT)                                                                           \
@@ -389,6 +389,7 @@ bool optimize_loops(Graph *graph);
 bool expand_boxes(Graph *graph);
 void sink_allocations(Graph *graph);
 void convert_branches(Graph *graph);
+void carry_recurrences(Graph *graph);
 void vectorize(Graph *graph);
 // A guess from the register code, for a loop of blocks that have no nodes yet.
 bool loop_may_be_vectorized(const Graph *graph, const Block *header);

@@ -238,7 +238,7 @@ static const VectorStep *multiply_add_lanes(Vectorizer *vectorizer, const Node *
 static const VectorStep *counter_lanes(Vectorizer *vectorizer, Node *phi) {
     if (phi == vectorizer->counter)
         return vector_add_step(vectorizer, (VectorStep){LANES_COUNTER, .type = TYPE_INT});
-    return apply(vectorizer, LANES_ADD, vectorizer->counter, offset_of(vectorizer, phi).variable);
+    return apply(vectorizer, LANES_ADD, vectorizer->counter, vector_offset_of(vectorizer, phi).variable);
 }
 
 static const VectorStep *make_lanes(Vectorizer *vectorizer, Node *value) {

@@ -1,6 +1,5 @@
-// What the two files of the vectoriser share: vectorize.c, which judges a loop and makes sure of its rounds,
-// and vector_steps.c, which turns its values into steps. Neither changes the graph until the loop is
-// accepted.
+// What the files of the vectoriser share. vectorize.c judges a loop, vector_steps.c turns its values into
+// steps, and vector_limits.c makes sure of its rounds. None changes the graph until the loop is accepted.
 #pragma once
 
 #include "jvm/compiler/vectorize.h"
@@ -18,6 +17,18 @@ typedef struct {
 } Offset;
 
 typedef struct {
+    const Node *node;
+    Offset offset;
+    Node *stream; // the address of the element at the offset's variable
+} Access;
+
+typedef struct {
+    Offset offset;
+    Node *end; // an int that the counter and the offset stay below; NULL if they just must not be negative
+    bool includes_end;
+} Bound;
+
+typedef struct {
     Graph *graph;
     Block *header;
     unsigned entry; // the index of the predecessor that enters the loop
@@ -25,7 +36,9 @@ typedef struct {
     bool is_refused;
     NodeList preparation; // new nodes, for the block before the loop
     NodeList inputs;      // of the VECTOR_LOOP
-    VECTOR(KnownLanes) known;
+    VECTOR(KnownLanes) known, reductions;
+    VECTOR(Access) accesses;
+    VECTOR(Bound) bounds;
     VectorProgram *program;
 } Vectorizer;
 
@@ -33,9 +46,24 @@ static inline bool is_invariant(const Vectorizer *vectorizer, const Node *value)
     return !value->block || !loop_contains(vectorizer->header, value->block);
 }
 
-// vectorize.c
+static inline Node *start_of(const Vectorizer *vectorizer, const Node *phi) {
+    return phi->inputs[vectorizer->entry];
+}
 
-Offset offset_of(Vectorizer *vectorizer, Node *value);
+static inline bool counts_up(const Vectorizer *vectorizer, const Node *phi) {
+    const Node *next = phi->inputs[!vectorizer->entry];
+    return next->kind == NODE_BINARY && next->number == OP_add_int && next->inputs[0] == phi &&
+           node_is_constant(next->inputs[1]) && next->inputs[1]->number == 1;
+}
+
+// vector_limits.c
+
+Offset vector_offset_of(Vectorizer *vectorizer, Node *value);
+// What a phi that counts along with the counter is, when that is `count`.
+Node *vector_add_offset(Vectorizer *vectorizer, Node *count, Node *phi);
+Node *vector_stream(Vectorizer *vectorizer, Node *array, Node *variable, unsigned size);
+// Sets the input VECTOR_LIMIT. False if no round could ever be done.
+bool vector_find_limit(Vectorizer *vectorizer);
 
 // vector_steps.c. Each sets `is_refused` if it cannot do its work, and returns some step all the same.
 

@@ -1,4 +1,5 @@
-// Rewrites nodes into what this processor does in fewer instructions. No other pass would understand the results.
+// Rewrites nodes into what this processor does in fewer instructions. No other pass would understand the
+// results.
 #include "jvm/compiler/simplifier.h"
 #include "jvm/compiler/x86_64/generator.h"
 #include "jvm/interpreter/arithmetic.h"
@@ -23,16 +24,21 @@ static float remainder_of_floats(float left, float right) {
 static void rewrite_stored_value(Node *store) {
     Node **value = &store->inputs[store->input_count - 1];
     unsigned size = type_size(store->memory_type);
-    if ((size == 1 && is_operation(*value, OP_int_to_byte)) || (size <= 2 && (is_operation(*value, OP_int_to_char) || is_operation(*value, OP_int_to_short))))
+    if ((size == 1 && is_operation(*value, OP_int_to_byte)) ||
+        (size <= 2 && (is_operation(*value, OP_int_to_char) || is_operation(*value, OP_int_to_short))))
         *value = (*value)->inputs[0];
 }
 
-// The constant in an index becomes the access's `number`. An address adds in 64 bits, which is the same if the
-// constant is negative, since the whole index is not, or if the rest is not negative either.
+// The constant in an index becomes the access's `number`. An address adds in 64 bits, which is the same if
+// the constant is negative, since the whole index is not, or if the rest is not negative either.
 static void rewrite_index(Node *access, const Node **last_index) {
     Node *index = access->inputs[1];
-    int64_t constant = has_constant(index, OP_add_int) ? constant_number(index->inputs[1]) : has_constant(index, OP_sub_int) ? -constant_number(index->inputs[1]) : 0;
-    bool is_safe = constant < 0 || (constant && (index->inputs[0] == *last_index || knowledge_maximum(index->inputs[0]) <= INT32_MAX));
+    int64_t constant = has_constant(index, OP_add_int)   ? constant_number(index->inputs[1])
+                       : has_constant(index, OP_sub_int) ? -constant_number(index->inputs[1])
+                                                         : 0;
+    bool is_safe =
+        constant < 0 ||
+        (constant && (index->inputs[0] == *last_index || knowledge_maximum(index->inputs[0]) <= INT32_MAX));
     access->number = 0;
     if (is_safe && __builtin_llabs(constant) < LARGEST_DISPLACEMENT && !node_is_constant(index->inputs[0])) {
         access->inputs[1] = index->inputs[0];
@@ -47,7 +53,8 @@ static void rewrite_mask(Node *node) {
     Node *left = node->inputs[0];
     if (node->type == TYPE_INT && is_operation(left, OP_long_to_int) && node->inputs[1]->number == UINT8_MAX)
         node->inputs[0] = left->inputs[0];
-    if (node->type == TYPE_LONG && is_operation(left, OP_int_to_long) && node->inputs[1]->number == UINT32_MAX) {
+    if (node->type == TYPE_LONG && is_operation(left, OP_int_to_long) &&
+        node->inputs[1]->number == UINT32_MAX) {
         node->kind = NODE_RETYPE;
         node->inputs[0] = left->inputs[0];
         node->input_count = 1;
@@ -55,7 +62,8 @@ static void rewrite_mask(Node *node) {
 }
 
 static bool is_complement(const Node *node) {
-    return (has_constant(node, OP_xor_int) || has_constant(node, OP_xor_long)) && constant_number(node->inputs[1]) == -1;
+    return (has_constant(node, OP_xor_int) || has_constant(node, OP_xor_long)) &&
+           constant_number(node->inputs[1]) == -1;
 }
 
 static void rewrite_and(Node *node) {
@@ -84,7 +92,8 @@ static void rewrite_operation(Node *node) {
         return;
     case EITHER_PRECISION(rem):
         node->kind = NODE_C_FUNCTION;
-        node->number = node->type == TYPE_FLOAT ? (intptr_t)remainder_of_floats : (intptr_t)floating_remainder;
+        node->number =
+            node->type == TYPE_FLOAT ? (intptr_t)remainder_of_floats : (intptr_t)floating_remainder;
         return;
     default: return;
     }
@@ -92,7 +101,8 @@ static void rewrite_operation(Node *node) {
 
 static void find_leaf(Node *call) {
     const Node *method = call->inputs[call->input_count - 1];
-    call->number = node_is_constant(method) ? (intptr_t)builtins_find_leaf((const Method *)method->number) : 0;
+    call->number =
+        node_is_constant(method) ? (intptr_t)builtins_find_leaf((const Method *)method->number) : 0;
 }
 
 void apply_peepholes(Graph *graph) {

@@ -5,7 +5,7 @@
 import java.util.Arrays;
 import java.util.Random;
 
-/** Vectorised loops with offsets, arrays that overlap, lanes of several widths, choices and reductions. */
+/** Loops over arrays, most of them vectorised, with offsets, overlaps, several widths, choices and reductions. */
 public class VectorShapes {
     static final int SIZE = 150;
     static final Random RANDOM = new Random(2);
@@ -155,6 +155,28 @@ public class VectorShapes {
                 alternating = other[i] - alternating;
             }
             return sums + alternating;
+        },
+        // In the rest, a round loads what the one before has stored, unless another store has come between.
+        (d, other, start, end, k) -> {
+            int[] a = d.a;
+            for (int i = start; i < end; i++)
+                a[i] = a[i - 1] * 3 + other[i - 1] + a[i + 1];
+            for (int i = end; i > start; i--)
+                other[i - 1] = other[i] + (a[i] > 0 ? a[i - 1] : k);
+            return 0;
+        },
+        (d, other, start, end, k) -> {
+            int[] a = d.a;
+            for (int i = start; i < end; i++) {
+                a[i] = a[i - 1] + k;
+                other[i] ^= i;
+            }
+            for (int i = start; i < end; i++) {
+                if (i % 3 == 0)
+                    other[i - 1] = i;
+                a[i] = a[i - 1] + 1;
+            }
+            return 0;
         },
     };
 
