@@ -30,7 +30,7 @@ static void start(void) {
         options.max_tenuring_threshold = DEFAULT_TENURING_THRESHOLD;
     bool is_sized = options.is_set.new_ratio || options.is_set.max_new_size;
     size_t worker_count = MIN(options.parallel_gc_threads, cpu_count());
-    generations_start_within(is_sized ? SIZE_MAX : worker_count * YOUNG_FOR_EACH_WORKER);
+    generations_start_within(SIZE_MAX, is_sized ? SIZE_MAX : worker_count * YOUNG_FOR_EACH_WORKER);
     cms_old_start();
     cms_cycle_start();
 }

@@ -54,13 +54,15 @@ static size_t clamp_young(size_t size) {
     return MAX(MIN(size, regions.count - regions.count / 16), (size_t)SMALLEST_YOUNG);
 }
 
-void generations_start_within(size_t young_bound) {
+void generations_start_within(size_t first_bound, size_t young_bound) {
     size_t least = options.is_set.new_size ? options.new_size >> regions.shift : 0;
     size_t most = options.is_set.max_new_size ? options.max_new_size >> regions.shift
                                               : regions.count / (options.new_ratio + 1);
     generation_sizes.young_least = clamp_young(least);
     generation_sizes.young_most = clamp_young(MAX(MIN(most, young_bound >> regions.shift), least));
-    size_t young = options.is_set.new_size ? least : sizing.initial / (options.new_ratio + 1);
+    size_t young = options.is_set.new_size
+                       ? least
+                       : MIN(sizing.initial / (options.new_ratio + 1), first_bound >> regions.shift);
     generation_sizes.young = MIN(clamp_young(young), generation_sizes.young_most);
     generation_sizes.old =
         MAX(sizing.initial - MIN(generation_sizes.young, sizing.initial), sizing.initial / 4);
@@ -72,7 +74,7 @@ void generations_start_within(size_t young_bound) {
 }
 
 void generations_start(void) {
-    generations_start_within(SIZE_MAX);
+    generations_start_within(SIZE_MAX, SIZE_MAX);
 }
 
 char *generations_allocate_with(Request *request, char *(*allocate_old)(Request *)) {

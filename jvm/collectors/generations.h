@@ -16,8 +16,8 @@ extern GenerationSizes generation_sizes;
 extern Space generations_eden, generations_old;
 
 void generations_start(void);
-// The same, with a bound in bytes on the young generation, which only NewSize overrides.
-void generations_start_within(size_t young_bound);
+// The same, with bounds in bytes on the young generation's first and largest sizes. NewSize overrides both.
+void generations_start_within(size_t first_bound, size_t young_bound);
 char *generations_allocate(Request *request);
 char *generations_allocate_with(Request *request, char *(*allocate_old)(Request *request));
 void generations_measure(MemoryUsage pools[POOL_LIMIT]);

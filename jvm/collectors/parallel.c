@@ -1,9 +1,13 @@
 // Parallel Scavenge with Parallel Old. It sizes the generations toward three goals, in this order: pauses
 // within MaxGCPauseMillis, a share of time within GCTimeRatio, and a small heap.
 #include "jvm/collectors/generations.h"
+#include "jvm/heap/sizing.h"
 #include "jvm/options/options.h"
 #include "kernel/clock.h"
 
+#define FIRST_YOUNG_SIZE (32 * MIB)
+// Under a hypervisor or an operating system, the first touch of a page costs more than many later ones.
+#define FIRST_TOUCH_NANOSECONDS_FOR_EACH_BYTE 0.25
 enum { OVERHEAD_COLLECTIONS = 5 }; // in a row, as on HotSpot
 
 // Decaying averages for one kind of collection, in nanoseconds.
@@ -15,6 +19,17 @@ typedef struct {
 static History young_history, full_history;
 static uint64_t collecting_time;
 static unsigned futile_collections;
+
+// The young generation's largest size so far, and `collecting_time` when it got there.
+static size_t touched_young;
+static uint64_t time_at_growth;
+
+static void start(void) {
+    bool starts_small =
+        options.use_adaptive_size_policy && !sizing.is_initial_chosen && !options.is_set.new_ratio;
+    generations_start_within(starts_small ? FIRST_YOUNG_SIZE : SIZE_MAX, SIZE_MAX);
+    touched_young = generation_sizes.young;
+}
 
 static double blend(double average, double sample) {
     return average == 0 ? sample : (average + sample) / 2;
@@ -36,13 +51,28 @@ static double cost_goal(void) {
     return 1 / (1 + (double)options.gc_time_ratio);
 }
 
+// Fresh memory is taken once the pauses without it have cost as much as touching it will, unless the user has
+// asked for a share of time.
+static void grow_young(double factor) {
+    size_t wanted = MIN((size_t)((double)generation_sizes.young * factor), generation_sizes.young_most);
+    size_t fresh_bytes = regions_bytes(wanted - MIN(touched_young, wanted));
+    double touching_time = (double)fresh_bytes * FIRST_TOUCH_NANOSECONDS_FOR_EACH_BYTE;
+    if ((double)(collecting_time - time_at_growth) < touching_time && !options.is_set.gc_time_ratio)
+        return;
+    generation_sizes.young = wanted;
+    if (wanted > touched_young) {
+        touched_young = wanted;
+        time_at_growth = collecting_time;
+    }
+}
+
 static void adapt_young(void) {
     GenerationSizes *sizes = &generation_sizes;
     double pause_goal = options.is_set.max_gc_pause_millis ? (double)options.max_gc_pause_millis * 1e6 : 1e18;
     if (young_history.pause > pause_goal)
         sizes->young = (size_t)((double)sizes->young * MAX(pause_goal / young_history.pause, 0.5));
     else if (cost(&young_history) > cost_goal())
-        sizes->young = (size_t)((double)sizes->young * MIN(pause_goal / young_history.pause, 2.0));
+        grow_young(MIN(pause_goal / young_history.pause, 2.0));
     else if (cost(&young_history) < cost_goal() / 4 && regions_bytes(sizes->young) > options.new_size)
         sizes->young -= sizes->young / 16;
     sizes->young = MIN(MAX(sizes->young, sizes->young_least), sizes->young_most);
@@ -101,7 +131,7 @@ static void collect(Collection *collection) {
 const Plan parallel_plan = {
     .name = "Parallel",
     .barrier = BARRIER_CARD,
-    .start = generations_start,
+    .start = start,
     .allocate = generations_allocate,
     .collect = collect,
     .pool_names = {"PS Eden Space", "PS Survivor Space", "PS Old Gen"},

@@ -27,10 +27,14 @@ static size_t largest_heap(void) {
     return heap_plan->layout ? heap_plan->layout->largest_heap : LARGEST_HEAP;
 }
 
+static size_t share_of_memory(double percent) {
+    return (size_t)((double)(options.max_ram ?: physical_total_bytes()) * percent / 100);
+}
+
+// The side tables take half of the memory that it leaves.
 static size_t default_maximum(void) {
-    size_t share = (size_t)((double)physical_total_bytes() * options.max_ram_percentage / 100);
-    size_t fitting =
-        physical_free_bytes() - physical_free_bytes() / 16; // the side tables take half of the rest
+    size_t share = share_of_memory(options.max_ram_percentage);
+    size_t fitting = physical_free_bytes() - physical_free_bytes() / 16;
     share = MIN(MAX(share, 4 * SMALLEST_HEAP), MIN(fitting, largest_heap()));
     return MAX(share, MAX(options.initial_heap_size, MIN(options.new_size, LARGEST_HEAP) * 3 / 2));
 }
@@ -69,8 +73,10 @@ void sizing_start(void) {
     reserve(maximum);
     regions.limit = MAX(regions.limit, regions.count); // for a plan with a layout of its own
 
-    size_t initial = options.initial_heap_size ? MAX(options.initial_heap_size, SMALLEST_HEAP)
-                                               : MAX(options.max_heap_size / 8, SMALLEST_DEFAULT_START);
+    size_t wanted = options.initial_heap_size ?: share_of_memory(options.initial_ram_percentage);
+    size_t initial =
+        wanted ? MAX(wanted, SMALLEST_HEAP) : MAX(options.max_heap_size / 8, SMALLEST_DEFAULT_START);
+    sizing.is_initial_chosen = wanted || options.always_pre_touch;
     options.initial_heap_size = MIN(align_up(initial, LARGE_PAGE_SIZE), options.max_heap_size);
     sizing.initial = sizing.capacity = regions_for(options.initial_heap_size);
     Status (*pretouch)(size_t count) = heap_plan->layout ? heap_plan->layout->pretouch : regions_pretouch;

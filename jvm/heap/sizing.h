@@ -5,7 +5,8 @@
 
 typedef struct {
     size_t initial;
-    size_t capacity; // how many may be in use before a collection; from `initial` to regions.count
+    bool is_initial_chosen; // by the user, who then expects all of it to be used
+    size_t capacity;        // how many may be in use before a collection; from `initial` to regions.count
 } Sizing;
 
 extern Sizing sizing;

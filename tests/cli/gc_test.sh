@@ -135,6 +135,21 @@ test_metaspace_pressure_unloads_classes() {
     expect_line 'Pause Full \(Metadata GC Threshold\)'
 }
 
+test_classes_that_cannot_be_unloaded_start_no_collection() {
+    machine=(--hosted --cpus 2)
+    run -XX:MetaspaceSize=2m -Xlog:gc,gc+heap+exit com.sun.tools.javac.Main -d . "$root/examples/gc/Collectors.java"
+    expect_status 0
+    expect_line 'Metaspace +used [0-9]{5}K'
+    expect_no_line 'Metadata GC Threshold'
+}
+
+test_the_young_generation_starts_small_unless_a_size_is_given() {
+    example Collectors -Xmx2g -Xlog:gc+heap
+    expect_line 'GC\(0\) .*Eden: [0-9]+K\(26[0-9]{3}K\)'
+    example Collectors -Xms150m -Xmx2g -Xlog:gc+heap
+    expect_line 'GC\(0\) .*Eden: [0-9]+K\(40[0-9]{3}K\)'
+}
+
 test_sizes_that_cannot_work_are_refused() {
     try_example Collectors -Xmx1m
     expect_refusal 'Too small maximum heap'
