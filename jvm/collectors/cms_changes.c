@@ -39,8 +39,7 @@ static uint64_t *saved_cards_of(const char *group) {
 
 // A large object without a limit is new, and will be traced whole.
 static bool has_changes(const Region *region) {
-    return *mark_limit_of(region_first_ref(region)) &&
-           !(region->head && ref_class(region_first_ref(region->head))->layout == LAYOUT_PRIMITIVE_ARRAY);
+    return *mark_limit_of(region_first_ref(region)) && !region_holds_primitive_array(region);
 }
 
 static void save_cards(Region *region) {

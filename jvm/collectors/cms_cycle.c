@@ -94,27 +94,20 @@ static bool reset(void) {
     return are_marks_clear = marking_clear();
 }
 
-static bool run_phase(Cycle *cycle, const char *name, bool (*work)(void)) {
-    cycle_begin_phase(cycle, name);
-    bool is_done = work();
-    cycle_end_phase(cycle);
-    return is_done && concurrent_poll();
-}
-
 // When a thread has asked for the cycle, it does not wait for the program to fill Eden.
 static bool prepare_remark(Cycle *cycle) {
     bool may_wait = cycle->cause == CAUSE_CMS_OCCUPANCY && !options.cms_scavenge_before_remark;
     if (may_wait && !is_eden_small() && is_young_collection_safe() &&
-        !run_phase(cycle, "Concurrent Abortable Preclean", preclean_until_young_collection))
+        !cycle_run_phase(cycle, "Concurrent Abortable Preclean", preclean_until_young_collection))
         return false;
     return empty_eden(CAUSE_CMS_FINAL_REMARK, options.cms_scavenge_before_remark);
 }
 
 static bool mark_and_sweep(Cycle *cycle) {
     return concurrent_pause(cycle->id, "Initial Mark", initial_mark) &&
-           run_phase(cycle, "Concurrent Mark", marking_trace) &&
-           run_phase(cycle, "Concurrent Preclean", preclean) && prepare_remark(cycle) &&
-           concurrent_pause(cycle->id, "Remark", remark) && run_phase(cycle, "Concurrent Sweep", sweep);
+           cycle_run_phase(cycle, "Concurrent Mark", marking_trace) &&
+           cycle_run_phase(cycle, "Concurrent Preclean", preclean) && prepare_remark(cycle) &&
+           concurrent_pause(cycle->id, "Remark", remark) && cycle_run_phase(cycle, "Concurrent Sweep", sweep);
 }
 
 static void run_cycle(CollectionCause cause) {
@@ -127,7 +120,7 @@ static void run_cycle(CollectionCause cause) {
         if (has_swept) {
             marking_forget();
             cms_history = (CmsHistory){cms_history.count + 1, clock_monotonic() - cycle.start};
-            run_phase(&cycle, "Concurrent Reset", reset);
+            cycle_run_phase(&cycle, "Concurrent Reset", reset);
         }
         cycle_end(&cycle, !has_swept);
     }

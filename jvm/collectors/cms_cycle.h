@@ -4,9 +4,9 @@
 //     Concurrent Mark                all that can be reached from there
 //     Concurrent Preclean            what the program has changed meanwhile; see cms_changes.h
 //     Concurrent Abortable Preclean  the same, until a young collection has emptied Eden
-//     Pause Remark                   the roots, the young generation and the last changes; references,
-//     classes Concurrent Sweep               dead objects become gaps; see cms_old.h Concurrent Reset the
-//     mark bits are cleared for the next cycle
+//     Pause Remark                   the roots, young objects and the last changes; references and classes
+//     Concurrent Sweep               dead objects become gaps; see cms_old.h
+//     Concurrent Reset               the mark bits are cleared for the next cycle
 #pragma once
 
 #include "jvm/heap/collection.h"

@@ -1,7 +1,7 @@
 #include "jvm/collectors/cms_old.h"
 
 #include "jvm/collectors/generations.h"
-#include "jvm/heap/evacuate.h"
+#include "jvm/heap/copying.h"
 #include "jvm/heap/fatal.h"
 #include "jvm/heap/marking.h"
 
@@ -56,10 +56,6 @@ static unsigned list_of(size_t words) {
     return MIN(EXACT_WORDS + 4 * (shift - EXACT_SHIFT) + (words >> (shift - 2) & 3), (size_t)LIST_COUNT - 1);
 }
 
-static size_t gap_bytes(Ref gap) {
-    return (size_t)ref_object(gap)->status << REF_SHIFT;
-}
-
 static size_t index_of(const Region *region) {
     return region - regions.table;
 }
@@ -99,13 +95,13 @@ static char *take(size_t index, unsigned least_list, Request *request) {
     Lists *own = &lists[index];
     SPIN_GUARD(&own->lock);
     uint64_t fitting = filled[index] >> least_list;
-    if (fitting & 1 && gap_bytes(own->first[least_list]) < request->least)
+    if (fitting & 1 && filler_size(own->first[least_list]) < request->least)
         fitting--; // only in this list can a gap be too small
     if (!fitting)
         return NULL;
     unsigned list = least_list + __builtin_ctzll(fitting);
     Gap *gap = (Gap *)ref_object(own->first[list]);
-    size_t size = gap_bytes(object_ref(gap));
+    size_t size = filler_size(object_ref(gap));
     if ((own->first[list] = gap->next))
         __builtin_prefetch(ref_object(gap->next), 1);
     else
@@ -127,7 +123,7 @@ static bool scan_cards(Worker *worker, size_t index, bool may_copy) {
         return true;
     if (__atomic_exchange_n(&own->claimed_in, promotion_number, __ATOMIC_RELAXED) == promotion_number)
         return false;
-    evacuate_scan_cards(worker, &regions.table[index], may_copy);
+    copying_scan_cards(worker, &regions.table[index], may_copy);
     __atomic_store_n(&own->scanned_in, promotion_number, __ATOMIC_RELEASE);
     return true;
 }
@@ -154,7 +150,7 @@ static char *seek(Seeker *seeker, Worker *worker, unsigned list, Request *reques
 
 static void give_up_end(Region *region) {
     char *top = region->top;
-    region->top = region_end(region);
+    region->top = region_usable_end(region);
     cms_old_return(top, region->top);
 }
 
@@ -243,9 +239,9 @@ size_t cms_old_sweep(Region *region) {
         gap = (char *)(run.end << REF_SHIFT);
         live_words += run.end - run.start;
     } while (live_run_next(&run, region));
-    found |= make_gap(own, gap, region_end(region));
+    found |= make_gap(own, gap, region->top);
     SPIN_GUARD(&own->lock);
-    region->dead_bytes = regions.size - (live_words << REF_SHIFT);
+    region->dead_bytes = region->top - region_start(region) - (live_words << REF_SHIFT);
     region->has_unswept_dead = false;
     filled[index_of(region)] = found;
     return own->free_bytes;

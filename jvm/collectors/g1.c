@@ -3,12 +3,15 @@
 #include "jvm/heap/compact.h"
 #include "jvm/heap/concurrent.h"
 #include "jvm/heap/defragment.h"
+#include "jvm/heap/fatal.h"
 #include "jvm/heap/mark.h"
 #include "jvm/heap/marking.h"
 #include "jvm/heap/plan.h"
 #include "jvm/heap/remembered_sets.h"
 #include "jvm/heap/sizing.h"
 #include "jvm/options/options.h"
+
+#include <stdlib.h>
 
 G1Heap g1 = {
     .eden = {"Eden", .is_young = true},
@@ -22,7 +25,11 @@ G1Heap g1 = {
 static size_t humongous_kept; // by the last pause
 static bool has_collected;
 
+static uint64_t *last_dirty_cards; // by region: a bit for each of its first cards
+
 static void start(void) {
+    if (!(last_dirty_cards = calloc(regions.limit, sizeof *last_dirty_cards)))
+        fatal_at_start("No memory for G1's tables");
     g1_policy_start();
     g1_cycle_start();
 }
@@ -62,6 +69,17 @@ static void assign_tallies(G1Sample *sample) {
             region->copy_tally = eden_seen++ < sample->eden / 2 ? &sample->from_older : &sample->from_newer;
         else if (region->space == g1.from)
             region->copy_tally = &sample->from_survivors;
+    }
+}
+
+static void sample_cards(G1Sample *sample) {
+    FOR_EACH_REGION(region) {
+        uint64_t *last = &last_dirty_cards[region - regions.table];
+        uint64_t dirty =
+            region->space == &g1.old ? cards_equal_to(card_of(region_start(region)), CARD_DIRTY) : 0;
+        sample->dirty_cards += count_bits(dirty);
+        sample->dirty_again += count_bits(dirty & *last);
+        *last = dirty;
     }
 }
 
@@ -118,6 +136,7 @@ static void collect_young(Collection *collection) {
     G1Sample sample = {.eden = g1.eden.region_count,
                        .survivor_bytes = collection->before[POOL_SURVIVOR].used};
     sample.is_eden_full = sample.eden > 0 && 2 * sample.eden >= g1_limits.eden;
+    sample_cards(&sample);
     if (g1.phase == G1_MIXED)
         g1_policy_choose_candidates(&sample);
     collection_end_phase(collection, "Pre Evacuate Collection Set");
@@ -174,7 +193,7 @@ static void measure(MemoryUsage pools[POOL_LIMIT]) {
         if (space)
             used[space == &g1.eden  ? POOL_EDEN
                  : space == g1.from ? POOL_SURVIVOR
-                                    : POOL_OLD] += region->top - region_start(region) - region->dead_bytes;
+                                    : POOL_OLD] += region_used_bytes(region);
     }
     size_t capacity = MAX(sizing.capacity, regions_in_use()), survivors = g1.from->region_count;
     size_t eden =

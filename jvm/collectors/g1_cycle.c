@@ -161,8 +161,7 @@ static void rebuild(Region *region, unsigned thread) {
 }
 
 static bool may_hold_references(const Region *region) {
-    return region->space == &g1.old &&
-           !(region->head && ref_class(region_first_ref(region->head))->layout == LAYOUT_PRIMITIVE_ARRAY);
+    return region->space == &g1.old && !region_holds_primitive_array(region);
 }
 
 static void cleanup(UNUSED Collection *collection) {
@@ -180,18 +179,10 @@ static bool clear_for_next_mark(void) {
     return concurrent_run_on_regions(has_marks_to_clear, clear_marks_concurrently);
 }
 
-// Logging may block, and so let a full collection in.
-static bool run_phase(Cycle *cycle, const char *name, bool (*work)(void)) {
-    cycle_begin_phase(cycle, name);
-    bool is_done = !concurrent_is_aborted() && work();
-    cycle_end_phase(cycle);
-    return is_done;
-}
-
 static bool mark(Cycle *cycle) {
     remarks_left = REMARK_ATTEMPTS;
     do {
-        if (!run_phase(cycle, "Concurrent Mark", marking_trace) ||
+        if (!cycle_run_phase(cycle, "Concurrent Mark", marking_trace) ||
             !concurrent_pause(cycle->id, "Remark", remark))
             return false;
     } while (marking_is_active);
@@ -201,11 +192,11 @@ static bool mark(Cycle *cycle) {
 static void run_cycle(CollectionCause cause) {
     Cycle cycle;
     cycle_begin(&cycle, cause);
-    bool is_complete = run_phase(&cycle, "Concurrent Scan Root Regions", marking_scan_root_regions) &&
-                       mark(&cycle) &&
-                       run_phase(&cycle, "Concurrent Rebuild Remembered Sets", rebuild_remembered_sets) &&
-                       concurrent_pause(cycle.id, "Cleanup", cleanup) &&
-                       run_phase(&cycle, "Concurrent Cleanup for Next Mark", clear_for_next_mark);
+    bool is_complete =
+        cycle_run_phase(&cycle, "Concurrent Scan Root Regions", marking_scan_root_regions) && mark(&cycle) &&
+        cycle_run_phase(&cycle, "Concurrent Rebuild Remembered Sets", rebuild_remembered_sets) &&
+        concurrent_pause(cycle.id, "Cleanup", cleanup) &&
+        cycle_run_phase(&cycle, "Concurrent Cleanup for Next Mark", clear_for_next_mark);
     if (is_complete)
         report_time(1);
     cycle_end(&cycle, !is_complete);

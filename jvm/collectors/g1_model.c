@@ -17,6 +17,7 @@ typedef struct {
 } History;
 
 static History fixed_time, time_of_work, time_of_eden_region, eden_survival, marginal_survival, cycle_time;
+static History rescanning_time;
 static double survivor_survival;
 static double period, pause_time, old_growth; // decaying averages, for each pause
 static uint64_t last_pause_end;
@@ -79,6 +80,8 @@ static void learn_costs(const G1Sample *sample, uint64_t duration) {
     record(&fixed_time, (double)duration - tracing);
     if (!sample->is_eden_full)
         return;
+    record(&rescanning_time,
+           tracing * share(scanning, work) * share(sample->dirty_again, sample->dirty_cards));
     double eden_share = share(sample->from_newer + sample->from_older + scanning, work);
     record(&time_of_eden_region, tracing * eden_share / (double)sample->eden);
 }
@@ -102,6 +105,10 @@ void g1_model_learn_cycle(uint64_t duration) {
 
 double g1_model_fixed_time(void) {
     return forecast(&fixed_time, 0);
+}
+
+double g1_model_rescanning_time(void) {
+    return usual(&rescanning_time, 0);
 }
 
 double g1_model_time(size_t copied_bytes, size_t listed_slots) {

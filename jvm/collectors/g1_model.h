@@ -14,6 +14,7 @@ typedef struct {
     bool is_eden_full;
     // The bytes copied out of the newer and the older half of Eden, and out of the survivors. Sampled.
     size_t from_newer, from_older, from_survivors;
+    size_t dirty_cards, dirty_again; // of a sample, and how many of those the last pause found dirty too
     size_t old_growth_bytes;
     EvacuationWork work;
     uint64_t tracing_time;
@@ -23,6 +24,8 @@ void g1_model_learn(const G1Sample *sample, const Collection *collection);
 void g1_model_learn_cycle(uint64_t duration);
 
 double g1_model_fixed_time(void);
+// For the cards that every pause finds dirty, which fewer pauses would scan less often.
+double g1_model_rescanning_time(void);
 double g1_model_time(size_t copied_bytes, size_t listed_slots);
 double g1_model_eden_region_time(void);
 double g1_model_usual_eden_region_time(void);

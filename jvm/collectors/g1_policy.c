@@ -26,6 +26,8 @@ enum {
     REGIONS_WANTED = 2048,
     DEFAULT_PAUSE_MILLIS = 200, // these two are HotSpot's for G1
     DEFAULT_TIME_RATIO = 12,
+    BRIEF_FOR_EACH_FIXED = 10,
+    BRIEF_FOR_EACH_RESCANNING = 6,
     PAUSES_FOR_EACH_TRIAL = 128,
     RECLAIMED_FOR_EACH_PROMOTED = 3,
     SURVIVOR_SAMPLE_RATIO = 8,
@@ -66,9 +68,11 @@ static double longest_time(void) {
     return MAX(goal() * GOAL_SHARE - g1_model_fixed_time(), g1_model_fixed_time());
 }
 
-// Long enough that the fixed part hardly counts.
+// Long enough that what every pause repeats hardly counts.
 static double brief_time(void) {
-    return MIN(MAX(MAX(goal() * BRIEF_SHARE, LEAST_BRIEF_TIME), 10 * g1_model_fixed_time()), longest_time());
+    double repeated = MAX(BRIEF_FOR_EACH_FIXED * g1_model_fixed_time(),
+                          BRIEF_FOR_EACH_RESCANNING * g1_model_rescanning_time());
+    return MIN(MAX(MAX(goal() * BRIEF_SHARE, LEAST_BRIEF_TIME), repeated), longest_time());
 }
 
 static size_t live_bytes(const Region *region) {

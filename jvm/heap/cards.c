@@ -1,6 +1,8 @@
 #include "jvm/heap/cards.h"
 
-enum { CACHE_LINE = 64, FETCHED_AHEAD = 2 * CARD_SIZE };
+#include "jvm/heap/layout.h"
+
+enum { CACHE_LINE = 64 };
 
 // A region has a whole number of groups of cards, so this reads none of another's.
 static size_t find_dirty(size_t card, size_t end) {
@@ -25,7 +27,7 @@ DirtyRun cards_take_dirty(const Region *region, char *from) {
         if (card < card_of(region->scan_limit))
             barrier_cards[card] = CARD_CLEAN;
     run.end = MIN(card_start(card), region->scan_limit);
-    for (char *line = run.start - CACHE_LINE; line < MIN(run.end, run.start + FETCHED_AHEAD);
+    for (char *line = run.start - CACHE_LINE; line < MIN(run.end, run.start + LAYOUT_PREFETCH_DISTANCE);
          line += CACHE_LINE)
         __builtin_prefetch(line);
     return run;

@@ -50,8 +50,17 @@ static inline void cards_record_object(const char *start, size_t size) {
 }
 
 // A filler covers a gap between objects. It has no class, and its status is its size in words.
-static inline void cards_fill(char *start, size_t size) {
+static inline void filler_make(char *start, size_t size) {
     *(Object *)start = (Object){.status = size >> REF_SHIFT};
+}
+
+static inline size_t filler_size(Ref filler) {
+    return (size_t)ref_object(filler)->status << REF_SHIFT;
+}
+
+// Makes a filler that a scan of cards will find.
+static inline void cards_fill(char *start, size_t size) {
+    filler_make(start, size);
     cards_record_object(start, size);
 }
 

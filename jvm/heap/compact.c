@@ -45,8 +45,8 @@ static size_t region_words(void) {
     return regions.size >> REF_SHIFT;
 }
 
-static bool is_small(const Region *region) {
-    return !region->head;
+static size_t usable_words(const Region *region) {
+    return (size_t)(region_usable_end(region) - region_start(region)) >> REF_SHIFT;
 }
 
 static bool is_moving(const Region *region) {
@@ -69,7 +69,7 @@ static size_t tolerated_waste(const Collection *collection) {
     size_t live_words = 0;
     FOR_EACH_REGION(region) {
         if (region->space)
-            live_words += is_small(region) ? region->live_words : region_words();
+            live_words += region_is_small(region) ? region->live_words : region_words();
     }
     size_t free_words_per_region = region_words() - live_words / regions.count;
     return collection->effort == EFFORT_UTMOST ? 0 : free_words_per_region / 4;
@@ -79,11 +79,11 @@ static void choose_moving_regions(const Collection *collection) {
     size_t waste = tolerated_waste(collection);
     any_region_moves = false;
     FOR_EACH_REGION(region) {
-        if (!region->space || !is_small(region))
+        if (!region->space || !region_is_small(region))
             continue;
         if (region->live_words == 0) {
             region_release(region);
-        } else if (region->live_words + waste < region_words() || collection->cause == CAUSE_STRESS) {
+        } else if (region->live_words + waste < usable_words(region) || collection->cause == CAUSE_STRESS) {
             *region_flags(region) |= REGION_CONDEMNED;
             region->is_vacated = false;
             any_region_moves = true;
@@ -91,7 +91,8 @@ static void choose_moving_regions(const Collection *collection) {
     }
 }
 
-static Region *next_to_fill(Filling *filling) {
+// A trimmed region that is too short for `words` is left empty.
+static Region *next_to_fill(Filling *filling, size_t words) {
     Region *spare = filling->spare_count > 0 ? region_take(filling->into) : NULL;
     filling->spare_count = spare ? filling->spare_count - 1 : 0;
     if (spare) {
@@ -99,7 +100,7 @@ static Region *next_to_fill(Filling *filling) {
         return spare;
     }
     Region *region = filling->last_source ? filling->last_source + 1 : regions.table;
-    while (!is_moving(region))
+    while (!is_moving(region) || usable_words(region) < words)
         region++;
     return filling->last_source = region;
 }
@@ -122,14 +123,14 @@ static void fill_with(Filling *filling, size_t words) {
 
 // A source never goes to a later one, since it always fits into itself.
 static void choose_targets(Filling *filling, Region *source) {
-    size_t room = filling->region ? region_words() - filling->used_words : 0;
+    size_t room = filling->region ? usable_words(filling->region) - filling->used_words : 0;
     source->split = source->live_words <= room ? source->live_words : find_split(source, room);
     if (source->split > 0) {
         source->first_target = region_first_ref(filling->region) + filling->used_words;
         fill_with(filling, source->split);
     }
     if (source->split < source->live_words) {
-        filling->region = next_to_fill(filling);
+        filling->region = next_to_fill(filling, source->live_words - source->split);
         filling->used_words = 0;
         source->second_target = region_first_ref(filling->region);
         fill_with(filling, source->live_words - source->split);
@@ -211,7 +212,7 @@ static void tidy_in_place(Region *region) {
 static void compact_region(Region *region) {
     if (is_moving(region))
         vacate(region);
-    else if (is_small(region))
+    else if (region_is_small(region))
         tidy_in_place(region);
     else if (any_region_moves)
         layout_visit_between(region_first_ref(region->head), region_start(region), region->top, update_slots,
@@ -230,13 +231,13 @@ static void settle_regions(Space *into) {
         }
         if (is_moving(region) && !region->scan_limit)
             region_release(region);
-        else if (region->space && (is_small(region) || region->head == region))
+        else if (region->space && region_starts_objects(region))
             region_assign(region, into);
     }
 }
 
 void compact_heap(Space *into, Collection *collection) {
-    workers_run_on_regions(is_small, count_live_words);
+    workers_run_on_regions(region_is_small, count_live_words);
     choose_moving_regions(collection);
     Region *last = plan_moves(into, collection);
     collection_end_phase(collection, "Summary Phase");

@@ -8,9 +8,9 @@
 #include "kernel/panic.h"
 
 #define LOG_INTERVAL (50 * MICROSECOND)
-enum { STACK_SIZE = 1 * MIB };
-
 #define INTERLEAVED_TURN (100 * MICROSECOND)
+#define IDLE_SLEEP (200 * MICROSECOND)
+enum { STACK_SIZE = 1 * MIB };
 
 uint64_t concurrent_next_rest;
 
@@ -160,6 +160,10 @@ void concurrent_give_way(void) {
 bool concurrent_sleep(uint64_t duration) {
     thread_park(clock_monotonic() + duration);
     return concurrent_poll();
+}
+
+bool concurrent_idle(UNUSED unsigned *rounds) {
+    return concurrent_sleep(IDLE_SLEEP);
 }
 
 bool concurrent_run(void (*work)(unsigned)) {

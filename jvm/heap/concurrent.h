@@ -48,6 +48,9 @@ static inline bool concurrent_poll(void) {
 // Blocks for about this many nanoseconds. False once the cycle is aborted.
 bool concurrent_sleep(uint64_t duration);
 
+// Waits a little, for worker_acquire.
+bool concurrent_idle(unsigned *rounds);
+
 // These are for the leader, and return false if the cycle is aborted.
 // Runs `work` on every thread, numbered from 0, and waits for all.
 bool concurrent_run(void (*work)(unsigned thread));

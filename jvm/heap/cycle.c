@@ -1,5 +1,6 @@
 #include "jvm/heap/cycle.h"
 
+#include "jvm/heap/concurrent.h"
 #include "jvm/heap/gc_log.h"
 #include "jvm/heap/measure.h"
 #include "jvm/heap/metaspace.h"
@@ -34,6 +35,14 @@ void cycle_end_phase(Cycle *cycle) {
     history_record_phase(NULL);
     events_record(EVENT_CONCURRENT, cycle->phase.name, cycle->phase.start, cycle->phase.end);
     gc_log_cycle_phase(cycle, &cycle->phase);
+}
+
+// Logging may block, and so let a full collection in.
+bool cycle_run_phase(Cycle *cycle, const char *name, bool (*work)(void)) {
+    cycle_begin_phase(cycle, name);
+    bool is_done = !concurrent_is_aborted() && work();
+    cycle_end_phase(cycle);
+    return is_done && concurrent_poll();
 }
 
 void cycle_end(Cycle *cycle, bool is_aborted) {

@@ -17,7 +17,9 @@ typedef struct {
 } Cycle;
 
 void cycle_begin(Cycle *cycle, CollectionCause cause);
-// `name` is a literal, as the log shows it: "Concurrent Mark". Phases do not nest.
+// Runs `work` as a phase, unless the cycle is aborted by then. False if it is, afterwards.
+bool cycle_run_phase(Cycle *cycle, const char *name, bool (*work)(void));
+// The parts of that. `name` is a literal, as the log shows it: "Concurrent Mark". Phases do not nest.
 void cycle_begin_phase(Cycle *cycle, const char *name);
 void cycle_end_phase(Cycle *cycle);
 // A cycle that a full collection has taken over is not counted.

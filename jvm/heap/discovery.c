@@ -8,8 +8,8 @@
 Ref *discovery_pending;
 
 static Discovery current;
-static int64_t
-    soft_clock; // in milliseconds; moves at each collection, and stamps a SoftReference when it is used
+// In milliseconds. The clock moves at each collection, and stamps a SoftReference when it is used.
+static int64_t soft_clock;
 static int64_t soft_lifetime;
 
 void discovery_note_free_bytes(size_t bytes) {

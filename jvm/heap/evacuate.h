@@ -10,7 +10,7 @@ typedef struct {
     // As space_allocate and space_return.
     char *(*take)(Worker *worker, Request *request);
     void (*give_back)(Worker *worker, char *start, char *end);
-    // Sees to it that evacuate_scan_cards runs once for the region, and before `take` yields any of it.
+    // Sees to it that copying_scan_cards runs once for the region, and before `take` yields any of it.
     void (*scan_cards)(Worker *worker, Region *region);
 } Promotion;
 
@@ -42,6 +42,4 @@ typedef struct {
 
 // In a stopped world, on the active workers. If the heap has no room for some objects, they stay where they
 // are, with all references to them correct, and `collection->has_failed` or `ran_out_of_room` is set.
-EvacuationWork evacuate(const Evacuation *evacuation, Collection *collection);
-// For a Promotion. Without `may_copy`, as within `take`, it only leaves tasks.
-void evacuate_scan_cards(Worker *worker, const Region *region, bool may_copy);
+EvacuationWork evacuate(const Evacuation *plan, Collection *collection);

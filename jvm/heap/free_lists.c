@@ -53,21 +53,17 @@ static void sweep_region(Region *region) {
     }
     if (region->live_words == 0)
         return;
-    region->top = region_end(region);
-    region->dead_bytes = regions.size - ((size_t)region->live_words << REF_SHIFT);
+    region->top = region_usable_end(region);
+    region->dead_bytes = region->top - region_start(region) - ((size_t)region->live_words << REF_SHIFT);
     add_gap(&found, gap, region->top - gap);
     merge(&found);
 }
 
-static bool is_small(const Region *region) {
-    return !region->head;
-}
-
 void free_lists_sweep(Collection *collection) {
     lists = (Lists){0};
-    workers_run_on_regions(is_small, sweep_region);
+    workers_run_on_regions(region_is_small, sweep_region);
     FOR_EACH_REGION(region) {
-        if (region->space && is_small(region) && region->live_words == 0)
+        if (region->space && region_is_small(region) && region->live_words == 0)
             region_release(region);
     }
     collection_end_phase(collection, "Sweeping Phase");

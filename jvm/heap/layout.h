@@ -57,7 +57,21 @@ ALWAYS_INLINE void layout_visit(Ref object, const Class *class, SlotsVisitor *vi
         visit(context, layout_referent(object), 1);
 }
 
-enum { LAYOUT_PREFETCH_DISTANCE = 2048 }; // for walks over objects
+enum { LAYOUT_PREFETCH_DISTANCE = 1024 }; // for walks over objects
+
+// Visits an object that has a reference map, and those of its class that follow it, as far as `end`. Returns
+// the first that it has left. Guessing the class finds each object without waiting for the one before it.
+ALWAYS_INLINE Ref layout_visit_alike(Ref object, const Class *class, const char *end, SlotsVisitor *visit,
+                                     void *context) {
+    size_t size = class->instance_size;
+    const char *next = field_address(object, 0);
+    do {
+        __builtin_prefetch(MIN(next + LAYOUT_PREFETCH_DISTANCE, end));
+        layout_visit_mapped(object_ref(next), class, visit, context);
+        next += size;
+    } while (next < end && ((const Object *)next)->class == (uintptr_t) class);
+    return object_ref(next);
+}
 
 typedef struct {
     Ref *start, *end;
@@ -85,8 +99,7 @@ ALWAYS_INLINE void layout_visit_between(Ref object, char *start, char *end, Slot
         if (UNLIKELY(!class)) {
             object += ref_object(object)->status;
         } else if (LIKELY(class->reference_map)) {
-            layout_visit_strong(object, class, visit, context);
-            object += class->instance_size >> REF_SHIFT;
+            object = layout_visit_alike(object, class, end, visit, context);
         } else {
             layout_visit(object, class, layout_visit_clipped, &window);
             if (is_large)

@@ -36,10 +36,6 @@ static Ref survivor(Ref object) {
     return mark_bits_test(object) ? object : 0;
 }
 
-static bool has_own_bits(const Region *region) {
-    return !region->head || region->head == region;
-}
-
 static void clear_bits(Region *region) {
     mark_bits_clear(region);
 }
@@ -47,7 +43,7 @@ static void clear_bits(Region *region) {
 void mark_heap(Collection *collection) {
     static const Tracer tracer = {trace_root, trace_drain, .survivor = survivor};
     is_parallel = workers.active > 1;
-    workers_run_on_regions(has_own_bits, clear_bits);
+    workers_run_on_regions(region_starts_objects, clear_bits);
     trace_run(&tracer, collection, "Marking Phase");
     FOR_EACH_REGION(region) {
         if (region->head == region && !survivor(region_first_ref(region)))

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 
 #define ITEM_IS_MARKED (UINT64_C(1) << 32)
-#define IDLE_SLEEP (200 * MICROSECOND)
 enum { SCANNED_BETWEEN_POLLS = 4 * KIB, CLEARED_BETWEEN_POLLS = 64 * KIB, ADDED_AT_ONCE = 256 };
 
 bool marking_is_active;
@@ -77,7 +76,7 @@ void marking_start(void) {
     marker_count = MAX(concurrent_thread_count(), cpu_count());
     markers = workers_create(marker_count, &pool);
     root_regions.items = malloc(regions.limit * sizeof(RootRegion));
-    if (!markers || !root_regions.items)
+    if (!markers || !root_regions.items || !satb_start())
         fatal_at_start("No memory for the collector's workers");
     for (unsigned i = 0; i < marker_count; i++) {
         markers[i].visitor = trace_root_visitor(trace_root);
@@ -129,10 +128,6 @@ static RootRegion root_region_of(const Region *region) {
                         region->head ? region[region->span - 1].top : region->top};
 }
 
-static bool starts_objects(const Region *region) {
-    return !region->head || region->head == region;
-}
-
 // Every reference counts as strong: a young Reference may move before it could be decided.
 static void scan_piece(Worker *worker, RootRegion *left) {
     char *end = MIN(left->next + SCANNED_BETWEEN_POLLS, left->end);
@@ -141,8 +136,7 @@ static void scan_piece(Worker *worker, RootRegion *left) {
     bool is_large = *region_flags_of(left->object) & REGION_LARGE;
     for (left->next = end; (char *)ref_object(left->object) < end;) {
         const Class *class = ref_class(left->object);
-        size_t size =
-            class ? layout_size(left->object, class) : (size_t)ref_object(left->object)->status << REF_SHIFT;
+        size_t size = class ? layout_size(left->object, class) : filler_size(left->object);
         if (class) {
             trace_keep_loader(&tracing, class->loader);
             trace_keep_loader(&tracing, trace_owned_loader(left->object, class));
@@ -157,7 +151,7 @@ static void scan_piece(Worker *worker, RootRegion *left) {
 }
 
 void marking_visit_region(Worker *worker, const Region *region) {
-    if (starts_objects(region))
+    if (region_starts_objects(region))
         for (RootRegion left = root_region_of(region); left.next < left.end;)
             scan_piece(worker, &left);
 }
@@ -214,7 +208,7 @@ void marking_begin(MarkingRules chosen) {
     satb_turn_on(marking_add);
     root_regions.count = root_regions.next = 0;
     FOR_EACH_REGION(region) {
-        if (*region_flags(region) & REGION_YOUNG && starts_objects(region))
+        if (*region_flags(region) & REGION_YOUNG && region_starts_objects(region))
             root_regions.items[root_regions.count++] = root_region_of(region);
     }
 }
@@ -227,17 +221,13 @@ static void move_loaders(Worker *to, Worker *from) {
     }
 }
 
-static bool sleep_a_little(UNUSED unsigned *rounds) {
-    return concurrent_sleep(IDLE_SLEEP);
-}
-
 static void trace_concurrently(unsigned thread) {
     Worker *worker = &markers[thread];
     __atomic_fetch_add(&pool.begun_count, 1, __ATOMIC_SEQ_CST);
     do
         trace_drain(worker);
     while (concurrent_poll() && (worker->top != worker->stack || trace_visit_next_loader(worker) ||
-                                 worker_acquire(worker, sleep_a_little)));
+                                 worker_acquire(worker, concurrent_idle)));
 }
 
 // Takes what was left with the workers from `first` on.

@@ -19,7 +19,7 @@ static MemoryUsage measure_whole_heap(void) {
     size_t used = 0;
     FOR_EACH_REGION(region) {
         if (region->space)
-            used += region->top - region_start(region) - region->dead_bytes;
+            used += region_used_bytes(region);
     }
     return (MemoryUsage){regions_bytes(sizing.initial), used, regions_bytes(sizing.capacity),
                          regions_bytes(regions.count)};

@@ -22,10 +22,10 @@ static size_t next_in_rotation;
 // Up to twice the heap, as far as references reach and addresses are free.
 static bool reserve_addresses(void) {
     size_t slack = regions.size - MIN(regions.size, LARGE_PAGE_SIZE); // each region is aligned to its size
+    uintptr_t reach = ((uintptr_t)UINT32_MAX + 1) << REF_SHIFT;
     for (size_t spare = regions.base;; spare /= 2) {
         regions.limit = regions.base + align_down(spare, regions_for(LARGE_PAGE_SIZE));
-        char *range = virtual_reserve_below(regions_bytes(regions.limit) + slack, ((uintptr_t)UINT32_MAX + 1)
-                                                                                      << REF_SHIFT);
+        char *range = virtual_reserve_below(regions_bytes(regions.limit) + slack, reach);
         regions.start = (char *)align_up((uintptr_t)range, regions.size);
         if (range || spare == 0)
             return range != NULL;
@@ -127,21 +127,6 @@ void regions_set_count(size_t count) {
         decommit_run(&regions.table[regions.count - 1], 1);
         regions.free_count--;
     }
-}
-
-static size_t bytes_beyond_top(const Region *region) {
-    return align_down(region_end(region) - region->top, SMALL_PAGE_SIZE);
-}
-
-size_t region_tail_bytes(const Region *region) {
-    return region->head && !region->is_trimmed ? bytes_beyond_top(region) : 0;
-}
-
-void region_trim_tail(Region *region) {
-    size_t size = bytes_beyond_top(region);
-    virtual_decommit(region_end(region) - size, size);
-    regions.trimmed_bytes += size;
-    region->is_trimmed = true;
 }
 
 // More regions are free than may be used if trimmed objects have died since the last full collection.
@@ -264,8 +249,8 @@ void region_release(Region *region) {
         part->head = NULL;
     }
     Region *last = region + span - 1;
-    if (last->is_trimmed) {
-        regions.trimmed_bytes -= bytes_beyond_top(last);
+    if (last->trimmed_bytes) {
+        regions.trimmed_bytes -= last->trimmed_bytes;
         decommit_run(last, 1);
     }
     if (options.unmap_evacuated_regions)
@@ -279,7 +264,7 @@ static void move_record(Region *from, Region *to) {
     from->head = NULL;
     open_region(to, old.space, old.head ? old.head - (from - to) : NULL, old.top - region_start(from));
     to->span = old.span;
-    to->is_trimmed = old.is_trimmed;
+    to->trimmed_bytes = old.trimmed_bytes;
     to->dead_bytes = old.dead_bytes;
     if (is_current)
         old.space->current = to;
@@ -288,9 +273,9 @@ static void move_record(Region *from, Region *to) {
 void regions_remap(Region *from, Region *to, size_t count) {
     decommit_run(to, count);
     for (size_t first = 0, i = 0; i < count; i++) {
-        if (!from[i].is_trimmed && i + 1 < count)
+        if (!from[i].trimmed_bytes && i + 1 < count)
             continue;
-        size_t size = regions_bytes(i + 1 - first) - (from[i].is_trimmed ? bytes_beyond_top(&from[i]) : 0);
+        size_t size = regions_bytes(i + 1 - first) - from[i].trimmed_bytes;
         if (virtual_move(region_start(from + first), region_start(to + first), size) != STATUS_OK)
             panic_out_of_memory();
         first = i + 1;

@@ -22,8 +22,8 @@ typedef struct Region {
     struct Region *head;    // the first region of its large object, or NULL
     uint32_t span;          // of a head: the length of its run
     uint32_t dead_bytes;    // below `top`, and known to hold no object
+    uint32_t trimmed_bytes; // at its end, which have no pages; see tails.h
     bool is_committed;
-    bool is_trimmed;       // the last of a large object's, with no pages beyond the object
     bool has_unswept_dead; // its unmarked objects are dead, and their classes and referents may be gone
 
     // For one collection.
@@ -58,9 +58,6 @@ Status regions_reserve(size_t heap_size, size_t region_size);
 Status regions_pretouch(size_t count);
 // In a stopped world: gives back the pages of free regions, until at most `count` regions have any.
 void regions_trim(size_t count);
-// For tails.c, in a stopped world. The first is zero unless the region has a tail that is not yet trimmed.
-size_t region_tail_bytes(const Region *region);
-void region_trim_tail(Region *region);
 // Adds free regions at the end, or takes away those that are free there.
 void regions_set_count(size_t count);
 
@@ -85,8 +82,31 @@ static inline char *region_end(const Region *region) {
     return region_start(region) + regions.size;
 }
 
+// How far `top` may rise.
+static inline char *region_usable_end(const Region *region) {
+    return region_end(region) - region->trimmed_bytes;
+}
+
 static inline Ref region_first_ref(const Region *region) {
     return object_ref(region_start(region));
+}
+
+static inline size_t region_used_bytes(const Region *region) {
+    return region->top - region_start(region) - region->dead_bytes;
+}
+
+static inline bool region_is_small(const Region *region) {
+    return !region->head;
+}
+
+// Whether it holds small objects, or the beginning of a large one.
+static inline bool region_starts_objects(const Region *region) {
+    return !region->head || region->head == region;
+}
+
+// A large one, which no scan need look at.
+static inline bool region_holds_primitive_array(const Region *region) {
+    return region->head && ref_class(region_first_ref(region->head))->layout == LAYOUT_PRIMITIVE_ARRAY;
 }
 
 static inline Region *region_of(Ref ref) {

@@ -21,6 +21,8 @@ _Static_assert(sizeof(RootChunk) == CHUNK_SIZE, "a chunk fills its alignment");
 RootTable roots_strong, roots_weak;
 static RootChunk *remembered[2]; // by weakness
 
+void root_ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
+
 static RootChunk *chunk_of(const Ref *slot) {
     return (RootChunk *)align_down((uintptr_t)slot, CHUNK_SIZE);
 }

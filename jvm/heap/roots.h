@@ -10,6 +10,9 @@ typedef struct RootVisitor {
     void (*loader)(struct RootVisitor *visitor, Loader *loader); // one of its methods is running
 } RootVisitor;
 
+// The `loader` of a visitor that unloads nothing.
+void root_ignore_loader(RootVisitor *visitor, Loader *loader);
+
 typedef struct RootChunk RootChunk;
 
 // Slots that never move, read as `*slot`. A young collection skips those not written since their referents

@@ -1,7 +1,5 @@
 #include "jvm/heap/satb.h"
 
-#include "kernel/panic.h"
-
 #include <stdlib.h>
 
 enum { LOG_SIZE = 256 };
@@ -10,6 +8,13 @@ _Static_assert(sizeof(Tlab) + sizeof(SatbLog) <= sizeof((Cpu *)0)->guest, "a cor
 
 bool satb_is_on;
 static void (*take_log)(Ref *objects, size_t count);
+
+bool satb_start(void) {
+    Ref *entries = aligned_alloc(64, (size_t)cpu_count() * LOG_SIZE * sizeof(Ref));
+    for (size_t i = 0; entries && i < cpu_count(); i++)
+        satb_log_of(cpu_at(i))->entries = entries + i * LOG_SIZE;
+    return entries != NULL;
+}
 
 static void hand_over(SatbLog *log) {
     take_log(log->entries + log->room, LOG_SIZE - log->room);
@@ -26,8 +31,6 @@ void satb_turn_on(void (*take)(Ref *, size_t)) {
     take_log = take;
     for (unsigned i = 0; i < cpu_count(); i++) {
         SatbLog *log = satb_log_of(cpu_at(i));
-        if (!log->entries && !(log->entries = aligned_alloc(64, LOG_SIZE * sizeof(Ref))))
-            panic_out_of_memory();
         log->room = LOG_SIZE;
         log->is_on = true;
     }

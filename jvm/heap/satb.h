@@ -22,6 +22,9 @@ static inline SatbLog *satb_log_of(Cpu *cpu) {
     return (SatbLog *)((char *)cpu + SATB_LOG_OFFSET);
 }
 
+// Makes the logs. False when memory has run out.
+bool satb_start(void);
+
 // Hands this core's log over, and logs `object`.
 void satb_overflow(Ref object);
 

@@ -6,7 +6,7 @@ char *region_bump(Region *region, Request *request) {
     char *top = __atomic_load_n(&region->top, __ATOMIC_RELAXED);
     size_t size;
     do {
-        size = MIN(request->size, (size_t)(region_end(region) - top));
+        size = MIN(request->size, (size_t)(region_usable_end(region) - top));
         if (size < request->least)
             return NULL;
     } while (!__atomic_compare_exchange_n(&region->top, &top, top + size, true, __ATOMIC_RELAXED,
@@ -54,7 +54,7 @@ void space_return(char *start, char *end) {
     if (__atomic_compare_exchange_n(&region->top, &top, start, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         return;
     __atomic_fetch_add(&region->dead_bytes, end - start, __ATOMIC_RELAXED);
-    cards_fill(start, end - start);
+    (region->space->has_cards ? cards_fill : filler_make)(start, end - start);
 }
 
 size_t space_used_bytes(const Space *space) {
@@ -63,7 +63,7 @@ size_t space_used_bytes(const Space *space) {
         if (unseen == 0) // regions are taken from the bottom, so most are never looked at
             break;
         if (region->space == space) {
-            bytes += region->top - region_start(region) - region->dead_bytes;
+            bytes += region_used_bytes(region);
             unseen--;
         }
     }

@@ -15,7 +15,7 @@ static size_t size_left_behind(Ref object) {
     if (header & HEADER_FORWARDED)
         return heap_object_size(header_target(header, object));
     const Class *class = header_class(header & ~(uint64_t)HEADER_STRANDED);
-    return class ? layout_size(object, class) : (size_t)ref_object(object)->status << REF_SHIFT;
+    return class ? layout_size(object, class) : filler_size(object);
 }
 
 static void tidy_region(Region *region) {

@@ -45,8 +45,6 @@ static void keep_loader(RootVisitor *visitor, Loader *loader) {
     trace_loader(CONTAINER_OF(visitor, Worker, visitor), loader);
 }
 
-static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
-
 RootVisitor trace_root_visitor(void (*visit_root)(RootVisitor *, Ref *)) {
     return (RootVisitor){visit_root, keep_loader};
 }
@@ -113,7 +111,7 @@ static void visit_young_roots(Worker *worker) {
 }
 
 static void trace_from_seeds(Worker *worker) {
-    worker->visitor = (RootVisitor){tracer->visit_root, is_whole_heap() ? keep_loader : ignore_loader};
+    worker->visitor = (RootVisitor){tracer->visit_root, is_whole_heap() ? keep_loader : root_ignore_loader};
     seed_trace(worker);
     finish(worker);
 }
@@ -130,7 +128,7 @@ static void update_weak_root(UNUSED RootVisitor *visitor, Ref *slot) {
 
 static void settle_phantoms(Worker *worker) {
     discovery_settle_phantoms(worker);
-    RootVisitor visitor = {update_weak_root, ignore_loader};
+    RootVisitor visitor = {update_weak_root, root_ignore_loader};
     (needs_all_roots() ? root_table_visit : roots_visit_young)(&cursors.weak, &visitor);
 }
 
@@ -175,7 +173,7 @@ void trace_run_from(const Tracer *chosen, void (*seed)(Worker *), Collection *co
 static void (*update_root)(RootVisitor *visitor, Ref *slot);
 
 static void update_roots(Worker *worker) {
-    worker->visitor = (RootVisitor){update_root, ignore_loader};
+    worker->visitor = (RootVisitor){update_root, root_ignore_loader};
     visit_threads(worker);
     visit_tables(worker);
     root_table_visit(&cursors.weak, &worker->visitor);

@@ -102,8 +102,6 @@ static void reach_slots(void *walk, Ref *first, size_t count) {
         reach(&((Walk *)walk)->visitor, &first[i]);
 }
 
-static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
-
 static void reach_table(Walk *walk, const RootTable *table, const char *name) {
     RootChunk *cursor = table->chunks;
     walk->holder = name;
@@ -113,7 +111,7 @@ static void reach_table(Walk *walk, const RootTable *table, const char *name) {
 }
 
 static void walk_reachable(Walk *walk, void (*visit)(Ref object, void *argument), void *argument) {
-    walk->visitor = (RootVisitor){reach, ignore_loader};
+    walk->visitor = (RootVisitor){reach, root_ignore_loader};
     if (!(walk->seen = calloc(regions.count, sizeof *walk->seen)))
         panic_out_of_memory();
     walk->holder = "a thread";
@@ -144,7 +142,7 @@ void heap_visit_objects(void (*visit)(Ref object, void *argument), void *argumen
 static void check_coverage(const Region *region, const char *when) {
     for (char *next = region_start(region); next < region->top;) {
         Ref object = object_ref(next);
-        size_t size = !ref_class(object)  ? (size_t)ref_object(object)->status << REF_SHIFT
+        size_t size = !ref_class(object)  ? filler_size(object)
                       : has_class(object) ? heap_object_size(object)
                                           : 0;
         if (size == 0 || next + size > region->top)

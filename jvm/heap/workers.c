@@ -7,7 +7,7 @@
 
 enum {
     ITEMS_WORTH_SHARING = 1024,
-    ITEMS_KEPT = 4096, // a list that grew beyond this gives its memory back
+    ITEMS_KEPT = 4096, // a list that grew beyond this gives the rest of its memory back
 };
 
 Workers workers;
@@ -22,6 +22,9 @@ static struct {
 } selection;
 
 Worker *workers_create(unsigned count, TaskPool *pool) {
+    pool->capacity = ITEMS_KEPT; // so that a short pause need not allocate
+    if (!(pool->tasks = malloc(pool->capacity * sizeof(Task))))
+        return NULL;
     Worker *all = aligned_alloc(_Alignof(Worker), count * sizeof(Worker));
     for (unsigned i = 0; all && i < count; i++) {
         memset(&all[i], 0, offsetof(Worker, stack));
@@ -47,12 +50,11 @@ static void *grow(void *items, size_t *capacity, size_t needed, size_t item_size
     return items;
 }
 
-static void *shrink(void *items, size_t *capacity) {
-    if (*capacity <= ITEMS_KEPT)
-        return items;
-    free(items);
-    *capacity = 0;
-    return NULL;
+static void *shrink(void *items, size_t *capacity, size_t item_size) {
+    void *fewer = *capacity > ITEMS_KEPT ? realloc(items, ITEMS_KEPT * item_size) : NULL;
+    if (fewer)
+        *capacity = ITEMS_KEPT;
+    return fewer ?: items;
 }
 
 void ref_list_add(RefList *list, Ref ref) {
@@ -72,7 +74,7 @@ void ref_list_move(RefList *to, RefList *from) {
 }
 
 void ref_list_clear(RefList *list) {
-    list->items = shrink(list->items, &list->capacity);
+    list->items = shrink(list->items, &list->capacity, sizeof(Ref));
     list->count = 0;
 }
 
@@ -134,7 +136,7 @@ void task_pool_add(TaskPool *pool, const Task *tasks, size_t count) {
 }
 
 void task_pool_clear(TaskPool *pool) {
-    pool->tasks = shrink(pool->tasks, &pool->capacity);
+    pool->tasks = shrink(pool->tasks, &pool->capacity, sizeof(Task));
     pool->count = 0;
 }
 

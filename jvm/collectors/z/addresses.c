@@ -2,6 +2,7 @@
 
 #include "jvm/heap/concurrent.h"
 #include "jvm/heap/mark_bits.h"
+#include "jvm/heap/tails.h"
 #include "jvm/options/options.h"
 #include "kernel/page_moves.h"
 #include "kernel/panic.h"
@@ -65,11 +66,10 @@ static Status create_tables(void) {
     if (!regions.flags || !z_addresses.mark_states || !states || !regions.table)
         return ENOMEM;
     memset(regions.table, 0, regions.count * sizeof(Region));
-    Status status = create_side_table(&mark_bits, small_count, sizeof *mark_bits)
-                        ?: create_side_table(&mark_offsets, small_count, sizeof *mark_offsets)
-                        ?: create_side_table(&barrier_cards, regions.count, sizeof *barrier_cards);
-    card_objects = mark_offsets; // only fillers write to it, in regions that are not being relocated
-    return status;
+    memset(z_addresses.is_stale, false, z_addresses.slots); // so that no pause is the first to touch it
+    return create_side_table(&mark_bits, small_count, sizeof *mark_bits)
+               ?: create_side_table(&mark_offsets, small_count, sizeof *mark_offsets)
+               ?: create_side_table(&barrier_cards, regions.count, sizeof *barrier_cards);
 }
 
 static char *reserve_addresses(size_t size, size_t region_size) {
@@ -307,11 +307,55 @@ static void decommit(const Region *first, size_t count) {
     memset(state_of(first), VACANT, count);
 }
 
+// Under the lock, after `regions.trimmed_bytes` has changed.
+static void credit_tails(void) {
+    static size_t credited;
+    ptrdiff_t change = (ptrdiff_t)((regions.trimmed_bytes >> regions.shift) - credited);
+    credited += change;
+    regions.committed_count -= change;
+    change_used(-change);
+}
+
+static bool is_large(const Region *region) {
+    return __atomic_load_n(&region->space, __ATOMIC_ACQUIRE) && region->head;
+}
+
+void z_addresses_trim_tails(bool is_last_resort) {
+    size_t bytes = 0;
+    FOR_EACH_REGION(region) {
+        bytes += is_large(region) ? tail_bytes(region) : 0;
+    }
+    if (!tails_are_worth_trimming(bytes, z_addresses.maximum - z_addresses.used, is_last_resort))
+        return;
+    FOR_EACH_REGION(region) {
+        if (is_large(region) && tail_bytes(region) > 0) {
+            tail_trim(region);
+            spin_lock(&lock);
+            credit_tails();
+            spin_unlock(&lock);
+            concurrent_poll();
+        }
+    }
+}
+
+// Spare regions have all their pages, so this one keeps none.
+static void free_trimmed(Region *region) {
+    regions.trimmed_bytes -= region->trimmed_bytes;
+    virtual_decommit(region_start(region), regions.size);
+    SPIN_GUARD(&lock);
+    *state_of(region) = VACANT;
+    regions.committed_count--;
+    change_used(-1);
+    credit_tails();
+}
+
 void z_region_free(Region *region) {
     size_t span = region->head ? region->span : 1;
     for (size_t i = 0; i < span; i++)
         close_region(region + i);
-    if (options.unmap_evacuated_regions)
+    if (region[span - 1].trimmed_bytes)
+        free_trimmed(&region[--span]);
+    if (options.unmap_evacuated_regions && span > 0)
         decommit(region, span);
     else
         set_states(region, span, SPARE);

@@ -47,6 +47,9 @@ void z_addresses_trim(size_t count);
 Region *z_region_take(Space *space, size_t bytes, size_t kept_free);
 // For a region, or a large object, to which nothing alive refers.
 void z_region_free(Region *region);
+// For the leader, once it has freed the dead regions: gives up the tails of large objects if the heap is
+// short of room. Each region's worth of them counts as one less in use.
+void z_addresses_trim_tails(bool is_last_resort);
 // For one whose live objects have all been copied. Its pages are free at once, and are moved in a batch.
 void z_region_evacuated(Region *region);
 // Moves what is left of the batch.

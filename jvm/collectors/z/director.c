@@ -133,7 +133,6 @@ void z_space_offer(Space *space, Region *region) {
 }
 
 // Cores that find the region full together must not each take another.
-// Cores that find the region full together must not each take another.
 static char *allocate_small(Space *space, Request *request, size_t kept_free, bool *has_taken) {
     SPIN_GUARD(&space->lock);
     char *memory = space->current ? region_bump(space->current, request) : NULL;

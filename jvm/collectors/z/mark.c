@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #define LONGEST_TRACE_IN_PAUSE (100 * MICROSECOND)
-#define IDLE_SLEEP (200 * MICROSECOND)
 
 Worker *z_markers;
 
@@ -135,7 +134,7 @@ static bool take_logged_loader(Worker *worker) {
 void z_mark_start(void) {
     z_markers = workers_create(concurrent_thread_count(), &pool);
     live_bytes = calloc(concurrent_thread_count() * z_addresses.slots, sizeof *live_bytes);
-    if (!z_markers || !live_bytes)
+    if (!z_markers || !live_bytes || !satb_start())
         fatal_at_start("No memory for the collector's workers");
     for (unsigned i = 0; i < concurrent_thread_count(); i++)
         z_markers[i].visitor = trace_root_visitor(visit_root);
@@ -176,17 +175,13 @@ static bool has_work(Worker *worker) {
     return worker->top != worker->stack || trace_visit_next_loader(worker) || take_logged_loader(worker);
 }
 
-static bool sleep_a_little(UNUSED unsigned *rounds) {
-    return concurrent_sleep(IDLE_SLEEP);
-}
-
 static void trace_concurrently(unsigned thread) {
     Worker *worker = &z_markers[thread];
     __atomic_fetch_add(&pool.begun_count, 1, __ATOMIC_SEQ_CST);
     do {
         trace_drain(worker);
         z_poll();
-    } while (has_work(worker) || worker_acquire(worker, sleep_a_little));
+    } while (has_work(worker) || worker_acquire(worker, concurrent_idle));
 }
 
 void z_mark_continue(void) {

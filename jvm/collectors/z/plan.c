@@ -93,6 +93,7 @@ static void select_relocation_set(void) {
     selected = z_select(is_test                   ? Z_ALL_REGIONS
                         : effort == EFFORT_UTMOST ? Z_WASTEFUL_REGIONS
                                                   : Z_SPARSE_REGIONS);
+    z_relocate_prepare();
 }
 
 static void relocate(void) {

@@ -164,10 +164,18 @@ static void heal_root(UNUSED RootVisitor *visitor, Ref *slot) {
     barrier_load(slot);
 }
 
-static void ignore_loader(UNUSED RootVisitor *visitor, UNUSED Loader *loader) {}
+// Nothing else allocates from the space between two relocations.
+void z_relocate_prepare(void) {
+    Request request = {.least = OBJECT_ALIGNMENT, .size = MIN(Z_COPIED_IN_PAUSE, regions.size)};
+    char *memory = chosen.count > 0 ? z_space_allocate(&z_survivors, &request, true) : NULL;
+    if (memory) {
+        memset(memory, 0, request.size);
+        space_return(memory, memory + request.size);
+    }
+}
 
 void z_relocate_begin(void) {
-    static RootVisitor healer = {heal_root, ignore_loader};
+    static RootVisitor healer = {heal_root, root_ignore_loader};
     memset(cores, 0, cpu_count() * sizeof *cores);
     uint8_t *restrict is_stale = z_addresses.is_stale;
     const uint8_t *restrict flags = regions.flags;

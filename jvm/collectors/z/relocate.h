@@ -9,6 +9,8 @@
 #include "jvm/collectors/z/addresses.h"
 #include "jvm/heap/mark_bits.h"
 
+#define Z_COPIED_IN_PAUSE (256 * KIB) // at most, unless the heap is about to run out
+
 typedef struct {
     Region *region;
     uint32_t users; // threads that are reading the old copies, and FORWARDING_CLOSED
@@ -54,6 +56,8 @@ void z_relocate_reset(void);
 // Makes the table of a region of marked objects, which is flagged REGION_CONDEMNED. False if there is no
 // memory for that.
 bool z_relocate_add(Region *region);
+// Finds and touches the memory for the copies that the pause will make.
+void z_relocate_prepare(void);
 // In a pause: makes the references into those regions stale, and heals the roots that no barrier guards.
 void z_relocate_begin(void);
 // Returns how many regions were compacted in place.

@@ -1,6 +1,6 @@
 // The tables of strong roots are read with no barrier, so the pause that starts relocation must move the
-// objects that they refer to. To keep it short, regions are chosen only while those are few. The others wait
-// for a later cycle, and an object that has moved once usually lands in a region that stays full.
+// objects that they refer to. To keep it short, regions are chosen only while those are few and small. The
+// others wait for a later cycle, and an object that has moved once usually lands in a region that stays full.
 #include "jvm/collectors/z/select.h"
 
 #include "jvm/collectors/z/director.h"
@@ -12,13 +12,19 @@
 
 #include <stdlib.h>
 
-enum { ROOTS_IN_PAUSE = 500, LEAST_WASTE_FRACTION = 32, SPARSENESS_CLASSES = 8 };
+// Moving a root's object takes at least as long as copying LEAST_ROOT_WEIGHT bytes.
+enum {
+    LEAST_ROOT_WEIGHT = 512,
+    LEAST_WASTE_FRACTION = 32,
+    KEPT_GARBAGE_FRACTION = 16,
+    SPARSENESS_CLASSES = 8
+};
 
 typedef struct {
     RootVisitor visitor;
     Region **items;
     size_t count, garbage_bytes;
-    uint32_t *root_counts; // by z_slot_of
+    size_t *root_weights; // by z_slot_of
 } Candidates;
 
 static size_t least_garbage(ZSelection selection) {
@@ -63,8 +69,11 @@ static void visit_strong_tables(RootVisitor *visitor) {
         root_table_visit_running(&loader->roots, visitor);
 }
 
-static void count_root(RootVisitor *visitor, Ref *slot) {
-    CONTAINER_OF(visitor, Candidates, visitor)->root_counts[z_slot_of(plain_load(slot))]++;
+static void weigh_root(RootVisitor *visitor, Ref *slot) {
+    Ref object = plain_load(slot);
+    if (object)
+        CONTAINER_OF(visitor, Candidates, visitor)->root_weights[z_slot_of(object)] +=
+            MAX(heap_object_size(object), (size_t)LEAST_ROOT_WEIGHT);
     z_poll();
 }
 
@@ -73,37 +82,56 @@ static void remember_root(UNUSED RootVisitor *visitor, Ref *slot) {
     z_poll();
 }
 
+static size_t root_weight(const Candidates *candidates, const Region *region) {
+    return candidates->root_weights[z_region_slot(region)];
+}
+
+static void condemn(Region *region, ZSelected *selected) {
+    if (!z_relocate_add(region))
+        return;
+    __atomic_store_n(region_flags(region), REGION_CONDEMNED, __ATOMIC_SEQ_CST); // partner: root_set
+    selected->chosen_count++;
+    selected->chosen_live_bytes += live_bytes_of(region);
+}
+
+// If the regions that are left out hold much garbage, the lightest of them goes all the same.
 static void choose(Candidates *candidates, size_t root_budget, ZSelected *selected) {
     qsort(candidates->items, candidates->count, sizeof(Region *), compare_regions);
     visit_strong_tables(&candidates->visitor);
+    Region *lightest = NULL;
+    size_t kept_garbage = 0;
     for (size_t i = 0; i < candidates->count; i++, z_poll()) {
         Region *region = candidates->items[i];
-        size_t root_count = candidates->root_counts[z_region_slot(region)];
-        if (root_count > root_budget || !z_relocate_add(region))
-            continue;
-        root_budget -= root_count;
-        __atomic_store_n(region_flags(region), REGION_CONDEMNED, __ATOMIC_SEQ_CST); // partner: root_set
-        selected->chosen_count++;
-        selected->chosen_live_bytes += live_bytes_of(region);
+        size_t weight = root_weight(candidates, region);
+        if (weight <= root_budget) {
+            root_budget -= weight;
+            condemn(region, selected);
+        } else {
+            kept_garbage += regions.size - live_bytes_of(region);
+            lightest = lightest && root_weight(candidates, lightest) <= weight ? lightest : region;
+        }
     }
+    if (lightest && kept_garbage > heap_maximum_bytes() / KEPT_GARBAGE_FRACTION)
+        condemn(lightest, selected);
     visit_strong_tables(&(RootVisitor){.reference = remember_root});
 }
 
 ZSelected z_select(ZSelection selection) {
     ZSelected selected = {0};
-    Candidates candidates = {{.reference = count_root},
+    Candidates candidates = {{.reference = weigh_root},
                              .items = malloc(z_addresses.maximum * sizeof(Region *)),
-                             .root_counts = calloc(z_addresses.slots, sizeof(uint32_t))};
-    if (!candidates.items || !candidates.root_counts)
+                             .root_weights = calloc(z_addresses.slots, sizeof(size_t))};
+    if (!candidates.items || !candidates.root_weights)
         panic_out_of_memory();
     FOR_EACH_REGION(region) {
         if (__atomic_load_n(&region->space, __ATOMIC_ACQUIRE))
             sort_out(region, &candidates, selection, &selected);
         z_poll();
     }
+    z_addresses_trim_tails(selection == Z_WASTEFUL_REGIONS);
     if (candidates.garbage_bytes >= regions.size || selection != Z_SPARSE_REGIONS)
-        choose(&candidates, selection == Z_SPARSE_REGIONS ? ROOTS_IN_PAUSE : SIZE_MAX, &selected);
+        choose(&candidates, selection == Z_SPARSE_REGIONS ? Z_COPIED_IN_PAUSE : SIZE_MAX, &selected);
     free(candidates.items);
-    free(candidates.root_counts);
+    free(candidates.root_weights);
     return selected;
 }

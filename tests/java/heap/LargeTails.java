@@ -1,11 +1,13 @@
-// options: -XX:+UseParallelGC
-// options: -XX:+UseG1GC
-// options: -XX:+UseConcMarkSweepGC
+// options: -XX:+UseParallelGC -Dmedium=22
+// options: -XX:+UseG1GC -Dmedium=350
+// options: -XX:+UseConcMarkSweepGC -Dmedium=22
+// options: -XX:+UseZGC
 // options: -XX:+UseSemiSpaceGC
 // options: -XX:+UseMarkSweepGC
 // ibrik-options: -Xmx32m
 // only: hosted
 // own-process
+// expect: medium arrays fill the heap: true
 // expect: 33 KB arrays fill the heap: true
 // expect: 64 KB arrays fill the heap: true
 // expect: 1024 KB arrays fill the heap: true
@@ -14,7 +16,10 @@
 import java.util.ArrayList;
 import java.util.List;
 
-/** Arrays that are a little over half a region, or over a whole one, waste most of their last. */
+/**
+ * Arrays that are a little over half a region, or over a whole one, waste most of their last. Medium ones, of a
+ * little over a third, waste the end of each.
+ */
 public class LargeTails {
     private static final long HEAP = Runtime.getRuntime().maxMemory();
 
@@ -36,6 +41,8 @@ public class LargeTails {
     }
 
     public static void main(String[] arguments) {
+        long medium = fill(new ArrayList<>(2000), Integer.getInteger("medium", 33) << 10);
+        System.out.println("medium arrays fill the heap: " + (medium > HEAP * 0.75 && medium < HEAP));
         Object[] last = null;
         for (int kilobytes : new int[] {33, 64, 1024}) {
             List<Object[]> arrays = new ArrayList<>(2000);
