@@ -20,14 +20,23 @@ typedef struct {
     uint16_t count, alignment; // zero if there was none
 } Refusal;
 
+// The last search for runs of about this length found none below `block`, and so will any that asks no less.
+typedef struct {
+    Refusal asked;
+    size_t block;
+} Hint;
+
+enum { HINT_COUNT = 9 }; // one for each power of two below BLOCK_FRAMES
+
 static struct {
     SpinLock lock;
     uint64_t *used;
     uint16_t *block_free_frames;
     Refusal *block_refusals;
     size_t free_frames;
-    size_t lowest_open_block; // no frame below this block is free
-    size_t whole_blocks_end;  // from here on, no block is wholly free
+    Hint hints[HINT_COUNT];
+    size_t lowest_freed_block; // since the last search; the hints are yet to be told
+    size_t whole_blocks_end;   // from here on, no block is wholly free
 } frames;
 
 // A stack that grows takes the lock from the page fault handler. So that handler must never find its own
@@ -44,7 +53,7 @@ static void free_within_block(size_t first, size_t count) {
     frames.free_frames += count;
     frames.block_free_frames[block] += count;
     frames.block_refusals[block] = (Refusal){0};
-    frames.lowest_open_block = MIN(frames.lowest_open_block, block);
+    frames.lowest_freed_block = MIN(frames.lowest_freed_block, block);
     if (frames.block_free_frames[block] == BLOCK_FRAMES)
         frames.whole_blocks_end = MAX(frames.whole_blocks_end, block + 1);
 }
@@ -90,21 +99,35 @@ static size_t find_long_run(size_t count, size_t alignment) {
     return align_down(end - count, alignment);
 }
 
+static bool rules_out(Refusal refusal, Refusal asked) {
+    return refusal.count && asked.count >= refusal.count && asked.alignment >= refusal.alignment;
+}
+
+static size_t first_block_to_search(Refusal asked) {
+    size_t block = 0;
+    for (Hint *hint = frames.hints; hint < frames.hints + HINT_COUNT; hint++) {
+        hint->block = MIN(hint->block, frames.lowest_freed_block);
+        if (rules_out(hint->asked, asked))
+            block = MAX(block, hint->block);
+    }
+    frames.lowest_freed_block = block_count;
+    return block;
+}
+
 static size_t find_run_within_block(size_t count, size_t alignment) {
-    while (frames.block_free_frames[frames.lowest_open_block] == 0)
-        frames.lowest_open_block++;
-    for (size_t block = frames.lowest_open_block; block < block_count; block++) {
-        Refusal *refusal = &frames.block_refusals[block];
-        if (frames.block_free_frames[block] < count ||
-            (refusal->count && count >= refusal->count && alignment >= refusal->alignment))
+    Refusal asked = {(uint16_t)count, (uint16_t)alignment};
+    size_t first = BITMAP_NO_RUN, block = first_block_to_search(asked);
+    for (; block < block_count; block++) {
+        if (frames.block_free_frames[block] < count || rules_out(frames.block_refusals[block], asked))
             continue;
         size_t start = block * BLOCK_FRAMES;
-        size_t first = bitmap_find_clear_run(frames.used, start, start + BLOCK_FRAMES, count, alignment);
-        if (first != BITMAP_NO_RUN)
-            return first;
-        *refusal = (Refusal){(uint16_t)count, (uint16_t)alignment};
+        if ((first = bitmap_find_clear_run(frames.used, start, start + BLOCK_FRAMES, count, alignment)) !=
+            BITMAP_NO_RUN)
+            break;
+        frames.block_refusals[block] = asked;
     }
-    return BITMAP_NO_RUN;
+    frames.hints[63 - __builtin_clzll(count)] = (Hint){asked, block};
+    return first;
 }
 
 static size_t find_run(size_t count, size_t alignment) {

@@ -99,27 +99,50 @@ bool virtual_touch(const void *address) {
     return true;
 }
 
-bool virtual_is_committed(const void *address) {
+static bool has_any_flag(const void *address, PageEntry flags) {
     page_table_lock();
     const PageEntry *entry = page_table_find(address, NULL);
-    bool is_committed = entry && *entry & PAGE_COMMITTED;
+    bool has_any = entry && *entry & flags;
     page_table_unlock();
-    return is_committed;
+    return has_any;
 }
 
-static Status install(char *start, uintptr_t frames, size_t size, Protection protection) {
+bool virtual_is_committed(const void *address) {
+    return has_any_flag(address, PAGE_COMMITTED);
+}
+
+bool virtual_is_resident(const void *address) {
+    return has_any_flag(address, PAGE_COMMITTED | PAGE_PRESENT);
+}
+
+static Status install(char *start, uintptr_t frames, size_t size, Protection protection, PageEntry flags) {
     for (size_t offset = 0; offset < size; offset += SMALL_PAGE_SIZE)
         if (page_table_find(start + offset, NULL))
             return EEXIST;
     Status status = machine_pages_installed(start, physical_to_pointer(frames), size, protection);
     if (status == STATUS_OK)
-        page_table_map((uintptr_t)start, size, frames | PAGE_COMMITTED | page_table_flags(protection));
+        page_table_map((uintptr_t)start, size, frames | flags | page_table_flags(protection));
     return status;
 }
 
 Status virtual_install(void *start, uintptr_t frames, size_t size, Protection protection) {
     page_table_lock();
-    Status status = install(start, frames, size, protection);
+    Status status = install(start, frames, size, protection, PAGE_COMMITTED);
+    page_table_unlock();
+    return status;
+}
+
+Status virtual_show(void *start, const uintptr_t *frames, size_t count) {
+    Status status = STATUS_OK;
+    page_table_lock();
+    for (size_t first = 0, end = 1; first < count && status == STATUS_OK; first = end++) {
+        while (end < count && frames[end] == frames[end - 1] + SMALL_PAGE_SIZE)
+            end++;
+        status = install((char *)start + (first * SMALL_PAGE_SIZE), frames[first],
+                         (end - first) * SMALL_PAGE_SIZE, PROTECT_READ, 0);
+        if (status != STATUS_OK && first > 0)
+            page_table_unmap((uintptr_t)start, first * SMALL_PAGE_SIZE);
+    }
     page_table_unlock();
     return status;
 }

@@ -39,7 +39,12 @@ Status virtual_protect(void *start, size_t size, Protection protection);
 // Hands frames from physical_allocate, already filled, to the uncommitted range at `start`. No core sees the
 // range without its contents. On failure the frames remain the caller's; EEXIST if a page was committed.
 Status virtual_install(void *start, uintptr_t frames, size_t size, Protection protection);
+// Shows frames that remain their owner's, read-only, in the uncommitted range at `start`, until that is
+// decommitted. They must not change meanwhile, since the hosted port shows a copy.
+Status virtual_show(void *start, const uintptr_t *frames, size_t count);
 bool virtual_is_committed(const void *address);
+// Whether the page is committed or shown.
+bool virtual_is_resident(const void *address);
 
 // A waiting core is left out of TLB shootdowns, and flushes once when its wait ends. So in a stopped world,
 // all the edits between two rounds of work cost the other cores one flush and no IPI.

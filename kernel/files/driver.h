@@ -61,6 +61,10 @@ typedef struct {
     // Around the writes of kernel/files/bulk.h. NULL if those need nothing special.
     void (*begin_bulk)(FileSystem *, FileHandle handle);
     Status (*end_bulk)(FileSystem *, FileHandle handle, bool is_complete);
+    // NULL unless the files are in memory. The frames that hold the pages from `offset` on, which stay where
+    // they are until the file is cut. False if one has none. Does not block.
+    bool (*find_frames)(FileSystem *, FileHandle handle, uint64_t offset, size_t count, uintptr_t *frames);
+
     // NULL unless an operating system below can page the file itself. The arguments are those of mmap.
     Status (*map)(FileSystem *, FileHandle handle, size_t size, int protection, int flags, uint64_t offset,
                   void **start);

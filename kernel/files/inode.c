@@ -138,7 +138,8 @@ static Status write_gathering(Inode *inode, FileHandle handle, Transfer *transfe
 // Attributes
 
 static Status refresh(Inode *inode, FileHandle handle, Spoilage spoilage) {
-    if (inode->is_nameless || (is_cached(inode) && freshness_holds(&inode->stamp, spoilage)))
+    if (inode->is_nameless ||
+        (inode->mount->file_system->is_remote && freshness_holds(&inode->stamp, spoilage)))
         return STATUS_OK;
     inode_send_gathered(inode);
     Stamp stamp = freshness_stamp();
@@ -189,6 +190,9 @@ static Status resize_nameless(Inode *inode, FileHandle handle, uint64_t size) {
 
 Status inode_change_attributes(Inode *inode, FileHandle handle, const AttributeChange *change) {
     inode_send_gathered(inode);
+    // A driver frees the frames that it cuts off, so no window may still show them.
+    if ((change->fields & CHANGE_SIZE) && inode->mount->file_system->operations->find_frames != NULL)
+        pager_resize(&inode->paged, MIN(change->size, inode->paged.size));
     if (!inode->is_nameless)
         RETURN_IF_FAILED(MOUNT_CALL(inode->mount, change_open_attributes, handle, change));
     else

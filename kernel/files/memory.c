@@ -381,6 +381,12 @@ static Status write_node(UNUSED FileSystem *file_system, FileHandle handle, cons
     return STATUS_OK;
 }
 
+static bool find_frames(UNUSED FileSystem *file_system, FileHandle handle, uint64_t offset, size_t count,
+                        uintptr_t *frames) {
+    SPIN_GUARD(&memory_lock);
+    return sparse_find_frames(&((Node *)handle)->contents, offset, count, frames);
+}
+
 static Status get_open_attributes(UNUSED FileSystem *file_system, FileHandle handle,
                                   struct stat *attributes) {
     SPIN_GUARD(&memory_lock);
@@ -414,6 +420,7 @@ static const FileSystemOperations operations = {
     .synchronize_names = memory_synchronize_names,
     .begin_bulk = memory_begin_bulk,
     .end_bulk = memory_end_bulk,
+    .find_frames = find_frames,
 };
 
 FileSystem *memory_create_file_system(mode_t root_mode) {

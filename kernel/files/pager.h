@@ -3,8 +3,9 @@
 // A window is a range of addresses that shows a file from its start. All shared mappings of a file are parts
 // of one window, so they see each other's stores without any page being mapped twice. Pages come in chunks:
 // read-only when first touched, writable and dirty after the first store, and evicted when they hold too much
-// of memory. An access to a page that lies beyond the end of the file, or cannot be read, is lent zeros, and
-// is reported by fault_report_lost_page. Nothing here blocks.
+// of memory. Until that store, a file in memory shows its own frames. An access to a page that lies beyond
+// the end of the file, or cannot be read, is lent zeros, and is reported by fault_report_lost_page. Nothing
+// here blocks.
 #pragma once
 
 #include "kernel/files/mount.h"

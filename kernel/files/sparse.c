@@ -55,6 +55,16 @@ void sparse_read(const SparseContents *contents, void *buffer, size_t size, uint
     }
 }
 
+bool sparse_find_frames(const SparseContents *contents, uint64_t offset, size_t count, uintptr_t *frames) {
+    for (size_t i = 0; i < count; i++) {
+        const char *page = page_at(contents, offset + (i * SMALL_PAGE_SIZE));
+        if (page == NULL)
+            return false;
+        frames[i] = physical_from_pointer(page);
+    }
+    return true;
+}
+
 static bool add_level(SparseContents *contents) {
     void **index = allocate_page(true);
     if (index == NULL)

@@ -16,6 +16,8 @@ typedef struct {
 void sparse_read(const SparseContents *contents, void *buffer, size_t size, uint64_t offset);
 // Returns how much it wrote before memory ran low.
 size_t sparse_write(SparseContents *contents, const void *buffer, size_t size, uint64_t offset);
+// Of `count` pages from `offset` on. False if one is missing.
+bool sparse_find_frames(const SparseContents *contents, uint64_t offset, size_t count, uintptr_t *frames);
 // Makes everything from `offset` on read as zeros, and frees what it can.
 void sparse_cut(SparseContents *contents, uint64_t offset);
 // How much more all such contents may take.

@@ -114,14 +114,19 @@ static Status discard_clean(Window *window, uint64_t offset, size_t size) {
     return for_runs(window, offset, size, CHUNK_CLEAN, discard);
 }
 
-Status window_evict(Window *window, uint64_t offset, size_t size) {
+static Status free_own_pages(Window *window, uint64_t offset, size_t size) {
     Status status = window_write_back(window, offset, size);
     discard_clean(window, offset, size);
     return status;
 }
 
+Status window_evict(Window *window, uint64_t offset, size_t size) {
+    for_runs(window, offset, size, CHUNK_BORROWED, discard);
+    return free_own_pages(window, offset, size);
+}
+
 static void discard_from(Window *window, uint64_t offset) {
-    for (ChunkState state = CHUNK_CLEAN; state <= CHUNK_PRIVATE; state++)
+    for (ChunkState state = CHUNK_BORROWED; state <= CHUNK_PRIVATE; state++)
         for_runs(window, offset, SIZE_MAX, state, discard);
 }
 
@@ -192,7 +197,7 @@ static uintptr_t allocate_frames(size_t size) {
     uintptr_t frames;
     do
         frames = physical_allocate(size, SMALL_PAGE_SIZE);
-    while (frames == 0 && evict_some(window_evict));
+    while (frames == 0 && evict_some(free_own_pages));
     return frames;
 }
 
@@ -259,10 +264,11 @@ static Status read_into(Window *window, uint64_t offset, uintptr_t frames, size_
     return install_or_free(window->start + offset, frames, size, is_writable);
 }
 
-// Whether the program seems to be going straight on, and the next chunks are all wanted and within the file.
+// Whether the program seems to be going straight on through a remote file, and the next chunks are all wanted
+// and within the file.
 static bool may_read_ahead(const Window *window, size_t chunk) {
-    if (chunk < 2 || window->chunks[chunk - 1].state == CHUNK_ABSENT ||
-        window->chunks[chunk - 2].state == CHUNK_ABSENT ||
+    if (!window->file->mount->file_system->is_remote || chunk < 2 ||
+        window->chunks[chunk - 1].state == CHUNK_ABSENT || window->chunks[chunk - 2].state == CHUNK_ABSENT ||
         chunk + READ_AHEAD_CHUNKS > MIN(window->chunk_count, window->file->size / CHUNK_SIZE) ||
         holds_too_much())
         return false;
@@ -282,19 +288,45 @@ static bool read_ahead(Window *window, size_t chunk) {
     return true;
 }
 
-// If the file has grown since the chunk was loaded, it is loaded anew, or if it is private, lengthened.
-static Status load(Window *window, size_t chunk) {
-    RETURN_IF_FAILED(window_evict(window, chunk * CHUNK_SIZE, CHUNK_SIZE));
-    if (holds_too_much())
-        evict_some(window_evict);
-    if (read_ahead(window, chunk))
-        return STATUS_OK;
+static bool borrow(Window *window, size_t chunk) {
+    Mount *mount = window->file->mount;
+    uintptr_t frames[CHUNK_PAGES];
+    size_t size = backed_size(window, chunk);
+    if (mount->file_system->operations->find_frames == NULL || window->chunks[chunk].state != CHUNK_ABSENT ||
+        !MOUNT_CALL(mount, find_frames, window->handle, chunk * CHUNK_SIZE, size / SMALL_PAGE_SIZE, frames))
+        return false;
+    recall_within(chunk_start(window, chunk), size);
+    if (virtual_show(chunk_start(window, chunk), frames, size / SMALL_PAGE_SIZE) != STATUS_OK)
+        return false;
+    set_chunk(window, chunk, CHUNK_BORROWED, size);
+    return true;
+}
+
+static Status append_pages(Window *window, size_t chunk, uintptr_t frames, size_t size) {
     bool is_private = window->chunks[chunk].state == CHUNK_PRIVATE;
-    size_t kept = resident_size(window, chunk), size = backed_size(window, chunk) - kept;
-    uintptr_t frames = allocate_frames(size);
+    size_t kept = resident_size(window, chunk);
     RETURN_IF_FAILED(frames == 0 ? ENOMEM
                                  : read_into(window, (chunk * CHUNK_SIZE) + kept, frames, size, is_private));
     set_chunk(window, chunk, is_private ? CHUNK_PRIVATE : CHUNK_CLEAN, kept + size);
+    return STATUS_OK;
+}
+
+// If the file has grown since the chunk was loaded, it is loaded anew, or if it is private, lengthened.
+static Status load(Window *window, size_t chunk, bool is_write) {
+    RETURN_IF_FAILED(window_evict(window, chunk * CHUNK_SIZE, CHUNK_SIZE));
+    if (!is_write && borrow(window, chunk))
+        return STATUS_OK;
+    if (holds_too_much())
+        evict_some(free_own_pages);
+    if (read_ahead(window, chunk))
+        return STATUS_OK;
+    size_t size = backed_size(window, chunk) - resident_size(window, chunk);
+    uintptr_t frames = allocate_frames(size);
+    if (frames != 0)
+        return append_pages(window, chunk, frames, size);
+    for (; size > 0; size -= SMALL_PAGE_SIZE) // free memory may lie in smaller pieces
+        RETURN_IF_FAILED(append_pages(window, chunk, physical_allocate(SMALL_PAGE_SIZE, SMALL_PAGE_SIZE),
+                                      SMALL_PAGE_SIZE));
     return STATUS_OK;
 }
 
@@ -302,8 +334,11 @@ bool window_allow_access(Window *window, uint64_t offset, bool is_write) {
     size_t chunk = offset / CHUNK_SIZE, within = offset % CHUNK_SIZE;
     if (chunk >= window->chunk_count || (is_write && !window->is_writable))
         return false;
-    if (within >= resident_size(window, chunk) &&
-        (within >= backed_size(window, chunk) || load(window, chunk) != STATUS_OK))
+    bool is_missing =
+        within >= resident_size(window, chunk) || (is_write && window->chunks[chunk].state == CHUNK_BORROWED);
+    if (is_missing && within < backed_size(window, chunk))
+        load(window, chunk, is_write);
+    if (within >= resident_size(window, chunk))
         return lend(window, offset);
     if (!is_write)
         return true;

@@ -10,6 +10,7 @@
 
 typedef enum {
     CHUNK_ABSENT,
+    CHUNK_BORROWED, // shows the frames of a file in memory, until the first store
     CHUNK_CLEAN,
     CHUNK_DIRTY,
     CHUNK_PRIVATE, // its stores have nowhere to go, so it is never evicted

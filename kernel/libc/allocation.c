@@ -54,7 +54,7 @@ static int libc_madvise(void *start, size_t size, int advice) {
 
 static int libc_mincore(char *start, size_t size, unsigned char *residence) {
     for (size_t offset = 0; offset < size; offset += SMALL_PAGE_SIZE)
-        *residence++ = !pager_contains(start) || virtual_is_committed(start + offset);
+        *residence++ = !pager_contains(start) || virtual_is_resident(start + offset);
     return 0;
 }
 

@@ -116,6 +116,7 @@ static File *create_remote(const char *path) {
         operations = *memory_operations;
         operations.read = count_read;
         operations.write = count_write;
+        operations.find_frames = NULL;
         *file_system = (FileSystem){&operations, true};
         files_mount("/remote", file_system, true);
     }
@@ -265,6 +266,25 @@ TEST(a_mapping_that_is_read_straight_through_is_loaded_in_runs) {
     CHECK(read_count < CHUNK_COUNT / 2);
     CHECK_EQUAL(mapping_remove(mapped, SIZE), STATUS_OK);
     close_and_remove(file, "/remote/scanned");
+}
+
+TEST(a_file_in_memory_is_mapped_without_a_copy_until_it_is_stored_to) {
+    enum { SIZE = 128 * KIB };
+    static char contents[SIZE];
+    File *file = open_or_null("/tmp/ibrik-shown", O_RDWR | O_CREAT);
+    REQUIRE(file != NULL);
+    write_at(file, memset(contents, 'a', SIZE), SIZE, 0);
+    volatile char *mapped;
+    REQUIRE(mapping_create(file, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0, (void **)&mapped) ==
+            STATUS_OK);
+    CHECK(mapped[0] == 'a' && mapped[SIZE - 1] == 'a');
+    CHECK(virtual_is_resident((char *)mapped) && !virtual_is_committed((char *)mapped));
+    mapped[0] = 'b';
+    CHECK(read_at(file, contents, 1, 0) == 1 && contents[0] == 'a' && mapped[0] == 'b');
+    resize(file, 1);
+    CHECK(!virtual_is_resident((char *)mapped + SIZE - 1));
+    CHECK_EQUAL(mapping_remove((void *)mapped, SIZE), STATUS_OK);
+    close_and_remove(file, "/tmp/ibrik-shown");
 }
 
 static _Atomic unsigned lost_page_count;
