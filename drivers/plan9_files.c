@@ -8,7 +8,6 @@
 
 #include "drivers/deterministic.h"
 #include "drivers/plan9_message.h"
-#include "kernel/lock.h"
 
 enum { ROOT_FID = 0, NO_FID = -1, WALK_NAME_LIMIT = 16, BASIC_ATTRIBUTES = 0x7ff, LISTING_SIZE = 32 * 1024 };
 
@@ -17,12 +16,6 @@ typedef struct {
     Virtio9p *device;
     gid_t group;
     _Atomic uint32_t last_fid;
-    // Of the latest removal, since the next is mostly in the same directory. QEMU knows a fid by its path,
-    // and changes that only in a rename.
-    Mutex parent_lock;
-    FileHandle parent_fid; // ROOT_FID if there is none
-    size_t parent_length;
-    char parent_path[PATH_SIZE];
 } Share;
 
 typedef struct __attribute__((packed)) {
@@ -260,36 +253,14 @@ static Status make_symbolic_link(FileSystem *file_system, const char *path, cons
     return clunk_and_return(file_system, parent, call_to_create(file_system, &message));
 }
 
-static void forget_parent(FileSystem *file_system) {
-    Share *share = share_of(file_system);
-    if (share->parent_fid != ROOT_FID)
-        clunk(file_system, share->parent_fid);
-    share->parent_fid = ROOT_FID;
-    share->parent_length = 0;
-}
-
-static Status keep_parent(FileSystem *file_system, const char *path) {
-    Share *share = share_of(file_system);
-    size_t length = last_name(path) - path;
-    if (length == share->parent_length && memcmp(path, share->parent_path, length) == 0)
-        return STATUS_OK;
-    forget_parent(file_system);
-    FileHandle fid;
-    RETURN_IF_FAILED(walk_to_parent(file_system, path, &fid));
-    share->parent_fid = fid;
-    share->parent_length = length;
-    memcpy(share->parent_path, path, length);
-    return STATUS_OK;
-}
-
 static Status remove_entry(FileSystem *file_system, const char *path, bool is_directory) {
-    MUTEX_GUARD(&share_of(file_system)->parent_lock);
-    RETURN_IF_FAILED(keep_parent(file_system, path));
     Plan9Message message;
-    plan9_begin(&message, PLAN9_UNLINKAT, share_of(file_system)->parent_fid);
-    plan9_put_string(&message, last_name(path));
+    FileHandle parent;
+    Status status = begin_in_parent(file_system, &message, PLAN9_UNLINKAT, path, &parent);
+    if (status != STATUS_OK)
+        return status;
     plan9_put32(&message, is_directory ? AT_REMOVEDIR : 0);
-    return call(file_system, &message);
+    return clunk_and_return(file_system, parent, call(file_system, &message));
 }
 
 static Status link_file(FileSystem *file_system, const char *existing_path, const char *new_path) {
@@ -309,8 +280,6 @@ static Status link_file(FileSystem *file_system, const char *existing_path, cons
 }
 
 static Status rename_entry(FileSystem *file_system, const char *old_path, const char *new_path) {
-    MUTEX_GUARD(&share_of(file_system)->parent_lock);
-    forget_parent(file_system);
     Plan9Message message;
     FileHandle old_parent, new_parent;
     Status status = begin_in_parent(file_system, &message, PLAN9_RENAMEAT, old_path, &old_parent);
