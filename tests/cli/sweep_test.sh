@@ -39,6 +39,7 @@ test_every_jvm() {
 test_a_marked_window_is_timed_if_every_log_shows_it() {
     local command=(--collectors Serial --min-heap 8M --multiples 2 --repetitions 1 -cp "$classes" Marker)
     sweep --on hosted "${command[@]}"
+    # shellcheck disable=SC2016 # the variable is jq's
     expect_json '.runs[0] as $run | .window == "marked" and $run.pauses == 3 and $run.window.pauses == 1 and
         $run.window.time_ms < $run.time_ms and .configurations[0].time_ms == $run.window.time_ms and
         .configurations[0].pause_ms == $run.window.pause_ms'
