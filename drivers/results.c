@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
-#include "boot/layout.h"
 #include "drivers/disks/disks.h"
 #include "drivers/results/store.h"
 #include "drivers/service.h"
 #include "kernel/clock.h"
 #include "kernel/panic.h"
+#include "kernel/x86_64/port.h"
 
 #define PANIC_TEXT_SIZE (16 * KIB)
 // Just under FAT's limit, so that the writes to a further part stay aligned.

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernel/panic.h"
+
 // Small pieces share a segment, which is about as large as the queue is long, within these bounds.
 #define SMALLEST_SEGMENT (KIB - sizeof(Segment))
 #define LARGEST_SHARED_SEGMENT (16 * KIB - sizeof(Segment))
@@ -52,6 +54,11 @@ size_t byte_queue_peek(const ByteQueue *queue, size_t skipped, void *buffer, siz
     return done;
 }
 
+static void free_first(ByteQueue *queue) {
+    ASSERT(queue->segments.first->previous == NULL); // which the static analyzer cannot tell
+    free(list_take_first(&queue->segments));
+}
+
 void byte_queue_drop(ByteQueue *queue, size_t size) {
     queue->size -= size;
     for (Segment *first; (first = (Segment *)queue->segments.first) != NULL;) {
@@ -64,7 +71,7 @@ void byte_queue_drop(ByteQueue *queue, size_t size) {
             first->start = first->end = 0;
             return;
         }
-        free(list_take_first(&queue->segments));
+        free_first(queue);
     }
 }
 
@@ -76,6 +83,6 @@ size_t byte_queue_take(ByteQueue *queue, void *buffer, size_t size) {
 
 void byte_queue_clear(ByteQueue *queue) {
     while (queue->segments.first != NULL)
-        free(list_take_first(&queue->segments));
+        free_first(queue);
     queue->size = 0;
 }
