@@ -13,7 +13,7 @@ typedef struct {
 
 static bool is_cheap(const Node *node) {
     if (node->kind != NODE_BINARY && node->kind != NODE_UNARY)
-        return false;
+        return node->kind == NODE_SELECT;
     switch (node->number) {
     case EITHER_PRECISION(add):
     case EITHER_PRECISION(sub):
@@ -37,31 +37,36 @@ static Side follow_side(Block *block) {
     return side;
 }
 
-// A floating-point value is chosen by a mask, which only a comparison of its own type yields.
-static bool has_simple_choices(const Block *merge, const Node *branch) {
-    FOR_EACH (phi, merge->phis)
-        if (type_is_floating(phi->type) && phi->type != branch->inputs[0]->type)
-            return false;
-    return merge->phis.count <= CHOICE_LIMIT && merge->predecessors.count == 2 &&
-           !block_is_loop_header(merge);
+// The merge may have other predecessors too.
+typedef struct {
+    Block *block, *merge;
+    Side taken, other;
+} Diamond;
+
+static Node *value_from(const Node *phi, Side side) {
+    return node_current(phi_input_from(phi, side.last));
 }
 
 // A minimum or a maximum, which a vector can take. The side that a running one takes is soon rare.
-static bool chooses_an_operand(const Block *merge, const Node *branch) {
-    if (merge->phis.count != 1 || branch->test.relation != LESS || branch->inputs[0]->type != TYPE_INT)
-        return false;
-    Node *const *choices = merge->phis.items[0]->inputs;
-    bool is_swapped = choices[0] != branch->inputs[0];
-    return choices[0] == branch->inputs[is_swapped] && choices[1] == branch->inputs[!is_swapped];
+static bool chooses_an_operand(const Node *branch, const Node *first, const Node *second) {
+    const Node *left = node_current(branch->inputs[0]), *right = node_current(branch->inputs[1]);
+    return branch->test.relation == LESS && left->type == TYPE_INT && ((first == left && second == right) || (first == right && second == left));
 }
 
-static bool is_worth_converting(const Block *block, Side taken, Side other) {
-    const Block *merge = taken.last->successors.items[0];
-    if (merge != other.last->successors.items[0] || !has_simple_choices(merge, block_last(block)))
-        return false;
-    if (taken.is_cold || other.is_cold)
-        return block->loop && !taken.work && !other.work && chooses_an_operand(merge, block_last(block));
-    return taken.work + other.work <= WORK_LIMIT;
+// A floating-point value is chosen by a mask, which only a comparison of its own type yields.
+static bool is_worth_converting(const Diamond *diamond) {
+    const Node *branch = block_last(diamond->block);
+    bool is_lopsided = diamond->taken.is_cold || diamond->other.is_cold;
+    unsigned work = diamond->taken.work + diamond->other.work, choices = 0;
+    FOR_EACH (phi, diamond->merge->phis) {
+        const Node *first = value_from(phi, diamond->taken), *second = value_from(phi, diamond->other);
+        if (first == second)
+            continue;
+        if ((type_is_floating(phi->type) && phi->type != branch->inputs[0]->type) || (is_lopsided && !chooses_an_operand(branch, first, second)))
+            return false;
+        choices++;
+    }
+    return choices <= CHOICE_LIMIT && (is_lopsided ? diamond->block->loop && !work : work <= WORK_LIMIT);
 }
 
 static void append(Graph *graph, Block *block, Node *node) {
@@ -89,37 +94,48 @@ static Node *choose(Graph *graph, const Node *branch, Node *if_taken, Node *othe
     return choice;
 }
 
-static void convert(Graph *graph, Block *block, Block *merge, unsigned taken_input) {
+// The branch's block takes the place of one side's last block among the merge's predecessors.
+static void convert(Graph *graph, const Diamond *diamond) {
+    Block *block = diamond->block, *merge = diamond->merge;
     Node *branch = block->nodes.items[--block->nodes.count];
+    unsigned kept = block_predecessor_index(merge, diamond->taken.last);
     FOR_EACH (arm, block->successors)
         hoist_side(graph, block, arm, merge);
     FOR_EACH (phi, merge->phis) {
-        phi->replacement = choose(graph, branch, phi->inputs[taken_input], phi->inputs[!taken_input]);
-        phi->replacement->is_non_null = phi->is_non_null;
-        append(graph, block, phi->replacement);
+        Node *first = value_from(phi, diamond->taken), *second = value_from(phi, diamond->other);
+        if (first == second)
+            continue;
+        append(graph, block, phi->inputs[kept] = choose(graph, branch, first, second));
+        phi->inputs[kept]->is_non_null = phi->is_non_null;
     }
     branch->kind = NODE_JUMP;
     branch->input_count = 0;
     append(graph, block, branch);
-    block->successors.count = merge->predecessors.count = merge->phis.count = 0;
-    block_link(graph, block, merge);
+    block->successors.count = 1;
+    block->successors.items[0] = merge;
+    merge->predecessors.items[kept] = block;
+    block_remove_predecessor(merge, diamond->other.last);
+    if (merge->predecessors.count > 1)
+        return;
+    FOR_EACH (phi, merge->phis)
+        phi->replacement = phi->inputs[0];
+    merge->phis.count = 0;
+}
+
+static bool try_branch(Graph *graph, Block *block) {
+    Side taken = follow_side(block->successors.items[0]), other = follow_side(block->successors.items[1]);
+    Diamond diamond = {block, taken.last ? taken.last->successors.items[0] : NULL, taken, other};
+    if (!taken.last || !other.last || diamond.merge != other.last->successors.items[0] || block_is_loop_header(diamond.merge) || !is_worth_converting(&diamond))
+        return false;
+    convert(graph, &diamond);
+    return true;
 }
 
 // Inner branches come later in the order, so going backward converts them first.
 void convert_branches(Graph *graph) {
     bool has_converted = false;
-    for (uint32_t i = graph->blocks.count; i-- > 0;) {
-        Block *block = graph->blocks.items[i];
-        if (block_last(block)->kind != NODE_BRANCH)
-            continue;
-        Side taken = follow_side(block->successors.items[0]);
-        Side other = follow_side(block->successors.items[1]);
-        if (taken.last && other.last && is_worth_converting(block, taken, other)) {
-            Block *merge = taken.last->successors.items[0];
-            convert(graph, block, merge, block_predecessor_index(merge, taken.last));
-            has_converted = true;
-        }
-    }
+    for (uint32_t i = graph->blocks.count; i-- > 0;)
+        has_converted |= block_last(graph->blocks.items[i])->kind == NODE_BRANCH && try_branch(graph, graph->blocks.items[i]);
     if (!has_converted)
         return;
     graph_order(graph, graph->blocks.items[0]);

@@ -35,6 +35,12 @@ public class Operands {
         return sum + (~x & sum) + (high & ~i) + (high & 0xffffffffL) + (long) (high >>> 1) + bytes[j - 1] + (high < 0 ? 1 : 0);
     }
 
+    /** The inner choices end where the outer ones do. */
+    static int nested(int a, int b, int c) {
+        int first = a == b ? c + 1 : Math.max(a, b), second = a < 2 ? b < 2 ? a : b : c < 2 ? 7 : c;
+        return first * 31 + second + (a > b && b > c ? 1 : 0);
+    }
+
     static long choices(double a, double b) {
         float x = (float) a, y = (float) b;
         double[] results = {a < b ? a : b, a > b ? a : b, a <= b ? a : b, a >= b ? a : b, a == b ? a : -b,
@@ -62,6 +68,9 @@ public class Operands {
         for (int i = 0; i < 20_000; i++)
             sum = sum * 31 + bits(table, bytes, random.nextInt(30) - 5, random.nextLong());
         Show.value("bits", sum);
+        for (int i = 0; i < 20_000; i++)
+            sum = sum * 31 + nested(random.nextInt(4), random.nextInt(4), random.nextInt(4));
+        Show.value("nested", sum);
         for (int i = 0; i < 4; i++) {
             Cell[] cells = {cell, cell, cell, cell};
             cells[i] = null;
