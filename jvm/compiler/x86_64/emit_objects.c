@@ -1,9 +1,6 @@
 // Machine code for classes, allocation and locks.
 #include "jvm/compiler/x86_64/generator.h"
-#include "jvm/heap/allocate.h"
 #include "jvm/threads/monitor.h"
-
-#define TLAB_FIELD(member) memory_per_core(offsetof(Cpu, guest) + offsetof(Tlab, member))
 
 static void emit_class_of(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;

@@ -11,7 +11,7 @@
 
 #include "jvm/compiler/ir.h"
 #include "jvm/compiler/runtime.h"
-#include "jvm/heap/object.h"
+#include "jvm/heap/allocate.h"
 
 typedef struct {
     Register reg; // for now
@@ -92,6 +92,8 @@ static inline BlockPlan *block_plan(const Generator *generator, const Block *blo
 static inline Place frame_word(uint32_t word) {
     return memory_at(RSP, (int32_t)(word * sizeof(Value)));
 }
+
+#define TLAB_FIELD(member) memory_per_core(offsetof(Cpu, guest) + offsetof(Tlab, member))
 
 // At an offset in the object whose reference is in the register.
 static inline Place in_object(Register ref, int32_t offset) {
@@ -232,7 +234,7 @@ void emit_throw_if_pending(Generator *generator, const Node *node);
 void record_detour(Generator *generator, Method *method, CodeLabel to);
 void emit_epilogue(Generator *generator);
 
-// emit_strings.c
+// emit_shortcuts.c
 
 // Code in place of a call of a leaf. It may change rax, rcx and `result`, and leave for `general` instead.
 typedef struct {

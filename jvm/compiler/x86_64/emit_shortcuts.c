@@ -1,8 +1,10 @@
-// Machine code in place of the calls that compare short strings. It reads whole words, but never
-// beyond an array's padding.
+// Machine code in place of the calls that compare short strings and clone short arrays. It reads whole words, but
+// never beyond an array's padding.
 #include "jvm/compiler/x86_64/generator.h"
+#include "jvm/heap/barrier.h"
 
-enum { LONGEST = 128 }; // bytes; beyond that, C's vectors are quicker
+enum { WORD = sizeof(uint64_t) };
+enum { LONGEST = 128, LONGEST_CLONE = 16 }; // bytes and elements; beyond them, C's vectors are quicker
 
 static Place bytes_at(Register array, Register index, int32_t offset) {
     return memory_indexed(index, array, REF_SHIFT, offset);
@@ -27,7 +29,7 @@ static void emit_word_comparison(Assembler *assembler, const Shortcut *shortcut,
 // StringLatin1.equals(byte[] first, byte[] second). The first word holds the length and four bytes, and the
 // others are counted from the end. Where there are fewer than four bytes, rcx shifts out the padding.
 static void emit_equals(Assembler *assembler, const Shortcut *shortcut) {
-    enum { WORD = sizeof(uint64_t), IN_FIRST_WORD = WORD - sizeof(int32_t) };
+    enum { IN_FIRST_WORD = WORD - sizeof(int32_t) };
     Register rest = shortcut->result; // of the bytes, those beyond the first word
     CodeLabel next = assembler_new_label(assembler), decided = assembler_new_label(assembler);
     emit_null_tests(assembler, shortcut);
@@ -95,10 +97,57 @@ static void emit_comparison(Assembler *assembler, const Shortcut *shortcut) {
     assemble(assembler, X86_SUB, shortcut->result, in_register(RAX));
 }
 
+// Leaves the offset of the array's last word in rax. References that may need healing take the general call.
+static void emit_size_of_clone(Assembler *assembler, const Shortcut *shortcut) {
+    _Static_assert(LAYOUT_REFERENCE_ARRAY + 1 == LAYOUT_PRIMITIVE_ARRAY, "one comparison finds both");
+    Layout first = barrier_kind & BARRIER_LOAD ? LAYOUT_PRIMITIVE_ARRAY : LAYOUT_REFERENCE_ARRAY;
+    Register original = shortcut->inputs[0], class = shortcut->result;
+    assemble(assembler, X86_LOAD, class, in_object(original, offsetof(Object, class)));
+    assemble(assembler, X86_MOVZX_BYTE, RAX, memory_at(class, offsetof(Class, layout)));
+    assemble_arithmetic(assembler, X86_SUB, in_register(RAX), first);
+    assemble_arithmetic(assembler, X86_CMP, in_register(RAX), LAYOUT_PRIMITIVE_ARRAY - first);
+    assemble_jump(assembler, IF_ABOVE, shortcut->general);
+    assemble(assembler, X86_LOAD, RAX, in_object(original, ARRAY_LENGTH_OFFSET));
+    assemble_arithmetic(assembler, X86_CMP, in_register(RAX), LONGEST_CLONE);
+    assemble_jump(assembler, IF_ABOVE, shortcut->general);
+    assemble(assembler, X86_MOVZX_BYTE, RCX, memory_at(class, offsetof(Class, element_shift)));
+    assemble(assembler, X86_SHIFT_BY_CL, VARIANT_SHL, in_register(RAX));
+    assemble(assembler, X86_ADD, RAX, memory_at(class, offsetof(Class, instance_size)));
+    assemble_arithmetic(assembler, X86_SUB, in_register(RAX), 1);
+    assemble_arithmetic(assembler, X86_AND, in_register(RAX), -WORD);
+}
+
+// Object.clone. A copy in the allocation buffer needs no barrier.
+static void emit_clone(Assembler *assembler, const Shortcut *shortcut) {
+    Register original = shortcut->inputs[0], copy = shortcut->result;
+    CodeLabel next = assembler_new_label(assembler);
+    emit_size_of_clone(assembler, shortcut);
+    assemble_move(assembler, in_register(copy), TLAB_FIELD(top));
+    assemble(assembler, X86_LEA | WIDE, RCX, memory_indexed(copy, RAX, 0, WORD));
+    assemble(assembler, X86_CMP | WIDE, RCX, TLAB_FIELD(end));
+    assemble_jump(assembler, IF_ABOVE, shortcut->general);
+    assemble_move(assembler, TLAB_FIELD(top), in_register(RCX));
+    assemble(assembler, X86_LOAD, RCX, in_object(original, offsetof(Object, class)));
+    assemble_move(assembler, memory_at(copy, 0), in_register(RCX));
+    assembler_bind(assembler, next);
+    assemble_move(assembler, in_register(RCX), memory_indexed(RAX, original, REF_SHIFT, 0));
+    assemble_move(assembler, memory_indexed(copy, RAX, 0, 0), in_register(RCX));
+    assemble_arithmetic(assembler, X86_SUB, in_register(RAX), WORD);
+    assemble_jump(assembler, IF_NOT_EQUAL, next);
+    assemble_with(assembler, X86_SHIFT_BY_NUMBER | WIDE, VARIANT_SHR, in_register(copy), REF_SHIFT, 1);
+}
+
 ShortcutEmitter *shortcut_for(const Method *method) {
-    if (!symbol_equals(method->holder->name, "java/lang/StringLatin1"))
-        return NULL;
-    return symbol_equals(method->name, "equals")      ? emit_equals
-           : symbol_equals(method->name, "compareTo") ? emit_comparison
-                                                      : NULL;
+    static const struct {
+        const char *holder, *name;
+        ShortcutEmitter *emit;
+    } shortcuts[] = {
+        {"java/lang/StringLatin1", "equals", emit_equals},
+        {"java/lang/StringLatin1", "compareTo", emit_comparison},
+        {"java/lang/Object", "clone", emit_clone},
+    };
+    for (size_t i = 0; i < COUNT_OF(shortcuts); i++)
+        if (symbol_equals(method->name, shortcuts[i].name) && symbol_equals(method->holder->name, shortcuts[i].holder))
+            return shortcuts[i].emit;
+    return NULL;
 }
