@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
@@ -69,7 +70,11 @@ final class Application {
         new Thread(run, mainClass).start();
         String output = run.get();
         if (!output.equals(expected)) {
-            throw new AssertionError(mainClass + " printed:\n" + output + "and not:\n" + expected);
+            String[] got = output.split("\n", -1);
+            String[] wanted = expected.split("\n", -1);
+            int line = Arrays.mismatch(got, wanted);
+            throw new AssertionError(mainClass + ", line " + (line + 1) + ": " + Arrays.stream(got).skip(line).limit(3).toList()
+                    + " in place of " + Arrays.stream(wanted).skip(line).limit(3).toList());
         }
     }
 

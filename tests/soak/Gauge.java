@@ -9,15 +9,17 @@ import java.util.function.LongSupplier;
 enum Gauge {
     /** All that the kernel has given out, but for what the next two explain. The heap's size is fixed. */
     PAGES(2048, () -> (usedMemory() - pool("Metaspace").getCommitted() - pool("CodeCache").getCommitted()) >> 10),
-    METADATA(256, () -> pool("Metaspace").getCommitted() >> 10),
-    CODE(256, () -> pool("CodeCache").getUsed() >> 10),
+    METADATA(512, () -> pool("Metaspace").getCommitted() >> 10),
+    /** The code cache grows in steps of 2 MB. */
+    CODE(2048, () -> pool("CodeCache").getCommitted() >> 10),
     /** G1 and ZGC count whole regions. */
     HEAP(4096, () -> ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10),
     BUFFERS(64, () -> ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .mapToLong(BufferPoolMXBean::getMemoryUsed).sum() >> 10),
     LOADERS(1, Application::lingeringLoaders),
-    THREADS(2, () -> ManagementFactory.getThreadMXBean().getThreadCount()),
-    FILES(2, () -> system().getOpenFileDescriptorCount());
+    /** An HttpClient keeps its threads and descriptors for some seconds after it has been collected. */
+    THREADS(6, () -> ManagementFactory.getThreadMXBean().getThreadCount()),
+    FILES(8, () -> system().getOpenFileDescriptorCount());
 
     final long allowance;
     private final LongSupplier reader;

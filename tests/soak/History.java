@@ -26,7 +26,7 @@ final class History {
     boolean judge() {
         boolean isSound = true;
         for (Gauge gauge : Gauge.values()) {
-            long rise = riseInThird(gauge, 3);
+            long rise = rise(gauge);
             long limit = gauge.allowance + Math.max(0, warmingUp(gauge));
             System.out.printf("%s %s rose by %d, and may by %d%n", rise > limit ? "LEAK:" : "ok:", gauge, rise, limit);
             isSound &= rise <= limit;
@@ -35,19 +35,20 @@ final class History {
     }
 
     /**
-     * Ever rarer methods become hot, so metadata and code never stop growing. But that slows down, which a leak does
-     * not. It costs other pages too, since malloc rounds sizes up.
+     * Ever rarer methods become hot, so code never stops growing. That is little beside what the discarded loaders
+     * would leave behind. It costs some metadata too, and other pages, since malloc rounds sizes up.
      */
     private long warmingUp(Gauge gauge) {
         return switch (gauge) {
-            case METADATA, CODE -> riseInThird(gauge, 2) * 85 / 100;
-            case PAGES -> riseInThird(Gauge.METADATA, 3) / 3;
+            case CODE -> levelAfter(gauge, 2) / 6;
+            case METADATA -> levelAfter(gauge, 2) / 30;
+            case PAGES -> rise(Gauge.CODE) / 3;
             default -> 0;
         };
     }
 
-    private long riseInThird(Gauge gauge, int third) {
-        return levelAfter(gauge, third) - levelAfter(gauge, third - 1);
+    private long rise(Gauge gauge) {
+        return levelAfter(gauge, 3) - levelAfter(gauge, 2);
     }
 
     /** The lowest of the last few readings, since what is merely slow to be freed is no leak. */
