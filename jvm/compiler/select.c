@@ -1,6 +1,7 @@
 // If-conversion: a branch whose two sides only choose between cheap values becomes a conditional move, which
 // cannot be mispredicted.
 #include "jvm/compiler/ir.h"
+#include "jvm/runtime/features.h"
 
 enum { WORK_LIMIT = 2, CHOICE_LIMIT = 2 }; // nodes on both sides together, and phis
 
@@ -50,10 +51,16 @@ static Node *value_from(const Node *phi, Side side) {
 // A minimum or a maximum, which a vector can take. The side that a running one takes is soon rare.
 static bool chooses_an_operand(const Node *branch, const Node *first, const Node *second) {
     const Node *left = node_current(branch->inputs[0]), *right = node_current(branch->inputs[1]);
-    return branch->test.relation == LESS && left->type == TYPE_INT && ((first == left && second == right) || (first == right && second == left));
+    return branch->test.relation == LESS && left->type == TYPE_INT &&
+           ((first == left && second == right) || (first == right && second == left));
 }
 
-// A floating-point value is chosen by a mask, which only a comparison of its own type yields.
+// A floating-point value is chosen by a mask, which only a comparison of its own type yields. To TCG, a
+// branch is cheaper than that.
+static bool can_choose(BasicType type, const Node *branch) {
+    return !type_is_floating(type) || (type == branch->inputs[0]->type && !processor_features().is_emulated);
+}
+
 static bool is_worth_converting(const Diamond *diamond) {
     const Node *branch = block_last(diamond->block);
     bool is_lopsided = diamond->taken.is_cold || diamond->other.is_cold;
@@ -62,7 +69,7 @@ static bool is_worth_converting(const Diamond *diamond) {
         const Node *first = value_from(phi, diamond->taken), *second = value_from(phi, diamond->other);
         if (first == second)
             continue;
-        if ((type_is_floating(phi->type) && phi->type != branch->inputs[0]->type) || (is_lopsided && !chooses_an_operand(branch, first, second)))
+        if (!can_choose(phi->type, branch) || (is_lopsided && !chooses_an_operand(branch, first, second)))
             return false;
         choices++;
     }
@@ -125,7 +132,8 @@ static void convert(Graph *graph, const Diamond *diamond) {
 static bool try_branch(Graph *graph, Block *block) {
     Side taken = follow_side(block->successors.items[0]), other = follow_side(block->successors.items[1]);
     Diamond diamond = {block, taken.last ? taken.last->successors.items[0] : NULL, taken, other};
-    if (!taken.last || !other.last || diamond.merge != other.last->successors.items[0] || block_is_loop_header(diamond.merge) || !is_worth_converting(&diamond))
+    if (!taken.last || !other.last || diamond.merge != other.last->successors.items[0] ||
+        block_is_loop_header(diamond.merge) || !is_worth_converting(&diamond))
         return false;
     convert(graph, &diamond);
     return true;
@@ -135,7 +143,8 @@ static bool try_branch(Graph *graph, Block *block) {
 void convert_branches(Graph *graph) {
     bool has_converted = false;
     for (uint32_t i = graph->blocks.count; i-- > 0;)
-        has_converted |= block_last(graph->blocks.items[i])->kind == NODE_BRANCH && try_branch(graph, graph->blocks.items[i]);
+        has_converted |= block_last(graph->blocks.items[i])->kind == NODE_BRANCH &&
+                         try_branch(graph, graph->blocks.items[i]);
     if (!has_converted)
         return;
     graph_order(graph, graph->blocks.items[0]);

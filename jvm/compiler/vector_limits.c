@@ -8,10 +8,12 @@ enum { LARGEST_OFFSET = 1 << 20 };
 // A node for the block before the loop. Nothing will simplify it, so equal ones are shared here.
 static Node *prepare(Vectorizer *vectorizer, NodeKind kind, BasicType type, int64_t number, Node *left,
                      Node *right) {
-    FOR_EACH (node, vectorizer->preparation)
-        if (node->kind == kind && node->number == number && node->inputs[0] == left &&
-            node->inputs[node->input_count - 1] == (right ?: left))
-            return node;
+    for (uint32_t i = 0; i < vectorizer->preparation.count; i++) {
+        Node *old = vectorizer->preparation.items[i];
+        if (old->kind == kind && old->number == number && old->inputs[0] == left &&
+            (!right || old->inputs[1] == right))
+            return old;
+    }
     Node *node = node_new(vectorizer->graph, kind, type, right ? 2 : 1, (Node *[]){left, right});
     node->number = number;
     return *APPEND(vectorizer->graph, vectorizer->preparation) = node;
@@ -65,14 +67,16 @@ static Offset add_to_offset(Vectorizer *vectorizer, Offset offset, Operation ope
     return offset;
 }
 
+Node *vector_lead_of(Vectorizer *vectorizer, const Node *phi) {
+    return compute(vectorizer, OP_sub_int, start_of(vectorizer, phi),
+                   start_of(vectorizer, vectorizer->counter));
+}
+
 Offset vector_offset_of(Vectorizer *vectorizer, Node *value) {
     if (value == vectorizer->counter)
         return (Offset){.exists = true};
     if (value->kind == NODE_PHI && value->block == vectorizer->header && counts_up(vectorizer, value))
-        return (Offset){true,
-                        compute(vectorizer, OP_sub_int, start_of(vectorizer, value),
-                                start_of(vectorizer, vectorizer->counter)),
-                        0};
+        return (Offset){true, vector_lead_of(vectorizer, value), 0};
     if (value->kind != NODE_BINARY || (value->number != OP_add_int && value->number != OP_sub_int) ||
         is_invariant(vectorizer, value))
         return (Offset){0};
@@ -85,7 +89,7 @@ Offset vector_offset_of(Vectorizer *vectorizer, Node *value) {
 }
 
 Node *vector_add_offset(Vectorizer *vectorizer, Node *count, Node *phi) {
-    return compute(vectorizer, OP_add_int, count, vector_offset_of(vectorizer, phi).variable);
+    return compute(vectorizer, OP_add_int, count, vector_lead_of(vectorizer, phi));
 }
 
 // No safepoint comes between here and the end of the VECTOR_LOOP, so the array stays where it is.

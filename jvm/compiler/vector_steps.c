@@ -238,7 +238,7 @@ static const VectorStep *multiply_add_lanes(Vectorizer *vectorizer, const Node *
 static const VectorStep *counter_lanes(Vectorizer *vectorizer, Node *phi) {
     if (phi == vectorizer->counter)
         return vector_add_step(vectorizer, (VectorStep){LANES_COUNTER, .type = TYPE_INT});
-    return apply(vectorizer, LANES_ADD, vectorizer->counter, vector_offset_of(vectorizer, phi).variable);
+    return apply(vectorizer, LANES_ADD, vectorizer->counter, vector_lead_of(vectorizer, phi));
 }
 
 static const VectorStep *make_lanes(Vectorizer *vectorizer, Node *value) {
@@ -262,9 +262,9 @@ static const VectorStep *make_lanes(Vectorizer *vectorizer, Node *value) {
 const VectorStep *vector_lanes_of(Vectorizer *vectorizer, Node *value) {
     if (vectorizer->is_refused)
         return refuse(vectorizer);
-    FOR_EACH (known, vectorizer->known)
-        if (known.value == value)
-            return known.step;
+    for (uint32_t i = 0; i < vectorizer->known.count; i++)
+        if (vectorizer->known.items[i].value == value)
+            return vectorizer->known.items[i].step;
     const VectorStep *step = make_lanes(vectorizer, value);
     vector_note_lanes(vectorizer, value, step);
     return step;

@@ -59,7 +59,8 @@ static inline bool counts_up(const Vectorizer *vectorizer, const Node *phi) {
 // vector_limits.c
 
 Offset vector_offset_of(Vectorizer *vectorizer, Node *value);
-// What a phi that counts along with the counter is, when that is `count`.
+// For a phi that counts along with the counter: how far it is ahead, and what it is when that is `count`.
+Node *vector_lead_of(Vectorizer *vectorizer, const Node *phi);
 Node *vector_add_offset(Vectorizer *vectorizer, Node *count, Node *phi);
 Node *vector_stream(Vectorizer *vectorizer, Node *array, Node *variable, unsigned size);
 // Sets the input VECTOR_LIMIT. False if no round could ever be done.

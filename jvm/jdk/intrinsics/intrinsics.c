@@ -15,7 +15,7 @@ void intrinsics_start(void) {
     else
         aes_table_intrinsics_start();
     array_intrinsics_start();
-    if (processor_features().sse4_1)
+    if (processor_features().sse4_1 && !processor_features().is_emulated) // TCG runs the bytecode as quickly
         base64_intrinsics_start();
     big_integer_intrinsics_start();
     checksum_intrinsics_start();

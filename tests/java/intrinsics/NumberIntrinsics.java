@@ -37,6 +37,10 @@ public class NumberIntrinsics {
             sums.add("rounding", () -> new double[] {Math.floor(y), Math.ceil(y), Math.floor(x), Math.ceil(x)});
             sums.add("fma", () -> new double[] {Math.fma(x, x, -x * x), Math.fma(y, x, y), Math.fma((float) x, 3f, (float) y)});
         }
+        double[] exponents = new double[23];
+        for (int n = 0; n < exponents.length; n++)
+            exponents[n] = Math.log10(Double.parseDouble("1e" + n));
+        Show.value("log10 of powers", exponents);
         Show.value("exact", new double[] {Math.log10(1e15), Math.pow(10, 15), Math.pow(-3, 33), Math.exp(0)});
     }
 
