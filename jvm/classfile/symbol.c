@@ -83,7 +83,7 @@ static void grow(void) {
 }
 
 static Symbol *create(const char *text, size_t length, uint32_t hash) {
-    Symbol *symbol = malloc(offsetof(Symbol, text) + length + 1);
+    Symbol *symbol = malloc(MAX(offsetof(Symbol, text) + length + 1, sizeof(Symbol)));
     if (!symbol)
         return NULL;
     symbol->hash = hash;

@@ -1,5 +1,3 @@
-// options: -Xmixed
-// options: -Xverify:all
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 // javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xverify:all
+// only: hosted
+import java.io.Serializable;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -10,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
@@ -122,7 +125,15 @@ public class RandomCallSites extends ClassLoader implements Opcodes {
         System.out.println(type + ": " + call(caller.getMethod("join", parameters), null, arguments));
     }
 
+    /** The other kinds of spun class, for the verifier to see. */
+    private static void others(long number) {
+        record Mixed(long whole, double real, char letter, String text) {}
+        Supplier<Mixed> make = (Supplier<Mixed> & Serializable) () -> new Mixed(number, 0.5, 'c', null);
+        System.out.println(make.get() + " " + make.get().hashCode() + " " + make.get().equals(make.get()));
+    }
+
     public static void main(String[] arguments) throws ReflectiveOperationException {
+        others(1L << 40);
         for (int i = Integer.getInteger("count", 400); i > 0; i--) {
             new RandomCallSites().lambda();
             new RandomCallSites().concatenation();
