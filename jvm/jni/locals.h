@@ -44,15 +44,23 @@ static inline Ref *locals_add(Locals *locals, Ref ref) {
 // These two go around any call from the JVM to native code.
 static inline Locals locals_open(Locals *locals) {
     if (UNLIKELY(!locals->chunk))
-        locals_grow(locals); // outside the frame, so that the thread keeps its first chunk
-    Locals mark = *locals;
+        locals_grow(locals);             // outside the frame, so that the thread keeps its first chunk
+    const volatile Locals *now = locals; // see locals_close
+    Locals mark = {now->top, now->end, now->first_free, now->chunk, now->pushed};
     locals->first_free = NULL;
     locals->pushed = NULL;
     return mark;
 }
 
+// Field by field: one wide load of what narrow stores have just written would stall.
 static inline void locals_close(Locals *locals, const Locals *mark) {
-    if (UNLIKELY(locals->chunk != mark->chunk || locals->pushed))
-        locals_unwind(locals, mark);
-    *locals = *mark;
+    if (UNLIKELY(locals->chunk != mark->chunk || locals->pushed)) {
+        Locals copy = *mark; // so that the mark itself can stay in registers
+        locals_unwind(locals, &copy);
+        locals->end = mark->end;
+        locals->chunk = mark->chunk;
+    }
+    locals->top = mark->top;
+    locals->first_free = mark->first_free;
+    locals->pushed = mark->pushed;
 }

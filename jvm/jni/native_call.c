@@ -61,7 +61,7 @@ static __attribute__((noinline)) Result call_with_stack(NativeFunction *function
     return function(REGISTERS(arguments), arguments->stack);
 }
 
-static inline Value result_value(const JavaThread *thread, BasicType type, Result result) {
+ALWAYS_INLINE Value result_value(const JavaThread *thread, BasicType type, Result result) {
     if (UNLIKELY(thread->exception))
         return VALUE_VOID;                     // a reference may be anything then
     if (type == TYPE_INT || type == TYPE_VOID) // the commonest, without a jump through a table
