@@ -19,6 +19,11 @@ Ibrik warning: these options have no effect here: -XX:+UseStringDeduplication -X
 END
 }
 
+test_the_heap_is_a_share_of_the_memory_that_a_container_would_have() {
+    run --hosted -XX:MaxRAM=400m -XX:MaxRAMPercentage=50 -XX:InitialRAMPercentage=10 -XX:+PrintCommandLineFlags -version
+    expect_line "-XX:MaxHeapSize=$((200 << 20)) -XX:InitialHeapSize=$((40 << 20)) "
+}
+
 test_a_core_is_kept_for_the_compiler() {
     machine=(--cpus 3)
     run -XX:CompilerCore=0 -XX:CompileThreshold=10 -XX:+PrintCompilation -cp "$classes" Probe machine
