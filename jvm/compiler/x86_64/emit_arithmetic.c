@@ -68,19 +68,21 @@ static void emit_mask(Generator *generator, Node *node) {
                 use_place(generator, node->inputs[0]));
 }
 
+// With a number, imul has an encoding of its own. Passes that replace values can leave one on either side.
 static void emit_multiplication(Generator *generator, Node *node) {
-    if (!is_immediate(node->inputs[1]))
+    bool is_swapped = !is_immediate(node->inputs[1]);
+    Node *operand = node->inputs[is_swapped], *number = node->inputs[!is_swapped];
+    if (!is_immediate(number))
         return emit_commutative(generator, node, X86_IMUL | width_of(node->type));
-    int64_t factor = constant_number(node->inputs[1]);
+    int64_t factor = constant_number(number);
     if (factor == 3 || factor == 5 || factor == 9) {
-        Register left = use_register(generator, node->inputs[0]);
+        Register left = use_register(generator, operand);
         return emit_simple(generator, node, X86_LEA | width_of(node->type),
                            memory_indexed(left, left, (unsigned)__builtin_ctzll((uint64_t)factor - 1), 0));
     }
-    Place left = use_place(generator, node->inputs[0]);
+    Place left = use_place(generator, operand);
     Register result = take_any_register(generator, node);
-    ASSEMBLE_WITH(generator, X86_IMUL_NUMBER | width_of(node->type), result, left,
-                  (int32_t)constant_number(node->inputs[1]), 4);
+    ASSEMBLE_WITH(generator, X86_IMUL_NUMBER | width_of(node->type), result, left, (int32_t)factor, 4);
     define(generator, node, result);
 }
 
@@ -97,7 +99,11 @@ static void emit_with_source(Generator *generator, Node *node, Encoding encoding
 static void emit_shift(Generator *generator, Node *node, Variant variant) {
     Node *distance = node->inputs[1];
     if (!node_is_constant(distance) && processor_features().bmi)
-        return emit_with_source(generator, node, variant == VARIANT_SHL ? X86_SHLX : variant == VARIANT_SHR ? X86_SHRX : X86_SARX, distance, node->inputs[0]);
+        return emit_with_source(generator, node,
+                                variant == VARIANT_SHL   ? X86_SHLX
+                                : variant == VARIANT_SHR ? X86_SHRX
+                                                         : X86_SARX,
+                                distance, node->inputs[0]);
     if (!node_is_constant(distance))
         emit_move(generator, in_register(RCX), distance);
     Register result = take_copy(generator, node, node->inputs[0]);
