@@ -1,7 +1,7 @@
 // The compiler's passes, in order.
 #include "jvm/compiler/compilation.h"
 
-#include "jvm/compiler/ir.h"
+#include "jvm/compiler/passes.h"
 #include "jvm/compiler/x86_64/generate.h"
 #include "jvm/options/options.h"
 

@@ -1,5 +1,5 @@
-// Machine code in place of the calls that compare short strings and clone short arrays. It reads whole words, but
-// never beyond an array's padding.
+// Machine code in place of the calls that compare short strings and clone short arrays. It reads whole words,
+// but never beyond an array's padding.
 #include "jvm/compiler/x86_64/generator.h"
 #include "jvm/heap/barrier.h"
 
@@ -147,7 +147,8 @@ ShortcutEmitter *shortcut_for(const Method *method) {
         {"java/lang/Object", "clone", emit_clone},
     };
     for (size_t i = 0; i < COUNT_OF(shortcuts); i++)
-        if (symbol_equals(method->name, shortcuts[i].name) && symbol_equals(method->holder->name, shortcuts[i].holder))
+        if (symbol_equals(method->name, shortcuts[i].name) &&
+            symbol_equals(method->holder->name, shortcuts[i].holder))
             return shortcuts[i].emit;
     return NULL;
 }

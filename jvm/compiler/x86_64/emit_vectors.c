@@ -1,7 +1,7 @@
 // Machine code for a VECTOR_LOOP: with AVX2 where there is that, and otherwise with SSE.
 //
 // The widest lanes fill a vector. With AVX2 a loop can also have lanes of half that width, in half a vector.
-#include "jvm/compiler/vectorize.h"
+#include "jvm/compiler/loops/vectorize.h"
 #include "jvm/compiler/x86_64/generator.h"
 #include "jvm/runtime/features.h"
 

@@ -1,6 +1,6 @@
 // From the graph to machine code in the code cache.
 #pragma once
 
-#include "jvm/compiler/ir.h"
+#include "jvm/compiler/passes.h"
 
 CompiledCode *generate(Graph *graph);

@@ -9,7 +9,7 @@
 // rax, rcx and xmm15 are never allocated, and any node may use them.
 #pragma once
 
-#include "jvm/compiler/ir.h"
+#include "jvm/compiler/passes.h"
 #include "jvm/compiler/runtime.h"
 #include "jvm/heap/allocate.h"
 

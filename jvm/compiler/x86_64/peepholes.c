@@ -1,6 +1,6 @@
 // Rewrites nodes into what this processor does in fewer instructions. No other pass would understand the
 // results.
-#include "jvm/compiler/simplifier.h"
+#include "jvm/compiler/simplifying/simplifier.h"
 #include "jvm/compiler/x86_64/generator.h"
 #include "jvm/interpreter/arithmetic.h"
 #include "jvm/interpreter/builtins.h"
