@@ -9,6 +9,7 @@
 #include "jvm/interpreter/hot_code.h"
 #include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
+#include "jvm/threads/control.h"
 #include "kernel/clock.h"
 #include "kernel/fault.h"
 #include "kernel/list.h"
@@ -187,4 +188,5 @@ void compiler_request(JavaThread *thread, const Code *source, const Instruction 
     java_thread_enter_native(thread);
     serve(request);
     java_thread_leave_native(thread);
+    control_wait_while_suspended(thread); // or a loop would go round once more after Thread.suspend
 }

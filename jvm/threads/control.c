@@ -57,9 +57,13 @@ void control_set_suspended(JavaThread *thread, Handle target, bool is_suspended)
     control_serve(thread);
 }
 
-void control_serve(JavaThread *thread) {
+void control_wait_while_suspended(const JavaThread *thread) {
     while (thread->is_suspended)
         thread_park(DEADLINE_NEVER);
+}
+
+void control_serve(JavaThread *thread) {
+    control_wait_while_suspended(thread);
     if (thread->has_touched_lost_page)
         throw_for_lost_page(thread);
     if (thread->stop_request)

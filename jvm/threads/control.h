@@ -17,5 +17,7 @@ static inline bool control_has_request(const JavaThread *thread) {
     return thread->stop_request || thread->is_suspended || thread->has_touched_lost_page;
 }
 
+// For where no exception may be thrown. The caller holds none of the JVM's locks.
+void control_wait_while_suspended(const JavaThread *thread);
 // Where an exception may be thrown: waits while the thread is suspended, and then throws what it was told to.
 void control_serve(JavaThread *thread);
