@@ -15,8 +15,11 @@ final class SoakRunner {
     /** These keep one, since on any JVM they leave references to their classes behind. */
     private static final List<String> LASTING = List.of("applications/H2", "applications/Groovy",
             "applications/GuavaSuites", "applications/Https");
-    /** Soft references would keep loaders, and a heap that changes its size would hide lost pages. */
-    private static final List<String> OPTIONS = List.of("-XX:SoftRefLRUPolicyMSPerMB=0", "-XX:+AlwaysPreTouch");
+    /**
+     * Soft references would keep loaders, but the JDK's cache of locales fails if they last no time at all. A heap
+     * that changes its size would hide lost pages.
+     */
+    private static final List<String> OPTIONS = List.of("-XX:SoftRefLRUPolicyMSPerMB=1", "-XX:+AlwaysPreTouch");
 
     private SoakRunner() {}
 

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeoutException;
  */
 public class Soak {
     private static final int AT_ONCE = 4;
-    private static final int QUIETING_COLLECTIONS = 4;
+    private static final int QUIETING_COLLECTIONS = 5;
 
     private final List<Application> applications = new ArrayList<>();
     private final CompletionService<Void> workers = new ExecutorCompletionService<>(Executors.newFixedThreadPool(AT_ONCE));
@@ -78,7 +78,7 @@ public class Soak {
     private static void becomeQuiet() throws InterruptedException {
         for (int i = 0; i < QUIETING_COLLECTIONS; i++) {
             System.runFinalization();
-            Thread.sleep(50);
+            Thread.sleep(80);
             System.gc();
         }
     }
