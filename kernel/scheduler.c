@@ -270,6 +270,10 @@ void thread_yield(void) {
     thread_allow_preemption(self);
 }
 
+bool thread_is_isolated(void) {
+    return run_queue_is_isolated(core_current());
+}
+
 void thread_yield_to_woken(void) {
     Thread *self = thread_current();
     thread_defer_preemption(self);

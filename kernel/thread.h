@@ -64,6 +64,8 @@ static inline bool thread_has_stack_room(const Thread *self, size_t size) {
 }
 
 void thread_yield(void);
+// Whether the calling thread's core is one that is to take no timer interrupts.
+bool thread_is_isolated(void);
 // Blocks until the thread has a permit, which it consumes, or until clock_monotonic reaches `deadline`.
 // May return early. The kernel's own locks leave the permit alone.
 void thread_park(uint64_t deadline);

@@ -138,7 +138,7 @@ static void serve(Request *request) {
     hot_code_unpin(request->source);
     root_remove(&roots_strong, request->mirror);
     free(request);
-    if (hot_code_wants_sweep())
+    if (hot_code_wants_sweep() && !options.is_set.compiler_core) // which would interrupt isolated cores
         code_cache_sweep();
 }
 

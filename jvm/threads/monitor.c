@@ -125,7 +125,10 @@ static void keep_watch(JavaThread *thread, MonitorWaiter *waiter) {
          period = MIN(8 * period, LONGEST_WATCH_PERIOD)) {
         if (!(__atomic_load_n(status_of(thread->blocked_on), __ATOMIC_RELAXED) & STATUS_CONTENDED))
             return wake_entrant(thread->blocked_on);
-        thread_park(clock_monotonic() + period);
+        if (thread_is_isolated())
+            thread_yield();
+        else
+            thread_park(clock_monotonic() + period);
     }
 }
 

@@ -154,6 +154,13 @@ test_an_isolated_thread_takes_only_the_collectors_interrupts() {
     expect_line 'Pause Young'
 }
 
+test_waiting_for_a_monitor_arms_no_timer_on_an_isolated_core() {
+    run --cpus 3 --isolate -Xlog:noise -cp "$classes" Rivals
+    expect_status 0
+    expect_line 'CPU 1: timer=0 '
+    expect_line 'CPU 2: timer=0 '
+}
+
 # Viewers drop a span that starts within another on its track and ends outside it.
 test_spans_on_the_timeline_nest() {
     run --hosted --cpus 3 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -Xmx16m \
