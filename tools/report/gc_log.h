@@ -23,9 +23,9 @@ typedef struct {
 
     bool has_time, has_exit_line;
     bool has_marks, has_window; // the program has marked a window; the scope is less than the whole run
-    int64_t first_time; // by the log's own clock, as are the next two
-    int64_t start, end; // of the scope
-    Activity *activity; // within the scope
+    int64_t first_time;         // by the log's own clock, as are the next two
+    int64_t start, end;         // of the scope
+    Activity *activity;         // within the scope
 
     // For the reader only.
     Scope scope;

@@ -14,7 +14,7 @@ typedef struct {
     unsigned cpu_count; // zero for all
     Words run_options;
     bool prints_commands, merges;
-    bool ignores_window; // that the program may mark
+    bool ignores_window;      // that the program may mark
     ImageRequest image;       // its output is NULL unless the runs go on a stick
     const char *image_option; // one of `ibrik image` that was given, or NULL
     Outputs outputs;

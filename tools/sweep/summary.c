@@ -82,7 +82,8 @@ static json_t *find_baselines(const json_t *results, bool of_window) {
 }
 
 // Of the sorted results from `start` up to `end`.
-static json_t *summarise_configuration(const json_t *results, size_t start, size_t end, bool of_window, const json_t *baselines) {
+static json_t *summarise_configuration(const json_t *results, size_t start, size_t end, bool of_window,
+                                       const json_t *baselines) {
     const json_t *first = json_array_get(results, start);
     Statistic time = {0}, pause = {0}, stall = {0};
     for (size_t i = start; i < end; i++) {
@@ -93,7 +94,8 @@ static json_t *summarise_configuration(const json_t *results, size_t start, size
             statistic_add(&stall, figure(result, of_window, "stall_ms")); // unknown in an older result
         }
     }
-    double heap = member_number(first, "heap_mb"), least = member_number(baselines, member_text(first, "jvm"));
+    double heap = member_number(first, "heap_mb"),
+           least = member_number(baselines, member_text(first, "jvm"));
     json_t *figures = json_pack("{sosOsisosisi}", "jvm", value_text(member_text(first, "jvm")), "collector",
                                 json_object_get(first, "collector"), "heap_mb", (int)heap, "multiple",
                                 value_number(heap / member_number(first, "minimum_heap_mb")), "succeeded",
@@ -115,7 +117,8 @@ static json_t *summarise_configurations(const json_t *results, bool of_window) {
         while (end < json_array_size(results) &&
                compare_configurations(json_array_get(results, start), json_array_get(results, end)) == 0)
             end++;
-        json_array_append_new(configurations, summarise_configuration(results, start, end, of_window, baselines));
+        json_array_append_new(configurations,
+                              summarise_configuration(results, start, end, of_window, baselines));
     }
     json_decref(baselines);
     return configurations;
@@ -201,6 +204,7 @@ Findings summary_of_results(json_t *results, bool ignores_window) {
     note_differences(notes, runs, "version", "build of Ibrik or version of the JDK");
     note_differences(notes, runs, "minimum_heap_mb", "minimum heap");
     note_emulation(notes, runs);
-    return (Findings){json_pack("{sssoso}", "window", of_window ? "marked" : "all", "configurations", configurations, "runs", runs), tables,
-                      tabulate("", configurations, json_string), notes};
+    return (Findings){json_pack("{sssoso}", "window", of_window ? "marked" : "all", "configurations",
+                                configurations, "runs", runs),
+                      tables, tabulate("", configurations, json_string), notes};
 }

@@ -148,7 +148,8 @@ void trial_conclude(json_t *result, Ending ending, const char *log_path, const c
     json_object_set_new(result, "wall_ms", value_number(ending.seconds * 1000));
     json_object_set_new(result, "failure", failure ? value_text(failure) : json_null());
     put_measurements(result, log, log->end, failure != NULL);
-    json_object_set_new(result, "window", log->has_marks && !failure ? measure_window(log_path) : json_null());
+    json_object_set_new(result, "window",
+                        log->has_marks && !failure ? measure_window(log_path) : json_null());
     gc_log_destroy(log);
     free(failure);
 }

@@ -252,6 +252,10 @@ static inline bool node_is_constant(const Node *node) {
     return node->kind == NODE_CONSTANT;
 }
 
+static inline bool node_is_operation(const Node *node, Operation operation) {
+    return (node->kind == NODE_UNARY || node->kind == NODE_BINARY) && node->number == operation;
+}
+
 static inline bool node_is_monitor(const Node *node) {
     return node->kind == NODE_MONITOR_ENTER || node->kind == NODE_MONITOR_EXIT;
 }

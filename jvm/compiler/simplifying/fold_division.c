@@ -56,23 +56,19 @@ Node *fold_division(Simplifier *simplifier, Node *node, int64_t divisor, bool is
                   binary_with(simplifier, OF_WIDTH(mul, node), quotient, divisor));
 }
 
-static bool is_operation(const Node *node, Operation operation) {
-    return node->kind == NODE_BINARY && node->number == operation;
-}
-
 // Takes apart the remainder that divide_by_shifting makes.
 void fold_divisibility_test(Simplifier *simplifier, Node *test) {
     const Node *remainder = test->inputs[0];
     if (test->test.relation != EQUAL || !node_is_constant(test->inputs[1]) || test->inputs[1]->number != 0 ||
-        !is_operation(remainder, OF_WIDTH(sub, remainder)))
+        !node_is_operation(remainder, OF_WIDTH(sub, remainder)))
         return;
     const Node *masked = remainder->inputs[0], *raise = remainder->inputs[1];
-    if (!is_operation(masked, OF_WIDTH(and, masked)) || !is_operation(raise, OF_WIDTH(ushr, raise)))
+    if (!node_is_operation(masked, OF_WIDTH(and, masked)) || !node_is_operation(raise, OF_WIDTH(ushr, raise)))
         return;
     const Node *raised = masked->inputs[0], *distance = raise->inputs[1];
     Node *mask = masked->inputs[1];
     uint64_t ones = remainder->type == TYPE_INT ? UINT32_MAX : UINT64_MAX;
-    if (is_operation(raised, OF_WIDTH(add, raised)) && raised->inputs[1] == raise &&
+    if (node_is_operation(raised, OF_WIDTH(add, raised)) && raised->inputs[1] == raise &&
         node_is_constant(distance) && node_is_constant(mask) &&
         (uint64_t)mask->number == ones >> (distance->number & (ones == UINT32_MAX ? 31 : 63)))
         test->inputs[0] = binary(simplifier, OF_WIDTH(and, mask), raised->inputs[0], mask);

@@ -8,12 +8,8 @@
 
 enum { LARGEST_DISPLACEMENT = 1 << 16 }; // elements
 
-static bool is_operation(const Node *node, Operation operation) {
-    return (node->kind == NODE_UNARY || node->kind == NODE_BINARY) && node->number == operation;
-}
-
 static bool has_constant(const Node *node, Operation operation) {
-    return is_operation(node, operation) && node_is_constant(node->inputs[1]);
+    return node_is_operation(node, operation) && node_is_constant(node->inputs[1]);
 }
 
 static float remainder_of_floats(float left, float right) {
@@ -24,8 +20,9 @@ static float remainder_of_floats(float left, float right) {
 static void rewrite_stored_value(Node *store) {
     Node **value = &store->inputs[store->input_count - 1];
     unsigned size = type_size(store->memory_type);
-    if ((size == 1 && is_operation(*value, OP_int_to_byte)) ||
-        (size <= 2 && (is_operation(*value, OP_int_to_char) || is_operation(*value, OP_int_to_short))))
+    if ((size == 1 && node_is_operation(*value, OP_int_to_byte)) ||
+        (size <= 2 &&
+         (node_is_operation(*value, OP_int_to_char) || node_is_operation(*value, OP_int_to_short))))
         *value = (*value)->inputs[0];
 }
 
@@ -51,9 +48,10 @@ static void rewrite_index(Node *access, const Node **last_index) {
 // An instruction on 32 bits reads the lower half of a long, and an int's upper half is clear.
 static void rewrite_mask(Node *node) {
     Node *left = node->inputs[0];
-    if (node->type == TYPE_INT && is_operation(left, OP_long_to_int) && node->inputs[1]->number == UINT8_MAX)
+    if (node->type == TYPE_INT && node_is_operation(left, OP_long_to_int) &&
+        node->inputs[1]->number == UINT8_MAX)
         node->inputs[0] = left->inputs[0];
-    if (node->type == TYPE_LONG && is_operation(left, OP_int_to_long) &&
+    if (node->type == TYPE_LONG && node_is_operation(left, OP_int_to_long) &&
         node->inputs[1]->number == UINT32_MAX) {
         node->kind = NODE_RETYPE;
         node->inputs[0] = left->inputs[0];
@@ -107,7 +105,7 @@ static void find_leaf(Node *call) {
 
 void apply_peepholes(Graph *graph) {
     FOR_EACH (block, graph->blocks) {
-        const Node *last_index = NULL;
+        const Node *last_index = block_last(block); // which is no index
         FOR_EACH (node, block->nodes) {
             if (node->kind == NODE_LOAD_ELEMENT || node->kind == NODE_STORE_ELEMENT)
                 rewrite_index(node, &last_index);

@@ -38,11 +38,16 @@ USES_AES ALWAYS_INLINE bool load_keys(Cipher *cipher, Ref crypt, Mode mode) {
 #define FOR_EACH_BLOCK(i) _Pragma("GCC unroll 8") for (size_t i = 0; i < count; i++)
 
 USES_AES ALWAYS_INLINE void run_rounds(const Cipher *cipher, Mode mode, Vector *blocks, size_t count) {
-    FOR_EACH_BLOCK(i) blocks[i] ^= cipher->keys[0];
+    FOR_EACH_BLOCK (i)
+        blocks[i] ^= cipher->keys[0];
     const Vector *key = &cipher->keys[1];
     for (; key < &cipher->keys[cipher->rounds]; key++)
-        FOR_EACH_BLOCK(i) blocks[i] = decrypts(mode) ? _mm_aesdec_si128(blocks[i], *key) : _mm_aesenc_si128(blocks[i], *key);
-    FOR_EACH_BLOCK(i) blocks[i] = decrypts(mode) ? _mm_aesdeclast_si128(blocks[i], *key) : _mm_aesenclast_si128(blocks[i], *key);
+        FOR_EACH_BLOCK (i)
+            blocks[i] =
+                decrypts(mode) ? _mm_aesdec_si128(blocks[i], *key) : _mm_aesenc_si128(blocks[i], *key);
+    FOR_EACH_BLOCK (i)
+        blocks[i] =
+            decrypts(mode) ? _mm_aesdeclast_si128(blocks[i], *key) : _mm_aesenclast_si128(blocks[i], *key);
 }
 
 USES_AES ALWAYS_INLINE Vector take_count(Vector *counter) {
@@ -51,13 +56,15 @@ USES_AES ALWAYS_INLINE Vector take_count(Vector *counter) {
     return block;
 }
 
-USES_AES ALWAYS_INLINE void run_batch(const Cipher *cipher, Mode mode, Vector *chain, char *to, const char *from, size_t count) {
+USES_AES ALWAYS_INLINE void run_batch(const Cipher *cipher, Mode mode, Vector *chain, char *to,
+                                      const char *from, size_t count) {
     Vector blocks[BATCH];
-    FOR_EACH_BLOCK(i) blocks[i] = mode == COUNTER ? take_count(chain) : vector_at(from, i * BLOCK_SIZE);
+    FOR_EACH_BLOCK (i)
+        blocks[i] = mode == COUNTER ? take_count(chain) : vector_at(from, i * BLOCK_SIZE);
     if (mode == CBC_ENCRYPT)
         blocks[0] ^= *chain;
     run_rounds(cipher, mode, blocks, count);
-    FOR_EACH_BLOCK(i) {
+    FOR_EACH_BLOCK (i) {
         Vector input = vector_at(from, i * BLOCK_SIZE);
         if (mode == COUNTER || mode == CBC_DECRYPT)
             blocks[i] ^= mode == COUNTER ? input : *chain;
@@ -68,13 +75,15 @@ USES_AES ALWAYS_INLINE void run_batch(const Cipher *cipher, Mode mode, Vector *c
 }
 
 // `output` and `input` are arrays, each followed by an offset.
-USES_AES ALWAYS_INLINE void run_blocks(JavaThread *thread, Cipher *cipher, Mode mode, const Value *output, const Value *input, size_t size) {
+USES_AES ALWAYS_INLINE void run_blocks(JavaThread *thread, Cipher *cipher, Mode mode, const Value *output,
+                                       const Value *input, size_t size) {
     Vector chain = cipher->chain;
     for (size_t done = 0;; java_thread_poll(thread)) {
         char *to = ARRAY_ELEMENTS(char, output->ref) + output[1].i;
         const char *from = ARRAY_ELEMENTS(char, input->ref) + input[1].i;
         size_t end = MIN(size, done + UNITS_BETWEEN_POLLS);
-        for (const size_t step = (size_t)BATCH * BLOCK_SIZE; mode != CBC_ENCRYPT && done + step <= end; done += step)
+        for (const size_t step = (size_t)BATCH * BLOCK_SIZE; mode != CBC_ENCRYPT && done + step <= end;
+             done += step)
             run_batch(cipher, mode, &chain, to + done, from + done, BATCH);
         for (; done < end; done += BLOCK_SIZE)
             run_batch(cipher, mode, &chain, to + done, from + done, 1);
@@ -88,7 +97,8 @@ USES_AES ALWAYS_INLINE void run_blocks(JavaThread *thread, Cipher *cipher, Mode 
 USES_AES ALWAYS_INLINE Value transform_block(JavaThread *thread, const Value *arguments, Mode mode) {
     Cipher cipher;
     if (!array_holds(arguments[1].ref, arguments[2].i, BLOCK_SIZE) ||
-        !array_holds(arguments[3].ref, arguments[4].i, BLOCK_SIZE) || !load_keys(&cipher, arguments[0].ref, mode))
+        !array_holds(arguments[3].ref, arguments[4].i, BLOCK_SIZE) ||
+        !load_keys(&cipher, arguments[0].ref, mode))
         return INTRINSIC_DECLINED;
     cipher.chain = _mm_setzero_si128();
     run_blocks(thread, &cipher, mode, &arguments[3], &arguments[1], BLOCK_SIZE);
@@ -99,8 +109,10 @@ USES_AES ALWAYS_INLINE Value transform_block(JavaThread *thread, const Value *ar
 // size. Output that would overtake its own input is left to Java.
 USES_AES ALWAYS_INLINE bool prepare_mode(Cipher *cipher, const Value *arguments, Mode mode) {
     int32_t size = arguments[3].i;
-    return array_holds(arguments[1].ref, arguments[2].i, size) && array_holds(arguments[4].ref, arguments[5].i, size) &&
-           (arguments[1].ref != arguments[4].ref || arguments[5].i <= arguments[2].i || arguments[5].i - arguments[2].i >= size) &&
+    return array_holds(arguments[1].ref, arguments[2].i, size) &&
+           array_holds(arguments[4].ref, arguments[5].i, size) &&
+           (arguments[1].ref != arguments[4].ref || arguments[5].i <= arguments[2].i ||
+            arguments[5].i - arguments[2].i >= size) &&
            load_keys(cipher, GET_REF(arguments[0].ref, FeedbackCipher, embeddedCipher), mode);
 }
 
@@ -122,8 +134,9 @@ USES_AES ALWAYS_INLINE Value transform_blocks(JavaThread *thread, const Value *a
 static void use_spare_bytes(Value *arguments) {
     uint32_t used = KNOWN_FIELD(volatile uint32_t, arguments[0].ref, CounterMode, used);
     for (; used < BLOCK_SIZE && arguments[3].i > 0; arguments[3].i--)
-        ARRAY_ELEMENTS(uint8_t, arguments[4].ref)[arguments[5].i++] =
-            ARRAY_ELEMENTS(uint8_t, arguments[1].ref)[arguments[2].i++] ^ BYTES_IN(CounterMode, encryptedCounter)[used++];
+        ARRAY_ELEMENTS(uint8_t, arguments[4].ref)
+    [arguments[5].i++] = ARRAY_ELEMENTS(uint8_t, arguments[1].ref)[arguments[2].i++] ^
+                         BYTES_IN(CounterMode, encryptedCounter)[used++];
     KNOWN_FIELD(uint32_t, arguments[0].ref, CounterMode, used) = used;
 }
 
@@ -151,8 +164,10 @@ USES_AES BUILTIN(run_counter) {
     return value_int(size);
 }
 
-#define IN_MODE(name, transform, mode) \
-    USES_AES BUILTIN(name) { return transform(thread, arguments, mode); }
+#define IN_MODE(name, transform, mode)             \
+    USES_AES BUILTIN(name) {                       \
+        return transform(thread, arguments, mode); \
+    }
 IN_MODE(encrypt_block, transform_block, ECB_ENCRYPT)
 IN_MODE(decrypt_block, transform_block, ECB_DECRYPT)
 IN_MODE(encrypt_each, transform_blocks, ECB_ENCRYPT)

@@ -8,7 +8,8 @@
 #include <math.h>
 
 #define STATE(c_type, class) ARRAY_ELEMENTS(c_type, GET_REF(arguments[0].ref, class, state))
-#define CONSTANTS(c_type, class) ARRAY_ELEMENTS(c_type, GET_REF(*LOADED_CLASS(class)->mirror, class, ROUND_CONSTS))
+#define CONSTANTS(c_type, class) \
+    ARRAY_ELEMENTS(c_type, GET_REF(*LOADED_CLASS(class)->mirror, class, ROUND_CONSTS))
 #define ROTATE_RIGHT(word, bits) ((word) >> (bits) | (word) << (8 * sizeof(word) - (bits)))
 
 static inline const void *block_of(const Value *arguments, int32_t size) {
@@ -78,11 +79,11 @@ BUILTIN(sha1) {
         const Unaligned##bits *block = block_of(arguments, 16 * sizeof(Word));                            \
         if (!block)                                                                                       \
             return INTRINSIC_DECLINED;                                                                    \
-        const Word *constants = CONSTANTS(Word, class);             \
+        const Word *constants = CONSTANTS(Word, class);                                                   \
         Word *state = STATE(Word, class), w[rounds];                                                      \
         Word a = state[0], b = state[1], c = state[2], d = state[3], e = state[4], f = state[5],          \
              g = state[6], h = state[7];                                                                  \
-        _Pragma("GCC unroll 16") for (unsigned t = 0; t < (rounds); t++) {                                                         \
+        _Pragma("GCC unroll 16") for (unsigned t = 0; t < (rounds); t++) {                                \
             w[t] = t < 16 ? __builtin_bswap##bits(block[t])                                               \
                           : ROTATIONS_AND_SHIFT(w[t - 2], n[3][0], n[3][1], n[3][2]) + w[t - 7] +         \
                                 ROTATIONS_AND_SHIFT(w[t - 15], n[2][0], n[2][1], n[2][2]) + w[t - 16];    \
@@ -112,10 +113,10 @@ BUILTIN(sha256_by_instructions) {
     return block ? VALUE_VOID : INTRINSIC_DECLINED;
 }
 
-#define REGISTER(class, function) \
-    do { \
+#define REGISTER(class, function)                                                    \
+    do {                                                                             \
         static const Builtin table[] = {{"implCompress0", "([BI)V", function}, {0}}; \
-        intrinsics_register_as_leaves("sun/security/provider/" #class, table); \
+        intrinsics_register_as_leaves("sun/security/provider/" #class, table);       \
     } while (0)
 
 void digest_intrinsics_start(void) {

@@ -28,8 +28,8 @@ BUILTIN(multiply_block) {
     return VALUE_VOID;
 }
 
-// With carry-less multiplication it is computed as POLYVAL, whose bits are in the processor's order, on blocks
-// with their bytes reversed and a key that is multiplied by x (RFC 8452, appendix A).
+// With carry-less multiplication it is computed as POLYVAL, whose bits are in the processor's order, on
+// blocks with their bytes reversed and a key that is multiplied by x (RFC 8452, appendix A).
 #define POLYNOMIAL_TOP ((int64_t)(UINT64_C(0xc2) << 56))
 
 // Of 256 bits; `middle` lies across the other two.
@@ -46,7 +46,8 @@ USES_PCLMUL ALWAYS_INLINE void add_product(Product *sum, Vector left, Vector rig
 // Adds the multiple of the polynomial that clears the lower half, and drops that.
 USES_PCLMUL ALWAYS_INLINE Vector divide_by_x_64(Vector number) {
     enum { SWAP_HALVES = 0x4e };
-    return _mm_shuffle_epi32(number, SWAP_HALVES) ^ _mm_clmulepi64_si128(number, _mm_set1_epi64x(POLYNOMIAL_TOP), 0);
+    return _mm_shuffle_epi32(number, SWAP_HALVES) ^
+           _mm_clmulepi64_si128(number, _mm_set1_epi64x(POLYNOMIAL_TOP), 0);
 }
 
 USES_PCLMUL ALWAYS_INLINE Vector reduce(Product product) {
@@ -55,7 +56,8 @@ USES_PCLMUL ALWAYS_INLINE Vector reduce(Product product) {
 
 static Vector key_times_x(const int64_t *key) {
     int64_t overflows = key[0] >> 63;
-    return _mm_set_epi64x((int64_t)((uint64_t)key[0] << 1 | (uint64_t)key[1] >> 63) ^ (overflows & POLYNOMIAL_TOP),
+    return _mm_set_epi64x((int64_t)((uint64_t)key[0] << 1 | (uint64_t)key[1] >> 63) ^
+                              (overflows & POLYNOMIAL_TOP),
                           (int64_t)((uint64_t)key[1] << 1) ^ (overflows & 1));
 }
 
@@ -71,7 +73,8 @@ USES_PCLMUL ALWAYS_INLINE Vector absorb(Vector hash, const Vector *powers, const
 }
 
 // `state` holds the hash and then the key, each as the JDK keeps it.
-USES_PCLMUL static size_t scan_blocks(UNUSED void *unused, const void *blocks, size_t count, uint64_t *state) {
+USES_PCLMUL static size_t scan_blocks(UNUSED void *unused, const void *blocks, size_t count,
+                                      uint64_t *state) {
     Vector hash = _mm_set_epi64x((int64_t)state[0], (int64_t)state[1]);
     Vector powers[BATCH];
     powers[0] = key_times_x((const int64_t *)&state[2]);
@@ -96,7 +99,8 @@ BUILTIN(process_blocks) {
     if (!array_holds(arguments[0].ref, arguments[1].i, (int64_t)arguments[2].i * BLOCK_SIZE) ||
         !array_holds(arguments[3].ref, 0, 2) || !array_holds(arguments[4].ref, 0, 2))
         return INTRINSIC_DECLINED;
-    const uint64_t *hash = ARRAY_ELEMENTS(uint64_t, arguments[3].ref), *key = ARRAY_ELEMENTS(uint64_t, arguments[4].ref);
+    const uint64_t *hash = ARRAY_ELEMENTS(uint64_t, arguments[3].ref),
+                   *key = ARRAY_ELEMENTS(uint64_t, arguments[4].ref);
     uint64_t state[] = {hash[0], hash[1], key[0], key[1]};
     Run blocks = run_at(arguments, arguments[1].i, BYTES);
     blocks.shift = BLOCK_SHIFT;
@@ -108,5 +112,6 @@ BUILTIN(process_blocks) {
 void ghash_intrinsics_start(void) {
     static const Builtin by_masks[] = {{"blockMult", "([J[J)V", multiply_block}, {0}};
     static const Builtin by_instructions[] = {{"processBlocks", "([BII[J[J)V", process_blocks}, {0}};
-    intrinsics_register("com/sun/crypto/provider/GHASH", processor_features().pclmul ? by_instructions : by_masks);
+    intrinsics_register("com/sun/crypto/provider/GHASH",
+                        processor_features().pclmul ? by_instructions : by_masks);
 }

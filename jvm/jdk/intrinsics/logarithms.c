@@ -22,7 +22,8 @@ double elementary_pow(double base, double exponent) {
     return fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent); // C would say 1
 }
 
-// Returns a number between the roots of 1/2 and 2, which times two to the `*exponent` is the normal number `x`.
+// Returns a number between the roots of 1/2 and 2, which times two to the `*exponent` is the normal number
+// `x`.
 static double split(double x, int64_t *exponent) {
     const int64_t root_of_half = 0x3fe6a09e667f3bcd;
     int64_t bits;
@@ -38,11 +39,13 @@ static double split(double x, int64_t *exponent) {
 double elementary_log10(double x) {
     if (!(x >= DBL_MIN && x <= DBL_MAX))
         return (double)log10l(x);
-    const long double log10_of_2 = 0.301029995663981195213738894724493027L, twice_log10_of_e = 0.868588963806503655302257837833210165L;
+    const long double log10_of_2 = 0.301029995663981195213738894724493027L,
+                      twice_log10_of_e = 0.868588963806503655302257837833210165L;
     int64_t exponent;
     long double m = split(x, &exponent), s = (m - 1) / (m + 1);
     double z = (double)s * (double)s, z2 = z * z, z4 = z2 * z2;
     double rest = z * ((1.0 / 3 + z * (1.0 / 5)) + z2 * (1.0 / 7 + z * (1.0 / 9)) +
-                       z4 * ((1.0 / 11 + z * (1.0 / 13)) + z2 * (1.0 / 15 + z * (1.0 / 17)) + z4 * (1.0 / 19 + z * (1.0 / 21) + z2 * (1.0 / 23))));
+                       z4 * ((1.0 / 11 + z * (1.0 / 13)) + z2 * (1.0 / 15 + z * (1.0 / 17)) +
+                             z4 * (1.0 / 19 + z * (1.0 / 21) + z2 * (1.0 / 23))));
     return (double)((long double)exponent * log10_of_2 + (s + s * rest) * twice_log10_of_e);
 }

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-#define X(name) \
-    BUILTIN(math_##name) { return value_double(elementary_##name(arguments[0].d)); }
+#define X(name)                                                 \
+    BUILTIN(math_##name) {                                      \
+        return value_double(elementary_##name(arguments[0].d)); \
+    }
 ELEMENTARY_FUNCTIONS(X)
 #undef X
 

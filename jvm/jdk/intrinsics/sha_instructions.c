@@ -26,9 +26,12 @@ USES_SHA void sha_instructions_sha1(uint32_t *state, const void *block) {
     Vector abcd = first_abcd, before = abcd, words[4];
 #pragma GCC unroll 20
     for (size_t step = 0; step < 20; step++) {
-        words[step % 4] = step < 4 ? vector_reversed(vector_at(block, step * VECTOR_SIZE))
-                                   : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(EARLIER(4), EARLIER(3)) ^ EARLIER(2), EARLIER(1));
-        Vector with_e = step ? _mm_sha1nexte_epu32(before, words[step % 4]) : _mm_add_epi32(first_e, words[0]);
+        words[step % 4] =
+            step < 4
+                ? vector_reversed(vector_at(block, step * VECTOR_SIZE))
+                : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(EARLIER(4), EARLIER(3)) ^ EARLIER(2), EARLIER(1));
+        Vector with_e =
+            step ? _mm_sha1nexte_epu32(before, words[step % 4]) : _mm_add_epi32(first_e, words[0]);
         before = abcd;
         abcd = four_sha1_rounds(abcd, with_e, step / 5);
     }
@@ -44,10 +47,12 @@ USES_SHA void sha_instructions_sha256(uint32_t *state, const void *block, const 
     Vector feba = first_feba, hgdc = first_hgdc, words[4];
 #pragma GCC unroll 16
     for (size_t step = 0; step < 16; step++) {
-        words[step % 4] = step < 4 ? vector_big_endian_ints(vector_at(block, step * VECTOR_SIZE))
-                                   : _mm_sha256msg2_epu32(_mm_add_epi32(_mm_sha256msg1_epu32(EARLIER(4), EARLIER(3)),
-                                                                        _mm_alignr_epi8(EARLIER(1), EARLIER(2), sizeof(uint32_t))),
-                                                          EARLIER(1));
+        words[step % 4] = step < 4
+                              ? vector_big_endian_ints(vector_at(block, step * VECTOR_SIZE))
+                              : _mm_sha256msg2_epu32(
+                                    _mm_add_epi32(_mm_sha256msg1_epu32(EARLIER(4), EARLIER(3)),
+                                                  _mm_alignr_epi8(EARLIER(1), EARLIER(2), sizeof(uint32_t))),
+                                    EARLIER(1));
         Vector sums = _mm_add_epi32(words[step % 4], vector_at(constants, step * VECTOR_SIZE));
         hgdc = _mm_sha256rnds2_epu32(hgdc, feba, sums);
         feba = _mm_sha256rnds2_epu32(feba, hgdc, _mm_shuffle_epi32(sums, UPPER_HALF));
