@@ -3,10 +3,11 @@
 #include "jvm/interpreter/tiers.h"
 #include "jvm/linker/loader.h"
 #include "jvm/options/options.h"
+#include "kernel/physical.h"
 
 #include <stdlib.h>
 
-enum { LEAST_SWEEP = 2 * MIB, SWEEPS_FOR_ALL = 16 };
+enum { LEAST_SWEEP = 2 * MIB, SWEEPS_FOR_ALL = 16, SHARES_OF_MEMORY = 4 };
 
 typedef struct Piece {
     struct Piece *next;
@@ -117,6 +118,10 @@ void hot_code_unpin(const Code *code) {
 
 size_t hot_code_size(void) {
     return __atomic_load_n(&total_size, __ATOMIC_RELAXED);
+}
+
+bool hot_code_has_room(void) {
+    return hot_code_size() < physical_total_bytes() / SHARES_OF_MEMORY;
 }
 
 bool hot_code_wants_sweep(void) {

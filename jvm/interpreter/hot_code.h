@@ -19,6 +19,8 @@ void hot_code_pin(const Code *code);
 void hot_code_unpin(const Code *code);
 
 size_t hot_code_size(void);
+// It may take only a share of the machine's memory, since the program can do without it.
+bool hot_code_has_room(void);
 // Whether enough has been superseded since the last sweep to pay for another.
 bool hot_code_wants_sweep(void);
 

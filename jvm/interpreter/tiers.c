@@ -2,6 +2,7 @@
 
 #include "jvm/compiler/compiled_code.h"
 #include "jvm/compiler/compiler.h"
+#include "jvm/interpreter/hot_code.h"
 #include "jvm/interpreter/profile.h"
 #include "jvm/interpreter/slow_paths.h"
 #include "jvm/runtime/exceptions.h"
@@ -63,8 +64,10 @@ static void translate_if_free(Method *method) {
     Translation *translation = method->translation;
     if (__atomic_exchange_n(&translation->is_busy, true, __ATOMIC_ACQUIRE))
         return;
-    bool is_last = translation->newest->generation >= LAST_GENERATION && !translation->newest->is_superseded;
-    if (is_last || translate_again(method) != TRANSLATED)
+    const Code *newest = translation->newest;
+    bool may_translate =
+        newest->is_superseded || (newest->generation < LAST_GENERATION && hot_code_has_room());
+    if (!may_translate || translate_again(method) != TRANSLATED)
         compiler_retire(method);
     __atomic_store_n(&translation->is_busy, false, __ATOMIC_RELEASE);
 }
