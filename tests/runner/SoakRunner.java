@@ -19,7 +19,8 @@ final class SoakRunner {
      * Soft references would keep loaders, but the JDK's cache of locales fails if they last no time at all. A heap
      * that changes its size would hide lost pages.
      */
-    private static final List<String> OPTIONS = List.of("-XX:SoftRefLRUPolicyMSPerMB=1", "-XX:+AlwaysPreTouch");
+    private static final List<String> OPTIONS = List.of("-XX:SoftRefLRUPolicyMSPerMB=1",
+                "-XX:ReservedCodeCacheSize=1g" /* the pool reports no more than that */, "-XX:+AlwaysPreTouch");
 
     private SoakRunner() {}
 
