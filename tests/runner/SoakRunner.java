@@ -17,10 +17,10 @@ final class SoakRunner {
             "applications/GuavaSuites", "applications/Https");
     /**
      * Soft references would keep loaders, but the JDK's cache of locales fails if they last no time at all. A heap
-     * that changes its size would hide lost pages.
+     * that changes its size would hide lost pages. The code cache's pool reports no more than is reserved.
      */
-    private static final List<String> OPTIONS = List.of("-XX:SoftRefLRUPolicyMSPerMB=1",
-                "-XX:ReservedCodeCacheSize=1g" /* the pool reports no more than that */, "-XX:+AlwaysPreTouch");
+    private static final List<String> OPTIONS =
+            List.of("-XX:SoftRefLRUPolicyMSPerMB=1", "-XX:ReservedCodeCacheSize=1g", "-XX:+AlwaysPreTouch");
 
     private SoakRunner() {}
 
