@@ -131,6 +131,14 @@ const Class *node_exact_class(const Node *object) {
     }
 }
 
+Index node_as_index(Node *value) {
+    int64_t offset = 0;
+    for (; node_is_operation(value, OP_add_int) && node_is_constant(value->inputs[1]);
+         value = value->inputs[0])
+        offset += constant_number(value->inputs[1]);
+    return node_is_constant(value) ? (Index){NULL, offset + constant_number(value)} : (Index){value, offset};
+}
+
 bool node_uses(const Node *user, const Node *value) {
     for (unsigned i = 0; i < user->input_count; i++)
         if (user->inputs[i] == value)

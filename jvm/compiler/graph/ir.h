@@ -230,6 +230,12 @@ Node *block_add_before_end(Graph *graph, Block *block, Node *node);
 void node_list_remove(NodeList *list, const Node *node);
 // NULL unless the way that it is made tells its class, and that it is not null.
 const Class *node_exact_class(const Node *object);
+// An int as another plus a constant.
+typedef struct {
+    Node *base; // NULL if it is the constant alone
+    int64_t offset;
+} Index;
+Index node_as_index(Node *value);
 bool node_uses(const Node *user, const Node *value);
 // As an input, or in its state.
 bool node_mentions(const Node *user, const Node *value);

@@ -2,16 +2,10 @@
 // value goes round in a phi. Otherwise each round would wait for it to pass through memory.
 #include "jvm/compiler/passes.h"
 
-typedef struct {
-    const Node *base; // NULL for a constant index
-    uint32_t offset;
-} Index;
-
-static Index index_of(const Node *value, uint32_t offset) {
-    for (; value->kind == NODE_BINARY && value->number == OP_add_int && node_is_constant(value->inputs[1]);
-         value = value->inputs[0])
-        offset += (uint32_t)value->inputs[1]->number;
-    return node_is_constant(value) ? (Index){NULL, offset + (uint32_t)value->number} : (Index){value, offset};
+// The offset wraps, as an int does.
+static Index index_of(Node *value, int64_t offset) {
+    Index index = node_as_index(value);
+    return (Index){index.base, (int32_t)(index.offset + offset)};
 }
 
 // The last node up to the block's end that may change what the load reads. NULL if it lies before a merge.

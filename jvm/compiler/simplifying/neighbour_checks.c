@@ -5,11 +5,6 @@
 enum { LARGEST_OFFSET = 1 << 16, GROUP_LIMIT = 8 };
 
 typedef struct {
-    Node *base; // NULL for a constant index
-    int64_t offset;
-} Index;
-
-typedef struct {
     Node *first; // guard
     Node *base;
     int64_t least, greatest;
@@ -17,14 +12,7 @@ typedef struct {
 } Group;
 
 static Index index_of(const Node *guard) {
-    Node *index = guard->inputs[0];
-    if (node_is_constant(index))
-        return (Index){NULL, constant_number(index)};
-    int64_t offset = 0;
-    for (; index->kind == NODE_BINARY && index->number == OP_add_int && node_is_constant(index->inputs[1]);
-         index = index->inputs[0])
-        offset += constant_number(index->inputs[1]);
-    return (Index){index, offset};
+    return node_as_index(guard->inputs[0]);
 }
 
 static bool is_range_check(const Node *node) {

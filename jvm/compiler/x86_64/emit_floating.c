@@ -2,16 +2,22 @@
 #include "jvm/compiler/x86_64/generator.h"
 #include "jvm/runtime/features.h"
 
+// A slow path that leaves the node to the runtime.
+static CodeLabel evaluate_slowly(Generator *generator, const Node *node, Register result, CodeLabel done) {
+    CodeLabel start = begin_slow_path(generator);
+    emit_evaluation(generator, node);
+    assemble_move(&generator->assembler, in_register(result), in_register(RAX));
+    end_slow_path(generator, done);
+    return start;
+}
+
 // The processor answers NaN and what is out of range with the least value, which alone overflows here.
 static void emit_truncation(Generator *generator, Node *node) {
     Assembler *assembler = &generator->assembler;
     Register operand = use_register(generator, node->inputs[0]);
     Register result = take_register(generator, node);
     CodeLabel done = assembler_new_label(assembler);
-    CodeLabel unusual = begin_slow_path(generator);
-    emit_evaluation(generator, node);
-    assemble_move(assembler, in_register(result), in_register(RAX));
-    end_slow_path(generator, done);
+    CodeLabel unusual = evaluate_slowly(generator, node, result, done);
     assemble(assembler, X86_SSE_TRUNCATE | precision_of(node->inputs[0]->type) | width_of(node->type), result,
              in_register(operand));
     assemble_arithmetic(assembler, X86_CMP | width_of(node->type), in_register(result), 1);
@@ -48,10 +54,7 @@ static void emit_extreme(Generator *generator, Node *node, Encoding choice, Enco
     Place right = in_register(use_register(generator, node->inputs[1]));
     Register result = take_register(generator, node);
     CodeLabel done = assembler_new_label(assembler);
-    CodeLabel unordered = begin_slow_path(generator);
-    emit_evaluation(generator, node);
-    assemble_move(assembler, in_register(result), in_register(RAX));
-    end_slow_path(generator, done);
+    CodeLabel unordered = evaluate_slowly(generator, node, result, done);
     CodeLabel equal_or_unordered = begin_slow_path(generator);
     assemble_jump(assembler, IF_PARITY, unordered);
     assemble(assembler, of_equals, result, right);
